@@ -1,0 +1,19 @@
+RUN := tools/run
+
+.PHONY: demo test lint messages
+
+demo: ## Run the main jobs on the example sea; leaves a project, pictures and reports in demo/
+	$(RUN) python tools/demo.py demo
+
+test:
+	$(RUN) pytest
+
+# mypy checks the package under its real name, through the link that tools/run makes.
+lint:
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) bash -c 'cd "$$QGIS_PLUGINPATH" && mypy --config-file shelfsea/pyproject.toml -p shelfsea'
+
+messages: ## Gather the translatable strings into i18n/shelfsea.pot
+	$(RUN) pybabel -q extract --keywords=tr --no-location --omit-header --sort-output \
+		--output=i18n/shelfsea.pot plugin.py algorithms processing ui
