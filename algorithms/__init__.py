@@ -1,0 +1,1 @@
+"""The science of Shelf Sea. Nothing here imports QGIS or Qt."""

@@ -1,0 +1,1 @@
+"""A synthetic shelf sea whose true answers are known. It lies, imagined, in mid-Atlantic."""

@@ -1,0 +1,105 @@
+"""The cells of a cube, whatever their layout."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .frame import Frame
+from .sphere import distance_km, lon_lat, positions_km
+
+
+@dataclass(frozen=True, eq=False)
+class MapView:
+    """The cell that each pixel of a raster shows; -1 for none."""
+
+    frame: Frame
+    cell_of_pixel: np.ndarray
+
+    @property
+    def is_cell_for_cell(self) -> bool:
+        return np.array_equal(self.cell_of_pixel.ravel(), np.arange(self.cell_of_pixel.size))
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Cells numbered row by row, with an entry each in `lon`, `lat` and `area_km2`.
+
+    A mesh has a `shape` of one number. A cell whose position is unknown has NaN for it.
+    `edges` holds the pairs of cells that touch, and `rim` marks the edge of the domain.
+    """
+
+    shape: tuple[int, ...]
+    lon: np.ndarray
+    lat: np.ndarray
+    area_km2: np.ndarray
+    edges: np.ndarray
+    rim: np.ndarray
+    make_view: Callable[[], MapView]
+
+    def __len__(self) -> int:
+        return len(self.lon)
+
+    @cached_property
+    def positions(self) -> np.ndarray:
+        return positions_km(self.lon, self.lat)
+
+    @cached_property
+    def view(self) -> MapView:
+        return self.make_view()
+
+    def spacing_km(self, cells: np.ndarray | slice = slice(None)) -> float:
+        """h: the median square root of cell area."""
+        return float(np.nanmedian(np.sqrt(self.area_km2[cells])))
+
+    def matches(self, other: "Grid") -> bool:
+        """Whether these are the same cells, but for the rounding of their coordinates."""
+        return self is other or (
+            self.shape == other.shape
+            and np.nanmax(distance_km(self.positions, other.positions)) < 0.05 * self.spacing_km()
+        )
+
+    def scatter(self, cells: np.ndarray, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
+        """Spread `values`, (..., cells), over the whole grid."""
+        whole = np.full((*values.shape[:-1], len(self)), fill, values.dtype)
+        whole[..., cells] = values
+        return whole
+
+    def to_map(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
+        """Turn a value per cell of the grid into an image on `view.frame`."""
+        return np.append(values, np.array(fill, values.dtype))[self.view.cell_of_pixel]
+
+    def block_of_cell(self, size: int) -> tuple[np.ndarray, tuple[int, ...]]:
+        """Number the blocks of `size` × `size` cells; also give the shape that they form."""
+        if len(self.shape) == 2:
+            rows, columns = np.indices(self.shape) // size
+            shape = int(rows.max()) + 1, int(columns.max()) + 1
+            return (rows * shape[1] + columns).ravel(), shape
+        side = np.degrees(size * self.spacing_km() / np.linalg.norm(self.positions[0]))
+        band = np.floor(self.lat / side)
+        sector = np.floor(self.lon * np.cos(np.radians((band + 0.5) * side)) / side)
+        blocks = np.unique(np.column_stack([band, sector]), axis=0, return_inverse=True)[1].ravel()
+        return blocks, (int(blocks.max()) + 1,)
+
+    def coarsened(self, size: int) -> "Grid":
+        """The grid whose cells are the blocks of `block_of_cell`."""
+        if size == 1:
+            return self
+        block, shape = self.block_of_cell(size)
+        area = np.bincount(block, np.nan_to_num(self.area_km2))
+        moments = np.nan_to_num(self.positions * self.area_km2[:, None])
+        centres = np.column_stack([np.bincount(block, moment) for moment in moments.T])
+        lon, lat = lon_lat(np.where(area[:, None] > 0, centres, np.nan))
+        first, second = np.sort(block[self.edges], axis=1).T
+        pairs = np.unique((first * len(area) + second)[first != second])
+
+        def make_view() -> MapView:
+            fine = self.view
+            if len(shape) == 2 and fine.is_cell_for_cell:
+                frame = fine.frame.rescaled(size, shape)
+                return MapView(frame, np.arange(len(area)).reshape(shape))
+            return MapView(fine.frame, self.to_map(block, -1))
+
+        edges = np.column_stack(np.divmod(pairs, len(area)))
+        return Grid(shape, lon, lat, area, edges, np.bincount(block, self.rim) > 0, make_view)

@@ -1,0 +1,47 @@
+"""Ground distance and area, on a sphere of the Earth's mean radius."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+EARTH_RADIUS_KM = 6371.0088
+
+
+def positions_km(lon: ArrayLike, lat: ArrayLike) -> np.ndarray:
+    """Points in space, (..., 3). Unlike longitudes, these have no seam and no pole."""
+    east, north = np.radians(lon, dtype=float), np.radians(lat, dtype=float)
+    ring = np.cos(north)
+    return EARTH_RADIUS_KM * np.stack(
+        [ring * np.cos(east), ring * np.sin(east), np.sin(north)], axis=-1
+    )
+
+
+def lon_lat(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    x, y, z = np.moveaxis(positions, -1, 0)
+    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
+
+
+def chord_km(ground_km: ArrayLike) -> np.ndarray:
+    """The straight line between two points that are `ground_km` apart on the ground."""
+    half_angle = np.minimum(np.divide(ground_km, 2 * EARTH_RADIUS_KM), np.pi / 2)
+    return 2 * EARTH_RADIUS_KM * np.sin(half_angle)
+
+
+def distance_km(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Ground distance between positions.
+
+    >>> round(float(distance_km(positions_km(179.5, 0), positions_km(-179.5, 0))), 1)
+    111.2
+    """
+    half_chord = np.linalg.norm(first - second, axis=-1) / (2 * EARTH_RADIUS_KM)
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(half_chord, 1))
+
+
+def box_areas_km2(lon_edges: np.ndarray, lat_edges: np.ndarray) -> np.ndarray:
+    """Areas, (rows, columns), of the cells between meridians and parallels."""
+    bands = np.abs(np.diff(np.sin(np.radians(np.clip(lat_edges, -90, 90)))))
+    return EARTH_RADIUS_KM**2 * np.outer(bands, np.abs(np.diff(np.radians(lon_edges))))
+
+
+def wrap_longitude(lon: ArrayLike) -> np.ndarray:
+    """Into -180 to 180."""
+    return (np.asarray(lon, dtype=float) + 180) % 360 - 180

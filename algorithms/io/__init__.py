@@ -1,0 +1,1 @@
+"""Cubes, rasters, tables and model files: the only science code that touches files."""

@@ -1,0 +1,128 @@
+"""Finds where the values of a NetCDF variable lie, by CF attributes or by the usual names."""
+
+import re
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from hashlib import blake2b
+
+import numpy as np
+import xarray as xr
+from pyproj import CRS
+from pyproj.exceptions import CRSError
+
+from ...grids.sphere import distance_km, positions_km
+from ...translation import tr
+from . import layout
+from .piece import Layout, NotACube
+
+Dimensions = tuple[Hashable, ...]
+
+_NAMES = {
+    "longitude": r"(nav_|geo|[tux])?lon(gitude|g|c)?(_\w+|\d)?|glam[tuvf]|xt_ocean",
+    "latitude": r"(nav_|geo|[tux])?lat(itude|c)?(_\w+|\d)?|gphi[tuvf]|yt_ocean",
+}
+_UNITS = {"longitude": r"degrees?[_ ]?e(ast)?", "latitude": r"degrees?[_ ]?n(orth)?"}
+_AXES = {
+    "x": ("x", "xc", "easting", "rlon", "projection_x_coordinate", "grid_longitude"),
+    "y": ("y", "yc", "northing", "rlat", "projection_y_coordinate", "grid_latitude"),
+}
+
+
+@dataclass
+class LayoutFinder:
+    """Builds each grid once, however many files and variables share it."""
+
+    _known: dict[bytes, Layout] = field(default_factory=dict)
+
+    def find(self, dataset: xr.Dataset, variable: xr.Variable) -> tuple[Layout, Dimensions]:
+        """The layout, and the dimensions of the array that it describes."""
+        lon = _coordinate(dataset, variable, "longitude")
+        lat = _coordinate(dataset, variable, "latitude")
+        if lon is None or lat is None:
+            if projected := self._projected(dataset, variable):
+                return projected
+            raise NotACube(tr("it has no longitude and latitude, and no projection"))
+        if lon.ndim == lat.ndim == 1 and lon.dims != lat.dims:
+            return self._build(layout.from_axes, lon.values, lat.values), (*lat.dims, *lon.dims)
+        if set(lon.dims) != set(lat.dims):
+            raise NotACube(tr("its longitude and latitude have different dimensions"))
+        projected = self._projected(dataset, variable)
+        if projected and _agrees(*projected, lon, lat):
+            return projected
+        positions = lon.values, lat.transpose(*lon.dims).values
+        return self._build(layout.from_positions, *positions), lon.dims
+
+    def _projected(
+        self, dataset: xr.Dataset, variable: xr.Variable
+    ) -> tuple[Layout, Dimensions] | None:
+        x, y = _axis(dataset, variable, "x"), _axis(dataset, variable, "y")
+        crs = _crs(dataset, variable)
+        if x is None or y is None or crs is None:
+            return None
+        in_km = re.fullmatch(r"km|kilomet(er|re)s?", _text(x, "units"))
+        scale = 1000 / crs.axis_info[0].unit_conversion_factor if in_km else 1.0
+        axes = x.values.astype(float) * scale, y.values.astype(float) * scale
+        return self._build(layout.from_projected_axes, *axes, crs), (*y.dims, *x.dims)
+
+    def _build(
+        self, build: Callable[..., Layout], first: np.ndarray, second: np.ndarray, *more: CRS
+    ) -> Layout:
+        first, second = np.array(first, float, order="C"), np.array(second, float, order="C")
+        label = repr((build.__name__, first.shape, [crs.srs for crs in more]))
+        key = blake2b(label.encode() + first.tobytes() + second.tobytes()).digest()
+        if key not in self._known:
+            self._known[key] = build(first, second, *more)
+        return self._known[key]
+
+
+def _text(variable: xr.Variable, attribute: str) -> str:
+    return str(variable.attrs.get(attribute, "")).strip().lower()
+
+
+def _coordinate(dataset: xr.Dataset, variable: xr.Variable, kind: str) -> xr.Variable | None:
+    named = str(variable.attrs.get("coordinates", "")).split()
+    candidates = []
+    for name, other in dataset.variables.items():
+        if not (1 <= other.ndim <= 2 and set(other.dims) <= set(variable.dims)):
+            continue
+        if _text(other, "standard_name").startswith("grid_"):
+            continue
+        declared = _text(other, "standard_name") == kind or re.fullmatch(
+            _UNITS[kind], _text(other, "units")
+        )
+        if declared or re.fullmatch(_NAMES[kind], str(name).lower()):
+            # Some curvilinear grids also have nominal 1-D axes: the 2-D ones are the true ones.
+            candidates.append(((name in named, other.ndim, bool(declared)), other))
+    return max(candidates, key=lambda entry: entry[0])[1] if candidates else None
+
+
+def _axis(dataset: xr.Dataset, variable: xr.Variable, letter: str) -> xr.Variable | None:
+    for dimension in variable.dims:
+        if (axis := dataset.variables.get(dimension)) is not None:
+            hints = {str(dimension).lower(), _text(axis, "axis"), _text(axis, "standard_name")}
+            if hints.intersection(_AXES[letter]):
+                return axis
+    return None
+
+
+def _crs(dataset: xr.Dataset, variable: xr.Variable) -> CRS | None:
+    mapping = dataset.variables.get(variable.attrs.get("grid_mapping", ""))
+    if mapping is None:
+        return None
+    # The CF parameters often lack the radius of the sphere, which the PROJ string has.
+    proj = [text for key, text in mapping.attrs.items() if key.lower().startswith("proj4")]
+    try:
+        return (
+            CRS(proj[0]) if proj and "crs_wkt" not in mapping.attrs else CRS.from_cf(mapping.attrs)
+        )
+    except (CRSError, KeyError):
+        return None
+
+
+def _agrees(found: Layout, dimensions: Dimensions, lon: xr.Variable, lat: xr.Variable) -> bool:
+    """Whether a projection puts the cells where the file's own positions say that they are."""
+    if set(dimensions) != set(lon.dims):
+        return False
+    stored = (part.transpose(*dimensions).values.ravel()[found.stored_at] for part in (lon, lat))
+    offsets = distance_km(positions_km(*stored), found.grid.positions)
+    return bool(np.nanmedian(offsets) < 0.5 * found.grid.spacing_km())

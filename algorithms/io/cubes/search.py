@@ -1,0 +1,125 @@
+"""From the files, folders and wildcards that a user names, to cubes."""
+
+import glob
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import InputError, listing
+from ...grids.frame import Frame
+from ...progress import SILENT, Progress
+from ...translation import tr
+from .bands import scan_raster
+from .cf_horizontal import LayoutFinder
+from .cube import Cube
+from .joining import join
+from .netcdf import scan_netcdf
+from .piece import Layout, NotACube, Piece
+
+_NETCDF_SUFFIXES = (".nc", ".nc4", ".nc3", ".cdf", ".netcdf", ".h5")
+_RASTER_SUFFIXES = (".tif", ".tiff")
+_SUBDATASET = re.compile(r'NETCDF:"(.+)":/?(.+)', re.IGNORECASE)
+
+
+class CubeSource(NamedTuple):
+    """A file, and the one variable of it that a layer shows; empty for all of them."""
+
+    path: str
+    variable: str = ""
+
+
+def find_sources(inputs: Iterable[str | Path | CubeSource]) -> list[CubeSource]:
+    """Expand folders and wildcards. A folder gives its NetCDF files, or failing that its TIFFs."""
+    sources = set()
+    for entry in inputs:
+        if isinstance(entry, CubeSource):
+            sources.add(entry)
+        elif layer := _SUBDATASET.fullmatch(str(entry)):
+            sources.add(CubeSource(*layer.groups()))
+        else:
+            sources |= {CubeSource(str(path.absolute())) for path in _expand(Path(entry))}
+    return sorted(sources, key=lambda source: (_natural_order(source.path), source))
+
+
+def open_cubes(
+    inputs: Iterable[str | Path | CubeSource],
+    variables: Sequence[str] = (),
+    progress: Progress = SILENT,
+) -> list[Cube]:
+    """A cube for each of `variables`, or for every gridded series. No values are read yet."""
+    sources = find_sources(inputs)
+    wanted = {name.lower() for name in variables}
+    pieces: dict[str, list[Piece]] = defaultdict(list)
+    refusals: dict[str, str] = {}
+    layouts, raster_layouts = LayoutFinder(), dict[Frame, Layout]()
+    names = {}
+    for source, _ in progress.each(sources):
+        if Path(source.path).suffix.lower() in _NETCDF_SUFFIXES:
+            found = scan_netcdf(source.path, wanted, layouts)
+        else:
+            found = scan_raster(source.path, raster_layouts)
+        for name, piece in found.items():
+            if source.variable not in ("", name):
+                continue
+            names[name] = piece
+            if isinstance(piece, Piece):
+                pieces[name].append(piece)
+            elif isinstance(piece, NotACube):
+                refusals[name] = tr(
+                    "{name} in {file} is not a gridded series, because {reason}.",
+                    name=name,
+                    file=Path(source.path).name,
+                    reason=piece,
+                )
+
+    files = listing((Path(source.path).name for source in sources), most=3)
+    chosen = dict.fromkeys(_spelling(name, list(names), files) for name in variables) or pieces
+    if not chosen:
+        reasons = list(refusals.values())[:3]
+        raise InputError(
+            " ".join([tr("There is no gridded series in {files}.", files=files), *reasons])
+        )
+    for name in chosen:
+        if name not in pieces:
+            raise InputError(refusals[name])
+    return [join(pieces[name], progress) for name in chosen]
+
+
+def _spelling(name: str, names: list[str], files: str) -> str:
+    """The variable that the user means; case matters only where two differ by it."""
+    matches = [other for other in names if other.lower() == name.lower()]
+    if name in matches or len(matches) == 1:
+        return name if name in matches else matches[0]
+    raise InputError(
+        tr(
+            "There is no variable {name} in {files}. Choose from: {names}.",
+            name=name,
+            files=files,
+            names=listing(names, most=60) or "-",
+        )
+    )
+
+
+def _expand(path: Path) -> list[Path]:
+    path = path.expanduser()
+    if path.is_file():
+        return [path]
+    if path.is_dir():
+        files = [file for file in path.iterdir() if file.is_file() and file.name[0] != "."]
+        for suffixes in (_NETCDF_SUFFIXES, _RASTER_SUFFIXES):
+            if found := [file for file in files if file.suffix.lower() in suffixes]:
+                return found
+        raise InputError(tr("The folder {path} holds no NetCDF or GeoTIFF file.", path=path))
+    # Path.glob takes no absolute patterns.
+    matches = map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
+    found = [file for file in matches if file.is_file() and file.suffix not in (".xml", ".qml")]
+    if not found:
+        raise InputError(tr("There is no file {path}. Check the name and the folder.", path=path))
+    return found
+
+
+def _natural_order(path: str) -> str:
+    """So that step_2 comes before step_10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path)

@@ -1,0 +1,98 @@
+"""Writes gridded series as CF NetCDF, one variable at a time."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import h5netcdf
+import numpy as np
+from pyproj import CRS
+
+from ...grids.grid import Grid
+from ...parallel import slices
+from ...progress import SILENT, Progress
+from ...seamatrix import SeaMatrix
+from ...timeaxis import EPOCH, TimeAxis
+
+_LON = {"standard_name": "longitude", "units": "degrees_east"}
+_LAT = {"standard_name": "latitude", "units": "degrees_north"}
+_VALUES_PER_CHUNK = 250_000
+
+
+class CubeWriter:
+    """A context manager. The variables share one grid, and keep their own time axes."""
+
+    def __init__(self, path: Path, grid: Grid, title: str) -> None:
+        self._file = h5netcdf.File(path, "w")
+        self._file.attrs.update(Conventions="CF-1.8", title=title, source="Shelf Sea")
+        self._grid = grid
+        self._times: list[TimeAxis] = []
+        self._dimensions, self._links = self._write_grid()
+
+    def __enter__(self) -> "CubeWriter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def write(
+        self, matrix: SeaMatrix, attributes: Mapping[str, str], progress: Progress = SILENT
+    ) -> None:
+        grid, steps = self._grid, len(matrix.time)
+        chunk_steps = min(steps, max(1, _VALUES_PER_CHUNK // len(grid)))
+        # Not compressed: that would save little on noisy floats, and take most of the time.
+        variable = self._file.create_variable(
+            matrix.name,
+            (self._time_dimension(matrix.time), *self._dimensions),
+            np.float32,
+            fillvalue=np.float32(np.nan),
+            chunks=(chunk_steps, *grid.shape),
+        )
+        variable.attrs.update({**attributes, **self._links})
+        for part in slices(steps, 16 * chunk_steps):
+            progress.update(part.start / steps)
+            whole = grid.scatter(matrix.sea_cells, matrix.values[part])
+            variable[part] = whole.reshape(-1, *grid.shape)
+
+    def _write_grid(self) -> tuple[tuple[str, ...], dict[str, str]]:
+        """Gives the horizontal dimensions, and the attributes that tie a variable to them."""
+        grid = self._grid
+        lon, lat = grid.lon.reshape(grid.shape), grid.lat.reshape(grid.shape)
+        if lon.ndim == 2 and (lon == lon[0]).all() and (lat[:, 0] == lat.T).all():
+            self._axis("lat", lat[:, 0], _LAT)
+            self._axis("lon", np.unwrap(lon[0], period=360), _LON)
+            return ("lat", "lon"), {}
+        dimensions = ("y", "x") if lon.ndim == 2 else ("node",)
+        links = {"coordinates": "lon lat"}
+        if (
+            lon.ndim == 2
+            and grid.view.is_cell_for_cell
+            and grid.view.frame.transform.is_rectilinear
+        ):
+            x, y = grid.view.frame.centres()
+            crs = CRS(grid.view.frame.crs)
+            axes = {entry["axis"]: entry for entry in crs.cs_to_cf()}
+            self._axis("y", y[:, 0], axes.get("Y", {}))
+            self._axis("x", x[0], axes.get("X", {}))
+            self._file.create_variable("crs", (), np.int32).attrs.update(crs.to_cf())
+            links["grid_mapping"] = "crs"
+        else:
+            self._file.dimensions.update(zip(dimensions, grid.shape, strict=True))
+        self._file.create_variable("lon", dimensions, data=lon).attrs.update(_LON)
+        self._file.create_variable("lat", dimensions, data=lat).attrs.update(_LAT)
+        return dimensions, links
+
+    def _time_dimension(self, time: TimeAxis) -> str:
+        same = (
+            t.calendar == time.calendar and np.array_equal(t.days, time.days) for t in self._times
+        )
+        number = next((i for i, is_same in enumerate(same) if is_same), len(self._times))
+        name = f"time_{number + 1}" if number else "time"
+        if number == len(self._times):
+            self._times.append(time)
+            dated = {"units": EPOCH, "calendar": time.calendar} if time.calendar else {}
+            self._axis(name, time.days, {"standard_name": "time", "axis": "T", **dated})
+        return name
+
+    def _axis(self, name: str, values: np.ndarray, attributes: Mapping[str, str]) -> None:
+        self._file.dimensions[name] = len(values)
+        self._file.create_variable(name, (name,), data=values).attrs.update(attributes)

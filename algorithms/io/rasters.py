@@ -1,0 +1,140 @@
+"""Opens rasters, and writes every raster that Shelf Sea makes."""
+
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from xml.etree.ElementTree import Element, ElementTree, SubElement
+
+import numpy as np
+import rasterio
+from numpy.typing import DTypeLike
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.windows import Window
+
+from ..errors import InputError
+from ..grids.frame import Frame
+from ..legend import MapClass
+from ..translation import tr
+
+WriteBlock = Callable[[np.ndarray, int, int], None]
+"""Takes values, (bands, rows, columns), and the row and column of their upper left pixel."""
+
+
+@contextmanager
+def open_raster(path: str | Path) -> Iterator[rasterio.DatasetReader]:
+    """Open for reading. A failure, also of a later read, becomes a message that names the file."""
+    try:
+        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+            dataset = rasterio.open(path)
+        with dataset:
+            yield dataset
+    except RasterioError as error:
+        raise InputError(
+            tr(
+                "{path} cannot be read as a raster: it is another kind of file, cut off or "
+                "damaged. GDAL says: {reason}",
+                path=path,
+                reason=error.__cause__ or error,
+            )
+        ) from error
+
+
+def frame_of(dataset: rasterio.DatasetReader) -> Frame:
+    return Frame(dataset.transform, dataset.crs.to_wkt() if dataset.crs else "", *dataset.shape)
+
+
+def read_bands(
+    dataset: rasterio.DatasetReader, bands: Sequence[int], window: Window | None = None
+) -> np.ndarray:
+    """Bands, numbered from 1, as float32 with scale and offset applied and NaN for nodata."""
+    stored = dataset.read(list(bands), window=window, masked=True)
+    with np.errstate(over="ignore"):
+        values = stored.astype(np.float32).filled(np.nan)
+    for layer, band in zip(values, bands, strict=True):
+        scale, offset = dataset.scales[band - 1], dataset.offsets[band - 1]
+        if (scale, offset) != (1, 0):
+            layer[:] = layer * np.float64(scale) + offset
+    return blank_fill_values(values)
+
+
+def blank_fill_values(values: np.ndarray) -> np.ndarray:
+    """Set to NaN, in place, the fill values that files forget to declare, such as -3.4e38."""
+    if values.size and max(np.fmax.reduce(values, None), -np.fmin.reduce(values, None)) >= 1e19:
+        values[np.abs(values) >= 1e19] = np.nan
+    return values
+
+
+@contextmanager
+def raster_writer(
+    path: Path,
+    frame: Frame,
+    band_names: Sequence[str],
+    dtype: DTypeLike = np.float32,
+    unit: str = "",
+    classes: Sequence[MapClass] = (),
+    nodata: float | None = None,
+) -> Iterator[WriteBlock]:
+    """Create a GeoTIFF, to be written block by block.
+
+    Nodata is NaN for floats and 0 for whole numbers, unless it is given.
+    """
+    is_float = np.issubdtype(dtype, np.floating)
+    with rasterio.open(
+        path,
+        "w",
+        driver="GTiff",
+        height=frame.rows,
+        width=frame.columns,
+        count=len(band_names),
+        dtype=dtype,
+        crs=frame.crs or None,
+        transform=frame.transform,
+        nodata=(np.nan if is_float else 0) if nodata is None else nodata,
+        tiled=True,
+        interleave="band",
+        photometric="palette" if classes and len(band_names) == 1 else "minisblack",
+        bigtiff="if_safer",
+        # Not DEFLATE: that aborts the process if pandas was imported before GDAL.
+        compress="zstd",
+        zstd_level=1,
+    ) as dataset:
+        dataset.descriptions = tuple(band_names)
+        dataset.units = (unit,) * len(band_names)
+        if classes and len(band_names) == 1:
+            dataset.write_colormap(1, {c.code: tuple(bytes.fromhex(c.colour[1:])) for c in classes})
+
+        def write(values: np.ndarray, row: int, column: int) -> None:
+            window = Window(column, row, values.shape[2], values.shape[1])
+            dataset.write(values.astype(dtype, copy=False), window=window)
+
+        yield write
+    if classes:
+        _write_class_names(path, len(band_names), classes)
+
+
+def write_raster(
+    path: Path,
+    frame: Frame,
+    bands: Mapping[str, np.ndarray],
+    unit: str = "",
+    classes: Sequence[MapClass] = (),
+    nodata: float | None = None,
+) -> None:
+    """Write named images as one GeoTIFF. Floats are stored as float32."""
+    dtype = np.result_type(*{image.dtype for image in bands.values()})
+    stored = np.float32 if np.issubdtype(dtype, np.floating) else dtype
+    with raster_writer(path, frame, list(bands), stored, unit, classes, nodata) as write:
+        for row in range(0, frame.rows, 256):
+            write(np.stack([image[row : row + 256] for image in bands.values()]), row, 0)
+
+
+def _write_class_names(path: Path, bands: int, classes: Sequence[MapClass]) -> None:
+    """A GeoTIFF has no place for class names; GDAL reads them from a file beside it."""
+    labels = {entry.code: entry.label for entry in classes}
+    root = Element("PAMDataset")
+    for band in range(1, bands + 1):
+        names = SubElement(SubElement(root, "PAMRasterBand", band=str(band)), "CategoryNames")
+        for code in range(max(labels) + 1):
+            SubElement(names, "Category").text = labels.get(code, "")
+    ElementTree(root).write(f"{path}.aux.xml", encoding="utf-8")

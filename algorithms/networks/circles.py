@@ -1,0 +1,249 @@
+"""Length-scales by growing circles (Higgs et al., Sect. 3.2.1), at every cell."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numba import njit
+from scipy.spatial import KDTree
+
+from ..errors import InputError
+from ..grids.masks import is_near, shore_of
+from ..grids.sphere import EARTH_RADIUS_KM, chord_km
+from ..parallel import map_pieces
+from ..progress import SILENT, Progress
+from ..translation import tr
+from .correlation import Ranks
+
+Measure = Literal["disc", "ring"]
+
+DEFAULT_RINGS = 40
+_TILE_CELLS = 160
+_SHELL_CELLS = 256
+_MARGIN_STEPS = 3
+# Neighbouring cells are far from independent, so a small interior is no fair sample of a domain.
+_ENOUGH_CELLS = 1000
+
+
+@dataclass(frozen=True)
+class Circles:
+    """How the circles grow, and the correlations at which they stop."""
+
+    thresholds: Sequence[float] = (0.5, 0.6, 0.7)
+    measure: Measure = "disc"
+    max_radius_km: float | None = None
+
+    def __post_init__(self) -> None:
+        if not self.thresholds or not all(0 < value < 1 for value in self.thresholds):
+            raise InputError(tr("THRESHOLDS must be correlations between 0 and 1, such as 0.5."))
+
+    def radii_km(self, ranks: Ranks) -> np.ndarray:
+        """0, h, 2h and so on, where h is the spacing of the cells."""
+        step_km = ranks.grid.spacing_km(ranks.cells)
+        largest = min(self.max_radius_km or DEFAULT_RINGS * step_km, np.pi * EARTH_RADIUS_KM)
+        rings = int(largest / step_km + 1e-6)
+        if rings < 1:
+            raise InputError(
+                tr(
+                    "MAX_RADIUS is {radius:g} km, less than the cells' spacing of {step:.3g} km. "
+                    "Raise it, or leave it empty.",
+                    radius=largest,
+                    step=step_km,
+                )
+            )
+        return step_km * np.arange(rings + 1)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The mean omits cells that never reach the threshold; the median counts them as longest."""
+
+    variable: str
+    threshold: float
+    mean_km: float
+    median_km: float
+    unreached_share: float
+    cells: int
+
+
+@dataclass(frozen=True, eq=False)
+class LengthScales:
+    """`length_km[threshold, i]` is for `cells[i]`, and infinite where it is never reached."""
+
+    name: str
+    thresholds: Sequence[float]
+    length_km: np.ndarray
+    cells: np.ndarray
+    is_counted: np.ndarray
+    radii_km: np.ndarray
+
+    def summaries(self) -> list[Summary]:
+        found = []
+        for threshold, lengths in zip(self.thresholds, self.length_km, strict=True):
+            lengths = lengths[self.is_counted].astype(float)
+            reached = lengths[np.isfinite(lengths)]
+            mean = reached.mean() if reached.size else np.nan
+            median = np.median(lengths) if 2 * reached.size > lengths.size else np.nan
+            unreached = 1 - reached.size / lengths.size
+            found.append(Summary(self.name, threshold, mean, median, unreached, lengths.size))
+        return found
+
+
+def length_scales(
+    ranks: Ranks,
+    circles: Circles,
+    progress: Progress = SILENT,
+    executor: Executor | None = None,
+) -> LengthScales:
+    """The radius at which each cell's mean correlation with its surroundings falls to a threshold.
+
+    Nearby cells are taken as a tile, which is correlated with shell after shell of the cells
+    around it until each of its cells has fallen below the lowest threshold.
+    """
+    radii_km = circles.radii_km(ranks)
+    positions = ranks.grid.positions[ranks.cells]
+    tree = KDTree(positions)
+    tiles = _tiles(positions, np.arange(len(ranks)))
+
+    def measure(tile: np.ndarray) -> np.ndarray:
+        return _tile_lengths(ranks, tree, tile, circles, radii_km)
+
+    lengths = np.empty((len(ranks), len(circles.thresholds)), np.float32)
+    lengths[np.concatenate(tiles)] = np.vstack(list(map_pieces(measure, tiles, progress, executor)))
+    is_counted = _interior(ranks, radii_km[1])
+    return LengthScales(
+        ranks.name, circles.thresholds, lengths.T, ranks.cells, is_counted, radii_km
+    )
+
+
+def decay_curves(
+    correlations: np.ndarray, centres: np.ndarray, ranks: Ranks, circles: Circles
+) -> tuple[np.ndarray, np.ndarray]:
+    """Mean correlation at each radius, and length at each threshold, around the rows `centres`.
+
+    `correlations` is `ranks.between(centres, slice(None))`.
+    """
+    radii_km = circles.radii_km(ranks)
+    sums = np.zeros((len(centres), len(radii_km), 2))
+    positions, everyone = ranks.grid.positions[ranks.cells], np.arange(len(ranks))
+    _add_to_rings(sums, correlations, centres, everyone, positions, _ring_chords(radii_km))
+    means = _means(sums, circles.measure)
+    known = np.full(len(centres), len(radii_km))
+    return means, _crossings(means, known, radii_km, np.array(circles.thresholds, float))
+
+
+def _tile_lengths(
+    ranks: Ranks, tree: KDTree, tile: np.ndarray, circles: Circles, radii_km: np.ndarray
+) -> np.ndarray:
+    positions, chords = tree.data, _ring_chords(radii_km)
+    thresholds = np.array(circles.thresholds, float)
+    middle = positions[tile].mean(axis=0)
+    offsets = np.linalg.norm(positions[tile] - middle, axis=1)
+    sums = np.zeros((len(tile), len(radii_km), 2))
+    lengths = np.full((len(tile), len(thresholds)), np.inf)
+    open_cells = np.arange(len(tile))
+    around, reach, done = np.empty(0, int), np.empty(0), 0
+    while open_cells.size:
+        stop = min(done + max(_SHELL_CELLS, done // 4, 3 * _SHELL_CELLS - done), len(ranks))
+        if stop >= len(around):
+            # One more than there are cells gives an infinite reach past the last.
+            reach, around = tree.query(middle, min(2 * stop, len(ranks) + 1))
+        shell, rings = np.sort(around[done:stop]), sums[open_cells]
+        cells = tile[open_cells]
+        _add_to_rings(rings, ranks.between(cells, shell), cells, shell, positions, chords)
+        sums[open_cells], done = rings, stop
+        # A circle is complete if it lies within the part that has been covered.
+        known = np.searchsorted(chords, reach[done] - offsets[open_cells])
+        found = _crossings(_means(rings, circles.measure), known, radii_km, thresholds)
+        lengths[open_cells] = found
+        open_cells = open_cells[np.isinf(found).any(axis=1) & (known < len(radii_km))]
+    return lengths
+
+
+def _tiles(positions: np.ndarray, members: np.ndarray) -> list[np.ndarray]:
+    """Compact groups of cells, by halving along the longest side."""
+    if len(members) <= _TILE_CELLS:
+        return [members]
+    along = positions[members, np.ptp(positions[members], axis=0).argmax()]
+    halves = np.array_split(members[np.argpartition(along, len(members) // 2)], 2)
+    return [tile for half in halves for tile in _tiles(positions, half)]
+
+
+def _ring_chords(radii_km: np.ndarray) -> np.ndarray:
+    # The allowance keeps a cell that lies exactly on a circle inside it.
+    return chord_km(radii_km) * (1 + 1e-9)
+
+
+def _means(sums: np.ndarray, measure: Measure) -> np.ndarray:
+    """Mean correlation at each radius: 1 at the centre, and NaN where there is no cell."""
+    totals = sums.cumsum(axis=1) if measure == "disc" else sums
+    with np.errstate(invalid="ignore"):
+        means = totals[..., 0] / totals[..., 1]
+    means[:, 0] = 1
+    return means
+
+
+def _interior(ranks: Ranks, step_km: float) -> np.ndarray:
+    """Cells over three steps from the coast and the domain's edge; all, if too few are."""
+    grid, cells = ranks.grid, ranks.cells
+    # The coast is half a cell short of the land's centres, and the edge half a cell past the rim's.
+    by_coast = is_near(grid, cells, shore_of(grid, cells), (_MARGIN_STEPS + 0.5) * step_km)
+    by_edge = is_near(grid, cells, np.flatnonzero(grid.rim), (_MARGIN_STEPS - 0.5) * step_km)
+    interior = ~(by_coast | by_edge)
+    return interior | (interior.sum() < max(_ENOUGH_CELLS, len(cells) / 4))
+
+
+@njit(nogil=True, cache=True)
+def _add_to_rings(
+    sums: np.ndarray,
+    correlations: np.ndarray,
+    cells: np.ndarray,
+    others: np.ndarray,
+    positions: np.ndarray,
+    chords: np.ndarray,
+) -> None:
+    """`sums[i, ring]` gathers the total and the count of the correlations in that ring."""
+    x, y, z = positions[others, 0], positions[others, 1], positions[others, 2]
+    distances = np.empty(len(others))
+    per_step, last = 1 / chords[1], len(chords) - 1
+    for i, cell in enumerate(cells):
+        here_x, here_y, here_z = positions[cell, 0], positions[cell, 1], positions[cell, 2]
+        for j in range(len(others)):
+            distances[j] = np.sqrt(
+                (x[j] - here_x) ** 2 + (y[j] - here_y) ** 2 + (z[j] - here_z) ** 2
+            )
+        for j in range(len(others)):
+            correlation = correlations[i, j]
+            if distances[j] > chords[last] or others[j] == cell or np.isnan(correlation):
+                continue
+            # Chords grow more slowly than arcs, so this first guess is never too far out.
+            ring = min(int(distances[j] * per_step) + 1, last)
+            while distances[j] > chords[ring]:
+                ring += 1
+            sums[i, ring, 0] += correlation
+            sums[i, ring, 1] += 1
+
+
+@njit(nogil=True, cache=True)
+def _crossings(
+    means: np.ndarray, known: np.ndarray, radii_km: np.ndarray, thresholds: np.ndarray
+) -> np.ndarray:
+    """Where each row first falls below each threshold, among its first `known` radii."""
+    lengths = np.full((len(means), len(thresholds)), np.inf)
+    for cell in range(len(means)):
+        for index, threshold in enumerate(thresholds):
+            above = 0
+            for ring in range(1, known[cell]):
+                if means[cell, ring] >= threshold:
+                    above = ring
+                elif means[cell, ring] < threshold:
+                    share = (means[cell, above] - threshold) / (
+                        means[cell, above] - means[cell, ring]
+                    )
+                    lengths[cell, index] = radii_km[above] + share * (
+                        radii_km[ring] - radii_km[above]
+                    )
+                    break
+    return lengths

@@ -1,0 +1,76 @@
+"""The one step from a cube to a (time, sea cell) matrix. `Grid.scatter` is the way back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .grids.grid import Grid
+from .parallel import slices
+from .timeaxis import TimeAxis
+
+
+@dataclass(frozen=True, eq=False)
+class SeaMatrix:
+    """One variable: `values[step, i]` belongs to cell `sea_cells[i]` of `grid`. Gaps are NaN."""
+
+    name: str
+    values: np.ndarray
+    time: TimeAxis
+    grid: Grid
+    sea_cells: np.ndarray
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        values: np.ndarray,
+        time: TimeAxis,
+        grid: Grid,
+        cells: np.ndarray | None = None,
+    ) -> "SeaMatrix":
+        """Keep the sea among `cells` (by default all), whose series are the columns of `values`.
+
+        A sea cell has values in at least half of the steps and is not constant, so land stored
+        as 0 is land. A step without any value counts as missing, just as if it were not there.
+        """
+        cells = np.arange(len(grid)) if cells is None else cells
+        present = np.zeros(len(cells), np.int32)
+        filled_steps = np.zeros(len(time), bool)
+        varies = np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0)
+        for steps in slices(len(time), 64):
+            has_value = (values[steps] == values[steps]) & varies
+            present += has_value.sum(axis=0, dtype=np.int32)
+            filled_steps[steps] = has_value.any(axis=1)
+        is_sea = varies & (2 * present >= filled_steps.sum()) & np.isfinite(grid.lon[cells])
+        if not is_sea.all():
+            values = values.take(np.flatnonzero(is_sea), axis=1)
+        if not filled_steps.all():
+            values, time = values[filled_steps], time[filled_steps]
+        return cls(name, values, time, grid, cells[is_sea])
+
+    def sea_blocks(self, size: int) -> np.ndarray:
+        """The blocks of `size` × `size` cells that are more than half sea."""
+        block, _ = self.grid.block_of_cell(size)
+        members = np.bincount(block)
+        return np.flatnonzero(2 * np.bincount(block[self.sea_cells], None, len(members)) > members)
+
+    def coarsened(self, size: int) -> "SeaMatrix":
+        """The mean of the sea cells in each sea block, over those that have a value."""
+        if size == 1:
+            return self
+        from scipy.sparse import csr_array
+
+        grid, sea_blocks = self.grid.coarsened(size), self.sea_blocks(size)
+        block = self.grid.block_of_cell(size)[0][self.sea_cells]
+        cell = np.arange(len(block))
+        members = csr_array((np.ones(len(block)), (block, cell)), (len(grid), len(block)))
+        members = members[sea_blocks]
+        means = np.empty((len(self.time), len(sea_blocks)), self.values.dtype)
+        for steps in slices(len(self.time), 16):
+            values = np.ascontiguousarray(self.values[steps].T, float)
+            gaps = np.isnan(values)
+            values[gaps] = 0
+            counts = members @ ~gaps if gaps.any() else np.diff(members.indptr)[:, None]
+            with np.errstate(invalid="ignore"):
+                means[steps] = (members @ values / counts).T
+        return SeaMatrix.of(self.name, means, self.time, grid, sea_blocks)
