@@ -1,0 +1,28 @@
+"""Connects the Processing provider to QGIS."""
+
+from qgis.core import QgsApplication, QgsProcessingProvider
+
+from .algorithms.translation import use_language
+
+
+class ShelfSeaPlugin:
+    def __init__(self) -> None:
+        self.provider: QgsProcessingProvider | None = None
+
+    def initProcessing(self) -> None:
+        if self.provider is not None:
+            return
+        use_language(QgsApplication.locale())
+        # Imported only now: its modules translate their titles as they load.
+        from .processing.provider import Provider
+
+        self.provider = Provider()
+        QgsApplication.processingRegistry().addProvider(self.provider)
+
+    def initGui(self) -> None:
+        self.initProcessing()
+
+    def unload(self) -> None:
+        if self.provider is not None:
+            QgsApplication.processingRegistry().removeProvider(self.provider)
+            self.provider = None

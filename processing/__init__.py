@@ -1,0 +1,1 @@
+"""The Processing provider: reads parameters, calls the methods, writes and styles results."""

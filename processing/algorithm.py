@@ -1,0 +1,167 @@
+"""What all Shelf Sea algorithms share. Modules import the heavy libraries only inside `execute`."""
+
+from collections.abc import Iterable
+from html import escape
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from qgis.core import (  # type: ignore[attr-defined]
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingOutputDefinition,
+    QgsProcessingParameterDefinition,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ..algorithms.errors import Cancelled, InputError
+from ..algorithms.translation import tr
+from ..ui import ICON_PATH
+from .layers import LayerInputs
+
+if TYPE_CHECKING:
+    from .run import Run
+
+Definition = QgsProcessingParameterDefinition | QgsProcessingOutputDefinition
+
+
+class Section(NamedTuple):
+    id: str
+    title: str
+
+
+CONNECTIVITY = Section("connectivity", tr("Connectivity"))
+INDICES = Section("indices", tr("Ocean indices"))
+CAUSAL = Section("causal", tr("Causal comparison"))
+EXAMPLES = Section("examples", tr("Examples"))
+SEABED = Section("seabed", tr("Seabed"))
+
+_ALWAYS_NEEDED = ("numpy", "scipy", "pandas", "threadpoolctl", "psutil", "matplotlib", "jinja2")
+_PACKAGE_OF_MODULE = {"sklearn": "scikit-learn"}
+
+
+class Algorithm(QgsProcessingAlgorithm):
+    """Subclasses set the attributes below, and write `declare` and `execute`."""
+
+    key: ClassVar[str]
+    title: ClassVar[str]
+    section: ClassVar[Section]
+    keywords: ClassVar[str]
+    """Comma-separated, for the Toolbox's search."""
+    manual: ClassVar[tuple[str, ...]]
+    """Paragraphs of plain text. The first is the tooltip too."""
+    needs: ClassVar[tuple[str, ...]] = ()
+    """Modules to be found before it can run."""
+
+    def declare(self) -> Iterable[Definition]:
+        """The parameters and outputs, in the dialog's order."""
+        raise NotImplementedError
+
+    def execute(self, run: "Run") -> None:
+        """Do the work, off the main thread. Raise `InputError` for input that cannot be used."""
+        raise NotImplementedError
+
+    def name(self) -> str:
+        return self.key
+
+    def displayName(self) -> str:
+        return self.title
+
+    def groupId(self) -> str:
+        return self.section.id
+
+    def group(self) -> str:
+        return self.section.title
+
+    def tags(self) -> list[str]:
+        return [keyword.strip() for keyword in self.keywords.split(",")]
+
+    def icon(self) -> QIcon:
+        return QIcon(ICON_PATH)
+
+    def svgIconPath(self) -> str:
+        return ICON_PATH
+
+    def shortDescription(self) -> str:
+        return self.manual[0]
+
+    def shortHelpString(self) -> str:
+        return "\n".join(escape(paragraph, quote=False) for paragraph in self.manual)
+
+    def createInstance(self) -> "Algorithm":
+        return type(self)()
+
+    def initAlgorithm(self, configuration: Any = None) -> None:
+        for definition in self.declare():
+            if isinstance(definition, QgsProcessingOutputDefinition):
+                self.addOutput(definition)
+            else:
+                self.addParameter(definition)
+
+    def canExecute(self) -> tuple[bool, str]:
+        modules = dict.fromkeys((*_ALWAYS_NEEDED, *self.needs))
+        missing = [_PACKAGE_OF_MODULE.get(name, name) for name in modules if not find_spec(name)]
+        if not missing:
+            return True, ""
+        return False, tr(
+            "This algorithm needs Python packages that QGIS does not have: {names}. Install them "
+            "with QGIS's own Python (on Windows, in the OSGeo4W Shell), then restart QGIS: "
+            "python -m pip install {packages}",
+            names=", ".join(missing),
+            packages=" ".join(missing),
+        )
+
+    def checkParameterValues(
+        self, parameters: dict[Any, Any], context: QgsProcessingContext
+    ) -> tuple[bool, str | None]:
+        return super().checkParameterValues(self._with_defaults(parameters), context)
+
+    def prepareAlgorithm(
+        self, parameters: dict[Any, Any], context: QgsProcessingContext, feedback: Any
+    ) -> bool:
+        self._layers: LayerInputs | InputError
+        try:
+            self._layers = LayerInputs(self, self._with_defaults(parameters), context)
+        except InputError as error:
+            # Raised from here, its text would be replaced by "There were errors".
+            self._layers = error
+        return True
+
+    def processAlgorithm(
+        self, parameters: dict[Any, Any], context: QgsProcessingContext, feedback: Any
+    ) -> dict[Any, Any]:
+        can_execute, reason = self.canExecute()
+        if not can_execute:
+            raise QgsProcessingException(reason)
+        from .run import Run
+
+        feedback = feedback or QgsProcessingFeedback()
+        try:
+            if isinstance(self._layers, InputError):
+                raise self._layers
+            with Run(self, self._with_defaults(parameters), context, feedback, self._layers) as run:
+                self.execute(run)
+                return run.finish()
+        except Cancelled:
+            message = tr("Cancelled. Nothing was written.")
+        except InputError as error:
+            message = str(error)
+        except MemoryError:
+            message = tr("The machine ran out of memory. Try a smaller area or a shorter period.")
+        except OSError as error:
+            message = tr("A file could not be read or written: {reason}", reason=error)
+        finally:
+            del self._layers
+        # Raised out here, so that QGIS shows the message without the chain of causes.
+        raise QgsProcessingException(message)
+
+    def _with_defaults(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        """Batch rows pass an empty string for an option that is not set."""
+        given = {name: value for name, value in parameters.items() if value not in (None, "", [""])}
+        defaults = {
+            definition.name(): definition.defaultValue()
+            for definition in self.parameterDefinitions()
+            if not definition.isDestination()
+        }
+        return defaults | given

@@ -1,0 +1,3 @@
+"""Causal discovery, and the comparison of models by their causal graphs."""
+
+ALGORITHMS = ()

@@ -1,0 +1,152 @@
+"""What the connectivity algorithms share: from the cube input to each variable's anomalies."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
+
+from ...algorithms.errors import InputError
+from ...algorithms.progress import Progress
+from ...algorithms.translation import tr
+from .. import cube_input
+from ..algorithm import Definition
+from ..parameters import advanced, number
+
+if TYPE_CHECKING:
+    from ...algorithms.io.cubes import Cube
+    from ...algorithms.networks.correlation import Ranks
+    from ...algorithms.seamatrix import SeaMatrix
+    from ..run import Run
+
+Result = TypeVar("Result")
+
+MODULES = (*cube_input.CUBE_MODULES, "numba")
+METHOD_SOURCE = tr("The method follows Higgs et al. (2024), doi:10.5194/bg-21-731-2024.")
+
+
+def anomaly_parameters() -> Iterator[Definition]:
+    yield from cube_input.file_parameters()
+    yield cube_input.variables_parameter()
+    yield cube_input.depth_parameter()
+    yield from cube_input.extent_parameters()
+    yield cube_input.anomaly_parameter(
+        tr(
+            "Seasons and trends make all cells correlate, so they are removed first. Automatic "
+            "takes running scores for daily or finer data, the climatology for coarser data "
+            "within the year, and the trend for yearly or undated steps."
+        )
+    )
+    tooltip = tr(
+        "Each value is standardised within this span around it: an even number of days, or of "
+        "steps for data coarser than daily."
+    )
+    yield advanced(number("WINDOW", tr("Window of the running scores"), tooltip, 10, 2, 1000))
+    tooltip = tr("Cells to leave out along the domain's edge, where a model follows its forcing.")
+    yield advanced(number("MARGIN", tr("Margin (cells)"), tooltip, 0, 0, 1000))
+
+
+class AnomalyInput:
+    """Reads one variable at a time, so that memory does not grow with their number."""
+
+    def __init__(self, run: "Run", progress: Progress) -> None:
+        self._run = run
+        source = cube_input.CubeInput.of(
+            run, cube_input.read_cubes(run, run.words("VARIABLES"), progress)
+        )
+        self._source = _without_margin(source, run.integer("MARGIN"))
+        self.cubes, self.grid = source.cubes, source.grid
+        self._used = 0
+
+    def sea_matrix(self, cube: "Cube", progress: Progress) -> "SeaMatrix | None":
+        """The raw values. None, with a warning, for an unusable variable that was not asked for."""
+        if len(cube.time) == 1:
+            raise InputError(
+                tr(
+                    "{name} has a single time step. Give all the files of the series.",
+                    name=cube.name,
+                )
+            )
+        matrix = self._source.sea_matrix(cube, progress)
+        if len(matrix.sea_cells) < 2:
+            self._leave_out(cube)
+            return None
+        self._used += 1
+        if missing := cube.time.slots[-1] + 1 - len(matrix.time):
+            progress.warn(
+                tr(
+                    "{name}: {count} steps are missing or empty, and count as gaps.",
+                    name=cube.name,
+                    count=missing,
+                )
+            )
+        return matrix
+
+    def anomalies(self, matrix: "SeaMatrix", progress: Progress) -> "SeaMatrix":
+        from ...algorithms import anomalies
+
+        run = self._run
+        method = run.choice("ANOMALY", cube_input.ANOMALIES)
+        method = anomalies.automatic_method(matrix.time) if method == "automatic" else method
+        try:
+            values, time = anomalies.anomalies(
+                matrix.values, matrix.time, method, run.integer("WINDOW"), progress, run.executor
+            )
+        except InputError as error:
+            raise InputError(f"{matrix.name}: {error}") from error
+        first, last = matrix.time.span()
+        progress.inform(
+            tr(
+                "{name}: {steps} steps from {first} to {last}, {cells} cells. Anomalies: {method}.",
+                name=matrix.name,
+                steps=len(matrix.time),
+                first=first,
+                last=last,
+                cells=len(matrix.sea_cells),
+                method=anomalies.describe(method),
+            )
+        )
+        return replace(matrix, values=values, time=time)
+
+    def analyse(
+        self,
+        analysis: "Callable[[Ranks, Progress], Result]",
+        progress: Progress,
+        coarsen: "Callable[[SeaMatrix], SeaMatrix]" = lambda matrix: matrix,
+    ) -> "list[Result]":
+        """Apply `analysis` to each variable's ranked anomalies."""
+        from ...algorithms.networks.correlation import Ranks
+
+        results = []
+        for cube, part in progress.each(self.cubes):
+            reading, removing, ranking, analysing = part.split(2, 1, 1, 4)
+            matrix = self.sea_matrix(cube, reading)
+            if matrix is None:
+                continue
+            matrix = self.anomalies(coarsen(matrix), removing)
+            ranks = Ranks.of(matrix, ranking, self._run.executor)
+            del matrix
+            results.append(analysis(ranks, analysing))
+            del ranks  # Before the next variable is read.
+        return results
+
+    def _leave_out(self, cube: "Cube") -> None:
+        reason = tr(
+            "{name} has no sea: no two cells vary in time and have values in half of the steps.",
+            name=cube.name,
+        )
+        if self._run.words("VARIABLES") or (cube is self.cubes[-1] and not self._used):
+            raise InputError(reason + " " + tr("Check the variable, DEPTH and MASK."))
+        self._run.progress.warn(reason)
+
+
+def _without_margin(source: cube_input.CubeInput, width: int) -> cube_input.CubeInput:
+    import numpy as np
+
+    from ...algorithms.grids.masks import inside_margin
+
+    if width == 0:
+        return source
+    cells = inside_margin(source.grid, width)
+    cells = cells if source.cells is None else np.intersect1d(cells, source.cells)
+    if cells.size == 0:
+        raise InputError(tr("A MARGIN of {width} cells leaves nothing. Reduce it.", width=width))
+    return replace(source, cells=cells)

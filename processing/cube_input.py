@@ -1,0 +1,145 @@
+"""The cube input, which is the same in every algorithm that takes one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsProcessingParameterDefinition, QgsProcessingParameterMultipleLayers
+
+from ..algorithms.errors import InputError
+from ..algorithms.progress import Progress
+from ..algorithms.translation import tr
+from .parameters import SourceType, advanced, choice, explained, features, number, text
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from ..algorithms.grids.grid import Grid
+    from ..algorithms.io.cubes import Cube
+    from ..algorithms.seamatrix import SeaMatrix
+    from .run import Run
+
+CUBE_MODULES = ("xarray", "cftime", "h5netcdf", "h5py", "rasterio", "pyproj", "shapely")
+
+ANOMALIES: dict[Any, str] = {
+    "automatic": tr("Automatic"),
+    "none": tr("None (raw values)"),
+    "running": tr("Running scores"),
+    "climatology": tr("Remove monthly climatology and trend"),
+    "trend": tr("Remove trend"),
+}
+
+
+def file_parameters() -> Iterator[QgsProcessingParameterDefinition]:
+    yield explained(
+        QgsProcessingParameterMultipleLayers(
+            "INPUT", tr("Gridded series (files)"), SourceType.File, optional=True
+        ),
+        tr(
+            "NetCDF files or multi-band rasters, in any order; or a folder, or a wildcard such as "
+            "sst_*.nc. Give this or layers."
+        ),
+    )
+    yield explained(
+        QgsProcessingParameterMultipleLayers(
+            "LAYERS", tr("Gridded series (layers)"), SourceType.Raster, optional=True
+        ),
+        tr("Raster layers of the project whose bands are time steps. Give this or files."),
+    )
+
+
+def variables_parameter() -> QgsProcessingParameterDefinition:
+    tooltip = tr("Names as in the files, separated by commas. Empty means every gridded series.")
+    return text("VARIABLES", tr("Variables"), tooltip)
+
+
+def variable_parameter() -> QgsProcessingParameterDefinition:
+    tooltip = tr("The name as in the files. It can be left empty if they hold only one series.")
+    return text("VARIABLE", tr("Variable"), tooltip)
+
+
+def depth_parameter() -> QgsProcessingParameterDefinition:
+    tooltip = tr("The nearest level is used. Empty means the shallowest.")
+    return number("DEPTH", tr("Depth (m)"), tooltip, None, 0.0, 12000)
+
+
+def extent_parameters() -> Iterator[QgsProcessingParameterDefinition]:
+    """The period and the mask."""
+    tooltip = tr("A year, month or day, such as 2001, 2001-06 or 2001-06-30. It is included.")
+    yield advanced(text("START", tr("Start of the period"), tooltip))
+    yield advanced(text("END", tr("End of the period"), tooltip))
+    tooltip = tr("Only the cells whose centres lie in these polygons are analysed.")
+    yield features("MASK", tr("Mask"), tooltip, SourceType.VectorPolygon, optional=True)
+
+
+def anomaly_parameter(tooltip: str) -> QgsProcessingParameterDefinition:
+    return choice("ANOMALY", tr("Anomalies"), tooltip, ANOMALIES)
+
+
+def read_cubes(run: "Run", variables: list[str], progress: Progress) -> "list[Cube]":
+    """The cubes in INPUT and LAYERS, cut to the period: those named, or all."""
+    from ..algorithms.io.cubes import find_sources, open_cubes
+
+    given = [*run.files("INPUT"), *(layer.source for layer in run.rasters("LAYERS"))]
+    if not given:
+        raise InputError(
+            tr("There is nothing to analyse. Give files in INPUT, or layers in LAYERS.")
+        )
+    sources = find_sources(given)
+    run.outputs.protect(source.path for source in sources)
+    cubes = open_cubes(sources, variables, progress)
+    return [cube.between(run.text("START"), run.text("END")) for cube in cubes]
+
+
+def read_cube(run: "Run", progress: Progress, parameter: str = "VARIABLE") -> "Cube":
+    """The one cube that `parameter` names, or the only one there is."""
+    cubes = read_cubes(run, run.words(parameter), progress)
+    if len(cubes) > 1:
+        names = ", ".join(cube.name for cube in cubes)
+        raise InputError(
+            tr("Set {parameter} to one of: {names}.", parameter=parameter, names=names)
+        )
+    return cubes[0]
+
+
+def masked_cells(run: "Run", grid: "Grid") -> "np.ndarray | None":
+    """The cells inside MASK; None if there is no mask."""
+    from ..algorithms.grids.masks import cells_inside
+
+    area = run.area("MASK")
+    if area is None:
+        return None
+    cells = cells_inside(grid, area)
+    if cells.size == 0:
+        raise InputError(
+            tr(
+                "The mask {name} covers no cell of the grid. Check its position and its CRS.",
+                name=run.tables("MASK")[0].name,
+            )
+        )
+    return cells
+
+
+@dataclass(frozen=True, eq=False)
+class CubeInput:
+    """Cubes on one grid, with the cells and the depth at which to read them."""
+
+    cubes: "list[Cube]"
+    grid: "Grid"
+    cells: "np.ndarray | None"
+    depth_m: float | None
+
+    @classmethod
+    def of(cls, run: "Run", cubes: "list[Cube]") -> "CubeInput":
+        from ..algorithms.io.cubes import require_one_grid
+
+        grid, depth_m = require_one_grid(cubes), run.optional_number("DEPTH")
+        for cube in cubes:
+            level = cube.levels.nearest(depth_m, cube.name)
+            if cube.levels.count > 1 and cube.levels.depth_m is not None:
+                depth = cube.levels.depth_m[level]
+                run.progress.inform(tr("The level at {depth:.1f} m is used.", depth=depth))
+        return cls(cubes, grid, masked_cells(run, grid), depth_m)
+
+    def sea_matrix(self, cube: "Cube", progress: Progress) -> "SeaMatrix":
+        return cube.sea_matrix(self.cells, self.depth_m, progress)

@@ -1,0 +1,54 @@
+"""`shelfsea:exampledata`"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from qgis.core import QgsProcessingParameterFolderDestination
+
+from ..algorithms.translation import tr
+from .algorithm import EXAMPLES, Algorithm, Definition
+from .cube_input import CUBE_MODULES
+from .parameters import explained, number, seed
+
+if TYPE_CHECKING:
+    from .run import Run
+
+
+class ExampleData(Algorithm):
+    key = "exampledata"
+    title = tr("Example shelf sea")
+    section = EXAMPLES
+    keywords = tr("example, demo, synthetic, sample data, tutorial")
+    needs = CUBE_MODULES
+    manual = (
+        tr("Makes a synthetic shelf sea with known answers, on which to try every algorithm."),
+        tr(
+            "ocean.nc holds a year of six daily variables, with five planted regions and three "
+            "length-scales. models.csv holds 500 years from five models with known causal links. "
+            "samples.geojson, bathymetry.tif and bed_stress.tif are for sediment maps."
+        ),
+        tr(
+            "The files whose names start with true_ hold the answers. The sea is imagined: it "
+            "lies in mid-Atlantic, and land.geojson is its coast."
+        ),
+    )
+
+    def declare(self) -> Iterator[Definition]:
+        tooltip = tr("The sea is always 620 km wide, so more cells are smaller ones.")
+        yield number("SIZE", tr("Cells from west to east"), tooltip, 100, 30, 600)
+        yield seed()
+        folder = QgsProcessingParameterFolderDestination("OUTPUT", tr("Folder"))
+        yield explained(folder, tr("It is made if it does not exist. Other files in it are kept."))
+
+    def execute(self, run: "Run") -> None:
+        from ..algorithms.io.example import write_example
+        from ..ui.palettes import DEEP_TO_SHALLOW
+        from ..ui.styles.rasters import Ramp
+        from ..ui.styles.vectors import Plain
+
+        folder = run.outputs.path("OUTPUT")
+        write_example(folder, run.integer("SIZE"), run.integer("SEED"), run.progress)
+        run.outputs.member("OUTPUT", "samples.geojson", tr("Grab samples"), Plain("#5b3a1e", 1.0))
+        run.outputs.member("OUTPUT", "land.geojson", tr("Land"), Plain("#e4dcc6"))
+        depths = Ramp(-200, 0, DEEP_TO_SHALLOW, "m")
+        run.outputs.member("OUTPUT", "bathymetry.tif", tr("Bathymetry"), depths)

@@ -1,0 +1,117 @@
+"""Takes what a run needs from the project's layers, on the main thread, for use on any other."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFields,
+    QgsMapLayer,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeatureSource,
+    QgsProcessingParameterMultipleLayers,
+    QgsProviderRegistry,
+    QgsRasterLayer,
+    QgsVectorLayer,
+    QgsVectorLayerFeatureSource,
+)
+
+from ..algorithms.errors import InputError
+from ..algorithms.translation import tr
+from .parameters import SourceType
+
+
+@dataclass(frozen=True)
+class FeatureInput:
+    name: str
+    fields: QgsFields
+    crs: QgsCoordinateReferenceSystem
+    source: QgsProcessingFeatureSource | QgsVectorLayerFeatureSource
+
+
+@dataclass(frozen=True)
+class RasterInput:
+    """`source` is what GDAL opens. `crs` is the layer's, which the user may have set, as WKT."""
+
+    name: str
+    source: str
+    crs: str
+
+
+class LayerInputs:
+    """The layers of every parameter by its name, and the files behind them."""
+
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        parameters: dict[Any, Any],
+        context: QgsProcessingContext,
+    ) -> None:
+        self.features: dict[str, list[FeatureInput]] = {}
+        self.rasters: dict[str, list[RasterInput]] = {}
+        self.files: list[str] = []
+        for definition in algorithm.parameterDefinitions():
+            name = definition.name()
+            if definition.isDestination() or not parameters.get(name):
+                continue
+            if definition.type() == "source":
+                self._add_source(algorithm, name, parameters, context)
+            elif definition.type() == "raster":
+                layer = algorithm.parameterAsRasterLayer(parameters, name, context)
+                if layer is None:
+                    raise InputError(algorithm.invalidRasterError(parameters, name))
+                self._add_layer(name, layer)
+            elif (
+                isinstance(definition, QgsProcessingParameterMultipleLayers)
+                and definition.layerType() != SourceType.File
+            ):
+                given = parameters[name]
+                # One at a time, because QGIS silently drops from a list what it cannot open.
+                for entry in given if isinstance(given, list) else [given]:
+                    layers = algorithm.parameterAsLayerList({name: entry}, name, context)
+                    if not layers:
+                        raise InputError(algorithm.invalidSourceError({name: entry}, name))
+                    for found in layers:
+                        self._add_layer(name, found)
+
+    def _add_source(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        name: str,
+        parameters: dict[Any, Any],
+        context: QgsProcessingContext,
+    ) -> None:
+        source = algorithm.parameterAsSource(parameters, name, context)
+        if source is None:
+            raise InputError(algorithm.invalidSourceError(parameters, name))
+        found = FeatureInput(source.sourceName(), source.fields(), source.sourceCrs(), source)
+        self.features[name] = [found]
+        value = parameters[name]
+        plain = {
+            name: getattr(value, "source", value) if not isinstance(value, QgsMapLayer) else value
+        }
+        if (layer := algorithm.parameterAsVectorLayer(plain, name, context)) is not None:
+            self._note_file(layer)
+
+    def _add_layer(self, name: str, layer: QgsMapLayer) -> None:
+        self._note_file(layer)
+        if isinstance(layer, QgsVectorLayer):
+            source = QgsVectorLayerFeatureSource(layer)
+            table = FeatureInput(layer.name(), layer.fields(), layer.crs(), source)
+            self.features.setdefault(name, []).append(table)
+        elif isinstance(layer, QgsRasterLayer) and layer.providerType() == "gdal":
+            raster = RasterInput(layer.name(), layer.source(), layer.crs().toWkt())
+            self.rasters.setdefault(name, []).append(raster)
+        else:
+            raise InputError(
+                tr(
+                    "The layer {name} is not a file. Export it to a GeoTIFF first.",
+                    name=layer.name(),
+                )
+            )
+
+    def _note_file(self, layer: QgsMapLayer) -> None:
+        parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+        if parts.get("path"):
+            self.files.append(parts["path"])

@@ -1,0 +1,220 @@
+"""Gathers a run's outputs, and delivers all of them or none."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsFeatureSink,
+    QgsProcessing,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
+    QgsProperty,
+)
+
+from ..algorithms.errors import InputError
+from ..algorithms.io.staging import Staging
+from ..algorithms.progress import Progress
+from ..algorithms.translation import tr
+from ..ui.styles import Style
+from .presentation import Presentation
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Such as memory:, ogr:dbname=... and postgres://, but not the drive letter in C:\maps.
+_PROVIDER_PREFIX = re.compile(r"\w{2,}:")
+
+
+@dataclass(frozen=True)
+class _Table:
+    frame: "pd.DataFrame"
+    geometry: Qgis.WkbType
+    crs: str
+
+
+class Outputs:
+    """Every destination is checked on creation, before the long work starts."""
+
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        parameters: dict[Any, Any],
+        context: QgsProcessingContext,
+        staging: Staging,
+    ) -> None:
+        self._algorithm, self._parameters, self._context = algorithm, parameters, context
+        self._staging = staging
+        self._wanted: set[str] = set()
+        self._destinations: dict[str, str] = {}
+        self._staged: dict[str, Path] = {}
+        self._tables: dict[str, _Table] = {}
+        self._presentations: dict[str, tuple[str, Style | None]] = {}
+        self._members: list[tuple[str, str, str, Style]] = []
+        self.values: dict[str, Any] = {}
+        """Outputs that are not files or layers, such as numbers."""
+        for definition in algorithm.destinationParameterDefinitions():
+            self._prepare(definition.name(), definition.type())
+
+    def wants(self, *names: str) -> bool:
+        """Whether the user asked for any of these outputs."""
+        return not self._wanted.isdisjoint(names)
+
+    def protect(self, input_paths: Iterable[str]) -> None:
+        """Refuse to go on if an output would replace one of these files."""
+        inputs = {Path(path).resolve() for path in input_paths}
+        for name, destination in self._destinations.items():
+            if Path(destination).resolve() in inputs:
+                raise InputError(
+                    tr(
+                        "{name} would replace {path}, which is an input. Choose another name.",
+                        name=name,
+                        path=destination,
+                    )
+                )
+
+    def path(self, name: str) -> Path:
+        """Where to write a file or folder output."""
+        return self._staged[name]
+
+    def destination(self, name: str) -> Path:
+        """Where a file or folder output will be once it is delivered."""
+        return Path(self._destinations[name])
+
+    def raster(self, name: str, title: str, style: Style) -> Path:
+        """Where to write a raster output, which arrives with this layer name and style."""
+        self._presentations[name] = title, style
+        return self.path(name)
+
+    def member(self, name: str, file_name: str, title: str, style: Style) -> None:
+        """Style a file in a folder output, and have the Toolbox load it."""
+        self._members.append((name, file_name, title, style))
+
+    def table(
+        self,
+        name: str,
+        frame: "pd.DataFrame",
+        title: str,
+        style: Style | None = None,
+        geometry: Qgis.WkbType = Qgis.WkbType.NoGeometry,
+        crs: str = "",
+    ) -> None:
+        """Hand over a table, with a `geometry` column if it has a type. Ignored if not wanted."""
+        if self.wants(name):
+            self._tables[name] = _Table(frame, geometry, crs)
+            self._presentations[name] = title, style
+
+    def deliver(self, settings: list[tuple[str, str]], progress: Progress) -> dict[str, Any]:
+        presentations = {
+            name: Presentation(title, style, self._algorithm.displayName(), settings)
+            for name, (title, style) in self._presentations.items()
+        }
+        for name in self._tables.keys() & self._staged.keys():
+            self._write_table(name, {name: str(self._staged[name])}, progress)
+        results = {
+            name: destination
+            for name, destination in self._destinations.items()
+            if self._staged[name].exists()
+        }
+        for name in presentations.keys() & results.keys():
+            presentations[name].store(self._staged[name])
+        members = {}
+        for name, file_name, title, style in self._members:
+            presentation = Presentation(title, style, self._algorithm.displayName(), settings)
+            presentation.store(self._staged[name] / file_name)
+            members[str(self.destination(name) / file_name)] = presentation
+        progress.update(1)
+
+        # Memory layers and databases cannot be staged, so they come last and are not cancelled.
+        for name in self._tables.keys() - self._staged.keys():
+            results[name] = self._write_table(name, self._parameters, Progress())
+        self._staging.commit()
+        self._queue_for_loading(results, presentations)
+        if self._context.project():
+            for order, (path, presentation) in enumerate(members.items()):
+                details = QgsProcessingContext.LayerDetails(
+                    presentation.title, self._context.project()
+                )
+                details.layerSortKey = len(members) - order
+                presentation.on_loading(self._context, path, details)
+        return results | self.values
+
+    def _prepare(self, name: str, kind: str) -> None:
+        value = self._parameters.get(name)
+        target = value.sink if isinstance(value, QgsProcessingOutputLayerDefinition) else value
+        if isinstance(target, QgsProperty):
+            target = target.valueAsString(self._context.expressionContext())[0]
+        if not target and name != "OUTPUT":
+            return
+        self._wanted.add(name)
+        if kind == "sink" and (
+            target in (None, "", QgsProcessing.TEMPORARY_OUTPUT)
+            or _PROVIDER_PREFIX.match(str(target))
+            or (isinstance(value, QgsProcessingOutputLayerDefinition) and value.useRemapping())
+        ):
+            return
+
+        given: dict[Any, Any] = {name: str(target or QgsProcessing.TEMPORARY_OUTPUT)}
+        if kind in ("sink", "rasterDestination"):
+            destination = self._algorithm.parameterAsOutputLayer(given, name, self._context)
+        else:
+            destination = self._algorithm.parameterAsFileOutput(given, name, self._context)
+        path = Path(destination).absolute()
+        if kind == "rasterDestination" and path.suffix.lower() not in (".tif", ".tiff"):
+            raise InputError(
+                tr("{path} must end in .tif: rasters are written as GeoTIFF.", path=destination)
+            )
+        if path.resolve() in (Path(other).resolve() for other in self._destinations.values()):
+            raise InputError(
+                tr("Two outputs are both named {path}. Give each its own name.", path=destination)
+            )
+        self._destinations[name] = str(path)
+        stage = self._staging.folder if kind == "folderDestination" else self._staging.file
+        self._staged[name] = stage(path)
+
+    def _write_table(self, name: str, parameters: dict[Any, Any], progress: Progress) -> str:
+        from .features import features_of, fields_of
+
+        table = self._tables[name]
+        is_csv = self._destinations.get(name, "").lower().endswith(".csv")
+        sink, identifier = self._algorithm.parameterAsSink(
+            {name: parameters.get(name) or QgsProcessing.TEMPORARY_OUTPUT},
+            name,
+            self._context,
+            fields_of(table.frame, is_csv),
+            table.geometry,
+            QgsCoordinateReferenceSystem(table.crs),
+            QgsFeatureSink.SinkFlag.RegeneratePrimaryKey,
+        )
+        features = features_of(table.frame, is_csv)
+        while batch := list(islice(features, 5000)):
+            progress.check()
+            if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
+                raise InputError(
+                    tr("{name} could not be written: {reason}", name=name, reason=sink.lastError())
+                )
+        sink.finalize()
+        return identifier
+
+    def _queue_for_loading(
+        self, results: dict[str, str], presentations: dict[str, Presentation]
+    ) -> None:
+        for order, (name, presentation) in enumerate(presentations.items()):
+            value = self._parameters.get(name)
+            if isinstance(value, QgsProcessingOutputLayerDefinition) and value.destinationProject:
+                label = self._algorithm.parameterDefinition(name).description()
+                chosen_name = "" if value.destinationName == label else value.destinationName
+                details = QgsProcessingContext.LayerDetails(
+                    chosen_name or presentation.layer_name(self._destinations.get(name)),
+                    value.destinationProject,
+                    name,
+                )
+                # The first output that the algorithm hands over lies on top.
+                details.layerSortKey = len(presentations) - order
+                presentation.on_loading(self._context, results[name], details)

@@ -1,0 +1,126 @@
+"""Builders of parameters. Each takes a name, a label and a tooltip."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterString,
+)
+
+from ..algorithms.translation import tr
+
+Parameter = TypeVar("Parameter", bound=QgsProcessingParameterDefinition)
+SourceType = Qgis.ProcessingSourceType
+
+
+def explained(parameter: Parameter, tooltip: str) -> Parameter:
+    parameter.setHelp(tooltip)
+    return parameter
+
+
+def advanced(parameter: Parameter) -> Parameter:
+    parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
+    return parameter
+
+
+def number(
+    name: str, label: str, tooltip: str, default: float | None, least: float, most: float = 1e9
+) -> QgsProcessingParameterNumber:
+    """A whole number if `least` is an int. Optional if there is no default."""
+    kinds = Qgis.ProcessingNumberParameterType
+    kind = kinds.Integer if isinstance(least, int) else kinds.Double
+    parameter = QgsProcessingParameterNumber(
+        name, label, kind, default, default is None, least, most
+    )
+    return explained(parameter, tooltip)
+
+
+def text(
+    name: str, label: str, tooltip: str, default: str | None = None
+) -> QgsProcessingParameterString:
+    """Optional if there is no default."""
+    return explained(
+        QgsProcessingParameterString(name, label, default, optional=not default), tooltip
+    )
+
+
+def switch(name: str, label: str, tooltip: str, default: bool) -> QgsProcessingParameterBoolean:
+    return explained(QgsProcessingParameterBoolean(name, label, default), tooltip)
+
+
+def choice(
+    name: str, label: str, tooltip: str, options: Mapping[Any, str], default: int = 0
+) -> QgsProcessingParameterEnum:
+    """`options` maps what `Run.choice` gives back to what the user reads."""
+    parameter = QgsProcessingParameterEnum(name, label, list(options.values()), False, default)
+    return explained(parameter, tooltip)
+
+
+def features(
+    name: str, label: str, tooltip: str, kind: Qgis.ProcessingSourceType, optional: bool = False
+) -> QgsProcessingParameterFeatureSource:
+    return explained(
+        QgsProcessingParameterFeatureSource(name, label, [kind], None, optional), tooltip
+    )
+
+
+def fields(
+    name: str, label: str, tooltip: str, optional: bool = False, layer: str = "INPUT"
+) -> QgsProcessingParameterField:
+    """One or more fields of any type, since the numbers of a CSV file arrive as text."""
+    parameter = QgsProcessingParameterField(
+        name, label, parentLayerParameterName=layer, allowMultiple=True, optional=optional
+    )
+    return explained(parameter, tooltip)
+
+
+def seed() -> QgsProcessingParameterNumber:
+    tooltip = tr("The same seed gives the same result, with any number of threads.")
+    return advanced(number("SEED", tr("Random seed"), tooltip, 0, 0, 2**31 - 1))
+
+
+def raster_output(
+    name: str, label: str, tooltip: str, by_default: bool = True
+) -> QgsProcessingParameterRasterDestination:
+    """Like every output, it may be skipped unless its name is OUTPUT."""
+    optional = name != "OUTPUT"
+    parameter = QgsProcessingParameterRasterDestination(name, label, None, optional, by_default)
+    return explained(parameter, tooltip)
+
+
+def table_output(
+    name: str,
+    label: str,
+    tooltip: str,
+    kind: Qgis.ProcessingSourceType = SourceType.Vector,
+    by_default: bool = True,
+) -> QgsProcessingParameterFeatureSink:
+    """A table, or with another `kind` a layer of features."""
+    optional = name != "OUTPUT"
+    parameter = QgsProcessingParameterFeatureSink(name, label, kind, None, optional, by_default)
+    return explained(parameter, tooltip)
+
+
+def file_output(
+    name: str, label: str, tooltip: str, file_filter: str, by_default: bool = True
+) -> QgsProcessingParameterFileDestination:
+    optional = name != "OUTPUT"
+    parameter = QgsProcessingParameterFileDestination(
+        name, label, file_filter, None, optional, by_default
+    )
+    return explained(parameter, tooltip)
+
+
+def report_output() -> QgsProcessingParameterFileDestination:
+    tooltip = tr("One HTML file with the figures, the numbers, the settings and what was left out.")
+    return file_output("OUTPUT_REPORT", tr("Report"), tooltip, tr("HTML files (*.html)"))

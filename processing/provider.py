@@ -1,0 +1,31 @@
+"""The `shelfsea` provider in the Processing Toolbox."""
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ..ui import ICON_PATH
+from . import causal, connectivity, seabed
+from .exampledata import ExampleData
+
+ALGORITHMS = (*connectivity.ALGORITHMS, *causal.ALGORITHMS, *seabed.ALGORITHMS, ExampleData)
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "shelfsea"
+
+    def name(self) -> str:
+        return "Shelf Sea"
+
+    def icon(self) -> QIcon:
+        return QIcon(ICON_PATH)
+
+    def svgIconPath(self) -> str:
+        return ICON_PATH
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return ["tif", "tiff"]
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in ALGORITHMS:
+            self.addAlgorithm(algorithm())

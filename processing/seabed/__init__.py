@@ -1,0 +1,3 @@
+"""Seabed terrain and sediment."""
+
+ALGORITHMS = ()

@@ -1,0 +1,57 @@
+"""Helpers for tests that go through QGIS."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import rasterio
+from qgis.core import NULL, QgsProcessingFeedback, QgsVectorLayer
+
+TOOLS_RUN = Path(__file__).resolve().parents[1] / "tools" / "run"
+
+
+def as_parameters(value):
+    """Paths as the strings that Processing takes."""
+    if isinstance(value, dict):
+        return {name: as_parameters(entry) for name, entry in value.items()}
+    if isinstance(value, list):
+        return [as_parameters(entry) for entry in value]
+    return str(value) if isinstance(value, Path) else value
+
+
+def qgis_process(algorithm, succeeds=True, **parameters):
+    """Run the real command. Gives its results, or with `succeeds=False` all that it printed."""
+    arguments = [
+        f"{name}={entry}"
+        for name, value in parameters.items()
+        for entry in (value if isinstance(value, list) else [value])
+    ]
+    command = [TOOLS_RUN, "qgis_process", "--json", "run", f"shelfsea:{algorithm}", "--"]
+    done = subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
+    assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+    return json.loads(done.stdout)["results"] if succeeds else done.stdout + done.stderr
+
+
+def table_of(layer):
+    """The attributes of a layer, or of the file at a path, as a DataFrame."""
+    if str(layer).endswith(".csv"):
+        return pd.read_csv(layer)
+    if not isinstance(layer, QgsVectorLayer):
+        layer = QgsVectorLayer(str(layer))
+    rows = [[None if v == NULL else v for v in f.attributes()] for f in layer.getFeatures()]
+    return pd.DataFrame(rows, columns=layer.fields().names())
+
+
+def bands_of(path):
+    """The bands of a raster by their names."""
+    with rasterio.open(path) as dataset:
+        return dict(zip(dataset.descriptions, dataset.read(), strict=True))
+
+
+class CancelAt(QgsProcessingFeedback):
+    """Presses Cancel when the progress bar reaches a percentage."""
+
+    def __init__(self, percent):
+        super().__init__()
+        self.progressChanged.connect(lambda done: done >= percent and self.cancel())

@@ -1,0 +1,1 @@
+"""Self-contained HTML reports, made with matplotlib and Jinja2 and without Qt."""

@@ -1,0 +1,98 @@
+"""Maps in report figures."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, LinearSegmentedColormap, ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from pyproj import CRS
+
+from ...algorithms.grids.frame import Frame
+from ...algorithms.legend import MapClass
+from ..palettes import VIRIDIS, Palette, stretch
+
+_NO_DATA = "#e4e1da"
+_MOST_PIXELS_ACROSS = 1400
+
+
+def colormap(palette: Palette) -> Colormap:
+    return LinearSegmentedColormap.from_list("", palette).with_extremes(bad=_NO_DATA)
+
+
+def draw_values(
+    axes: Axes,
+    frame: Frame,
+    image: np.ndarray,
+    palette: Palette = VIRIDIS,
+    limits: tuple[float, float] | None = None,
+) -> AxesImage:
+    """A map in continuous colour. The result is for `colorbar`."""
+    low, high = limits or stretch(image)
+    return _draw(axes, frame, image, cmap=colormap(palette), vmin=low, vmax=high)
+
+
+def draw_classes(axes: Axes, frame: Frame, image: np.ndarray, classes: Sequence[MapClass]) -> None:
+    """A map of class codes; any other code shows as no data, and NaN is clear."""
+    colour_of = {entry.code: entry.colour for entry in classes}
+    colours = [colour_of.get(code, _NO_DATA) for code in range(max(colour_of, default=0) + 2)]
+    _draw(axes, frame, image, cmap=ListedColormap(colours), vmin=-0.5, vmax=len(colours) - 0.5)
+
+
+def panels(figure: Figure, count: int, columns: int) -> list[Axes]:
+    """`count` axes for maps of one area, with tick labels on the outer ones only."""
+    columns = min(count, columns)
+    grid = figure.subplots(math.ceil(count / columns), columns, squeeze=False).ravel().tolist()
+    for index, axes in enumerate(grid):
+        axes.tick_params(labelleft=index % columns == 0, labelbottom=index + columns >= count)
+        if index >= count:
+            axes.remove()
+    return grid[:count]
+
+
+def panels_height(frame: Frame, count: int = 1, columns: int = 1) -> float:
+    """The height in inches at which `panels` fill the width of the page."""
+    west, south, east, north = frame.bounds
+    columns = min(count, columns)
+    height = 5.7 / columns * (north - south) / (east - west) * _aspect(frame)
+    return math.ceil(count / columns) * (min(max(height, 0.7), 4.6) + 0.3) + 0.3
+
+
+def _aspect(frame: Frame) -> float:
+    if not (frame.crs and CRS(frame.crs).is_geographic):
+        return 1.0
+    _, south, _, north = frame.bounds
+    return 1 / math.cos(math.radians(min(abs(south + north) / 2, 70)))
+
+
+def _draw(axes: Axes, frame: Frame, image: np.ndarray, **colours: Any) -> AxesImage:
+    west, south, east, north = frame.bounds
+    stride = math.ceil(max(image.shape) / _MOST_PIXELS_ACROSS)
+    shown = axes.imshow(
+        image[::stride, ::stride],
+        extent=(west, east, south, north),
+        aspect=_aspect(frame),
+        interpolation="nearest",
+        **colours,
+    )
+    in_degrees = bool(frame.crs) and CRS(frame.crs).is_geographic
+    for axis, sides in ((axes.xaxis, "WE"), (axes.yaxis, "SN")):
+        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(_degrees(sides) if in_degrees else FuncFormatter(_kilometres))
+    axes.spines[:].set_visible(True)
+    axes.tick_params(labelsize=7, length=2)
+    return shown
+
+
+def _degrees(sides: str) -> FuncFormatter:
+    return FuncFormatter(
+        lambda value, _: f"{abs(value):g}°{sides[int(value > 0)] if abs(value) % 180 else ''}"
+    )
+
+
+def _kilometres(metres: float, _: int) -> str:
+    return f"{metres / 1000:g} km"
