@@ -1,0 +1,1 @@
+"""Seabed sediment: samples, class schemes, models and their scores."""
