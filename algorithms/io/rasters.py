@@ -1,9 +1,10 @@
 """Opens rasters, and writes every raster that Shelf Sea makes."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Protocol
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 import numpy as np
@@ -17,8 +18,10 @@ from ..grids.frame import Frame
 from ..legend import MapClass
 from ..translation import tr
 
-WriteBlock = Callable[[np.ndarray, int, int], None]
-"""Takes values, (bands, rows, columns), and the row and column of their upper left pixel."""
+
+class WriteBlock(Protocol):
+    def __call__(self, values: np.ndarray, row: int, column: int, first_band: int = 1) -> None:
+        """Takes values, (bands, rows, columns), and the place of their upper left pixel."""
 
 
 @contextmanager
@@ -71,13 +74,14 @@ def raster_writer(
     frame: Frame,
     band_names: Sequence[str],
     dtype: DTypeLike = np.float32,
-    unit: str = "",
+    unit: str | Sequence[str] = "",
     classes: Sequence[MapClass] = (),
     nodata: float | None = None,
 ) -> Iterator[WriteBlock]:
     """Create a GeoTIFF, to be written block by block.
 
-    Nodata is NaN for floats and 0 for whole numbers, unless it is given.
+    `unit` is that of all bands, or of each. Nodata is NaN for floats and 0 for whole numbers,
+    unless it is given.
     """
     is_float = np.issubdtype(dtype, np.floating)
     with rasterio.open(
@@ -100,13 +104,14 @@ def raster_writer(
         zstd_level=1,
     ) as dataset:
         dataset.descriptions = tuple(band_names)
-        dataset.units = (unit,) * len(band_names)
+        dataset.units = (unit,) * len(band_names) if isinstance(unit, str) else tuple(unit)
         if classes and len(band_names) == 1:
             dataset.write_colormap(1, {c.code: tuple(bytes.fromhex(c.colour[1:])) for c in classes})
 
-        def write(values: np.ndarray, row: int, column: int) -> None:
+        def write(values: np.ndarray, row: int, column: int, first_band: int = 1) -> None:
             window = Window(column, row, values.shape[2], values.shape[1])
-            dataset.write(values.astype(dtype, copy=False), window=window)
+            bands = list(range(first_band, first_band + len(values)))
+            dataset.write(values.astype(dtype, copy=False), bands, window=window)
 
         yield write
     if classes:
