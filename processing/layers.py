@@ -7,6 +7,7 @@ from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsFields,
     QgsMapLayer,
+    QgsPalettedRasterRenderer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
@@ -18,6 +19,7 @@ from qgis.core import (
 )
 
 from ..algorithms.errors import InputError
+from ..algorithms.legend import MapClass
 from ..algorithms.translation import tr
 from .parameters import SourceType
 
@@ -37,6 +39,8 @@ class RasterInput:
     name: str
     source: str
     crs: str
+    legend: tuple[MapClass, ...] = ()
+    """The classes of a layer that is drawn by its unique values."""
 
 
 class LayerInputs:
@@ -101,7 +105,7 @@ class LayerInputs:
             table = FeatureInput(layer.name(), layer.fields(), layer.crs(), source)
             self.features.setdefault(name, []).append(table)
         elif isinstance(layer, QgsRasterLayer) and layer.providerType() == "gdal":
-            raster = RasterInput(layer.name(), layer.source(), layer.crs().toWkt())
+            raster = RasterInput(layer.name(), layer.source(), layer.crs().toWkt(), _legend(layer))
             self.rasters.setdefault(name, []).append(raster)
         else:
             raise InputError(
@@ -115,3 +119,10 @@ class LayerInputs:
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
         if parts.get("path"):
             self.files.append(parts["path"])
+
+
+def _legend(layer: QgsRasterLayer) -> tuple[MapClass, ...]:
+    renderer = layer.renderer()
+    if not isinstance(renderer, QgsPalettedRasterRenderer):
+        return ()
+    return tuple(MapClass(int(c.value), c.label, c.color.name()) for c in renderer.classes())

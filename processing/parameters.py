@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from qgis.core import (
     Qgis,
+    QgsProcessingParameterBand,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
@@ -14,6 +15,7 @@ from qgis.core import (
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
     QgsProcessingParameterString,
 )
 
@@ -72,6 +74,17 @@ def features(
     return explained(
         QgsProcessingParameterFeatureSource(name, label, [kind], None, optional), tooltip
     )
+
+
+def raster(
+    name: str, label: str, tooltip: str, optional: bool = False
+) -> QgsProcessingParameterRasterLayer:
+    return explained(QgsProcessingParameterRasterLayer(name, label, None, optional), tooltip)
+
+
+def band(name: str, label: str, tooltip: str, layer: str = "INPUT") -> QgsProcessingParameterBand:
+    """Optional, and under Advanced. `Run.integer` gives less than 1 if it is not set."""
+    return advanced(explained(QgsProcessingParameterBand(name, label, None, layer, True), tooltip))
 
 
 def fields(
