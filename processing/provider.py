@@ -4,10 +4,17 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..ui import ICON_PATH
-from . import causal, connectivity, seabed
+from . import causal, classes, connectivity, seabed, terrain
 from .exampledata import ExampleData
 
-ALGORITHMS = (*connectivity.ALGORITHMS, *causal.ALGORITHMS, *seabed.ALGORITHMS, ExampleData)
+ALGORITHMS = (
+    *connectivity.ALGORITHMS,
+    *causal.ALGORITHMS,
+    *terrain.ALGORITHMS,
+    *seabed.ALGORITHMS,
+    *classes.ALGORITHMS,
+    ExampleData,
+)
 
 
 class Provider(QgsProcessingProvider):

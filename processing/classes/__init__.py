@@ -1,0 +1,3 @@
+"""Sediment classes, and the comparison of class maps."""
+
+ALGORITHMS = ()

@@ -1,0 +1,3 @@
+"""Measures of the seabed's shape and place."""
+
+ALGORITHMS = ()
