@@ -125,4 +125,4 @@ def _legend(layer: QgsRasterLayer) -> tuple[MapClass, ...]:
     renderer = layer.renderer()
     if not isinstance(renderer, QgsPalettedRasterRenderer):
         return ()
-    return tuple(MapClass(int(c.value), c.label, c.color.name()) for c in renderer.classes())
+    return tuple(MapClass(int(c.value), c.label or "", c.color.name()) for c in renderer.classes())
