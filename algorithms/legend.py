@@ -23,3 +23,8 @@ def distinct_colour(index: int) -> str:
         return _DISTINCT[index]
     red, green, blue = colorsys.hls_to_rgb(index * 0.618 % 1, 0.35 + 0.15 * (index % 3), 0.5)
     return "#" + bytes(round(255 * part) for part in (red, green, blue)).hex()
+
+
+def numbered_classes(count: int) -> list[MapClass]:
+    """Classes 1 to `count`, which have no names of their own."""
+    return [MapClass(index + 1, str(index + 1), distinct_colour(index)) for index in range(count)]

@@ -78,9 +78,10 @@ def anomaly_parameter(tooltip: str) -> QgsProcessingParameterDefinition:
 
 def read_cubes(run: "Run", variables: list[str], progress: Progress) -> "list[Cube]":
     """The cubes in INPUT and LAYERS, cut to the period: those named, or all."""
-    from ..algorithms.io.cubes import find_sources, open_cubes
+    from ..algorithms.io.cubes import CubeSource, find_sources, open_cubes
 
-    given = [*run.files("INPUT"), *(layer.source for layer in run.rasters("LAYERS"))]
+    layers = [CubeSource.of_layer(layer.source, layer.crs) for layer in run.rasters("LAYERS")]
+    given: list[str | CubeSource] = [*run.files("INPUT"), *layers]
     if not given:
         raise InputError(
             tr("There is nothing to analyse. Give files in INPUT, or layers in LAYERS.")

@@ -1,7 +1,7 @@
 """Gathers a run's outputs, and delivers all of them or none."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,7 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingOutputLayerDefinition,
+    QgsProcessingUtils,
     QgsProperty,
 )
 
@@ -48,15 +49,16 @@ class Outputs:
         parameters: dict[Any, Any],
         context: QgsProcessingContext,
         staging: Staging,
+        settings: Callable[[], list[tuple[str, str]]],
     ) -> None:
         self._algorithm, self._parameters, self._context = algorithm, parameters, context
-        self._staging = staging
+        self._staging, self._settings = staging, settings
         self._wanted: set[str] = set()
         self._destinations: dict[str, str] = {}
         self._staged: dict[str, Path] = {}
         self._tables: dict[str, _Table] = {}
-        self._presentations: dict[str, tuple[str, Style | None]] = {}
-        self._members: list[tuple[str, str, str, Style]] = []
+        self._presentations: dict[str, Presentation] = {}
+        self._extras: dict[str, Presentation] = {}
         self.values: dict[str, Any] = {}
         """Outputs that are not files or layers, such as numbers."""
         for definition in algorithm.destinationParameterDefinitions():
@@ -89,12 +91,19 @@ class Outputs:
 
     def raster(self, name: str, title: str, style: Style) -> Path:
         """Where to write a raster output, which arrives with this layer name and style."""
-        self._presentations[name] = title, style
+        self._presentations[name] = self._present(title, style)
         return self.path(name)
 
     def member(self, name: str, file_name: str, title: str, style: Style) -> None:
         """Style a file in a folder output, and have the Toolbox load it."""
-        self._members.append((name, file_name, title, style))
+        presentation = self._extras[str(self.destination(name) / file_name)] = self._present(
+            title, style
+        )
+        presentation.store(self.path(name) / file_name)
+
+    def variable(self, name: str, variable: str, title: str, style: Style) -> None:
+        """Have the Toolbox load one variable of a NetCDF output."""
+        self._extras[f'NETCDF:"{self.destination(name)}":{variable}'] = self._present(title, style)
 
     def table(
         self,
@@ -108,13 +117,9 @@ class Outputs:
         """Hand over a table, with a `geometry` column if it has a type. Ignored if not wanted."""
         if self.wants(name):
             self._tables[name] = _Table(frame, geometry, crs)
-            self._presentations[name] = title, style
+            self._presentations[name] = self._present(title, style)
 
-    def deliver(self, settings: list[tuple[str, str]], progress: Progress) -> dict[str, Any]:
-        presentations = {
-            name: Presentation(title, style, self._algorithm.displayName(), settings)
-            for name, (title, style) in self._presentations.items()
-        }
+    def deliver(self, progress: Progress) -> dict[str, Any]:
         for name in self._tables.keys() & self._staged.keys():
             self._write_table(name, {name: str(self._staged[name])}, progress)
         results = {
@@ -122,28 +127,19 @@ class Outputs:
             for name, destination in self._destinations.items()
             if self._staged[name].exists()
         }
-        for name in presentations.keys() & results.keys():
-            presentations[name].store(self._staged[name])
-        members = {}
-        for name, file_name, title, style in self._members:
-            presentation = Presentation(title, style, self._algorithm.displayName(), settings)
-            presentation.store(self._staged[name] / file_name)
-            members[str(self.destination(name) / file_name)] = presentation
+        for name in self._presentations.keys() & results.keys():
+            self._presentations[name].store(self._staged[name])
         progress.update(1)
 
         # Memory layers and databases cannot be staged, so they come last and are not cancelled.
         for name in self._tables.keys() - self._staged.keys():
             results[name] = self._write_table(name, self._parameters, Progress())
         self._staging.commit()
-        self._queue_for_loading(results, presentations)
-        if self._context.project():
-            for order, (path, presentation) in enumerate(members.items()):
-                details = QgsProcessingContext.LayerDetails(
-                    presentation.title, self._context.project()
-                )
-                details.layerSortKey = len(members) - order
-                presentation.on_loading(self._context, path, details)
+        self._queue_for_loading(results)
         return results | self.values
+
+    def _present(self, title: str, style: Style | None) -> Presentation:
+        return Presentation(title, style, self._algorithm.displayName(), self._settings())
 
     def _prepare(self, name: str, kind: str) -> None:
         value = self._parameters.get(name)
@@ -202,19 +198,24 @@ class Outputs:
         sink.finalize()
         return identifier
 
-    def _queue_for_loading(
-        self, results: dict[str, str], presentations: dict[str, Presentation]
-    ) -> None:
-        for order, (name, presentation) in enumerate(presentations.items()):
+    def _queue_for_loading(self, results: dict[str, str]) -> None:
+        layers = []
+        for name, presentation in self._presentations.items():
             value = self._parameters.get(name)
             if isinstance(value, QgsProcessingOutputLayerDefinition) and value.destinationProject:
                 label = self._algorithm.parameterDefinition(name).description()
-                chosen_name = "" if value.destinationName == label else value.destinationName
-                details = QgsProcessingContext.LayerDetails(
-                    chosen_name or presentation.layer_name(self._destinations.get(name)),
-                    value.destinationProject,
-                    name,
-                )
-                # The first output that the algorithm hands over lies on top.
-                details.layerSortKey = len(presentations) - order
-                presentation.on_loading(self._context, results[name], details)
+                chosen = "" if value.destinationName == label else value.destinationName
+                title = chosen or presentation.layer_name(self._destinations.get(name))
+                details = QgsProcessingContext.LayerDetails(title, value.destinationProject, name)
+                layers.append((results[name], presentation, details))
+        if project := self._context.project():
+            layers += [
+                (source, extra, QgsProcessingContext.LayerDetails(extra.title, project))
+                for source, extra in self._extras.items()
+            ]
+        for order, (source, presentation, details) in enumerate(layers):
+            # The first output that the algorithm hands over lies on top.
+            details.layerSortKey = len(layers) - order
+            if source.startswith("NETCDF:"):  # Else QGIS opens it as a table.
+                details.layerTypeHint = QgsProcessingUtils.LayerHint.Raster
+            presentation.on_loading(self._context, source, details)

@@ -43,7 +43,7 @@ class Presentation:
         """Save the style where QGIS looks for it whenever the file is opened."""
         if self.style is None or path.suffix.lower() == ".csv":
             return
-        is_raster = path.suffix.lower() in (".tif", ".tiff", ".nc")
+        is_raster = path.suffix.lower() in (".tif", ".tiff")
         layer = QgsRasterLayer(str(path)) if is_raster else QgsVectorLayer(str(path))
         self.apply(layer)
         if path.suffix.lower() == ".gpkg":

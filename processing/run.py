@@ -56,7 +56,9 @@ class Run:
     def __enter__(self) -> "Run":
         with ExitStack() as stack:
             staging = stack.enter_context(Staging())
-            self.outputs = Outputs(self.algorithm, self.parameters, self.context, staging)
+            self.outputs = Outputs(
+                self.algorithm, self.parameters, self.context, staging, self.settings
+            )
             self.outputs.protect(self._layers.files)
             threads = self.context.maximumThreads()
             pool = ThreadPoolExecutor(threads if threads > 0 else os.cpu_count())
@@ -68,7 +70,7 @@ class Run:
         self._cleanup.close()
 
     def finish(self) -> dict[str, Any]:
-        return self.outputs.deliver(self.settings(), self.progress)
+        return self.outputs.deliver(self.progress)
 
     def is_set(self, name: str) -> bool:
         value = self.parameters.get(name)

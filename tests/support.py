@@ -6,7 +6,16 @@ from pathlib import Path
 
 import pandas as pd
 import rasterio
-from qgis.core import NULL, QgsProcessingFeedback, QgsVectorLayer
+from qgis.core import (
+    NULL,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsFeature,
+    QgsGeometry,
+    QgsProcessingFeedback,
+    QgsProject,
+    QgsVectorLayer,
+)
 
 TOOLS_RUN = Path(__file__).resolve().parents[1] / "tools" / "run"
 
@@ -55,3 +64,17 @@ class CancelAt(QgsProcessingFeedback):
     def __init__(self, percent):
         super().__init__()
         self.progressChanged.connect(lambda done: done >= percent and self.cancel())
+
+
+def polygon_layer(wkt, crs="EPSG:4326"):
+    """A memory layer in `crs` of one polygon, which is given in longitude and latitude."""
+    layer, geometry = (
+        QgsVectorLayer(f"Polygon?crs={crs}", "area", "memory"),
+        QgsGeometry.fromWkt(wkt),
+    )
+    lon_lat = QgsCoordinateReferenceSystem("EPSG:4326")
+    geometry.transform(QgsCoordinateTransform(lon_lat, layer.crs(), QgsProject.instance()))
+    feature = QgsFeature()
+    feature.setGeometry(geometry)
+    layer.dataProvider().addFeatures([feature])
+    return layer

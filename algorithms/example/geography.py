@@ -50,7 +50,7 @@ def make_geography(size: int, random: np.random.Generator) -> Geography:
     is_sea = _largest_body((blocks < 0).mean(axis=(1, 3)) > 0.5)
     depth = np.where(is_sea, np.maximum(-blocks.mean(axis=(1, 3)), 1), np.nan)
 
-    x, y = _shares(frame.shape) + 0.025 * smooth_noise(random, 2, frame.shape, (size / 18,) * 2)
+    x, y = _shares(frame.shape) + 0.028 * smooth_noise(random, 2, frame.shape, (size / 20,) * 2)
     distances = [np.hypot(x - east, y - south) for east, south in WATER_MASSES.values()]
     regions = np.where(is_sea, np.argmin(distances, axis=0) + 1, 0).astype(np.uint8)
     lon, lat = frame.centres()
@@ -65,14 +65,14 @@ def _elevation(shape: tuple[int, int], random: np.random.Generator) -> np.ndarra
             -(((x - east - tilt * (y - south)) / width) ** 2 + ((y - south) / height) ** 2)
         )
 
-    land = 150 * hill(0.80, 0.02, 0.26, 0.24) + 150 * hill(0.95, 1.0, 0.24, 0.24)
-    land += 130 * hill(1.08, 0.45, 0.14, 0.5)
-    islands = 100 * hill(0.40, 0.30, 0.04, 0.08, -0.3) + 80 * hill(0.62, 0.72, 0.035, 0.035)
+    land = 190 * hill(0.74, 0.0, 0.24, 0.25) + 190 * hill(0.92, 1.0, 0.24, 0.22)
+    land += 130 * hill(1.08, 0.45, 0.14, 0.5) + 80 * hill(0.80, 0.76, 0.1, 0.04)
+    islands = 165 * hill(0.37, 0.33, 0.055, 0.11, -0.3) + 125 * hill(0.60, 0.72, 0.04, 0.04)
     bank, trough = 42 * hill(0.53, 0.52, 0.09, 0.06), -55 * hill(0.50, 0.75, 0.05, 0.3, -0.5)
     shelf = -125 + 80 * x + land + islands + bank + trough
     relief = rough_surface(random, shape, shape[1] / 24)
     beyond_break = np.clip((0.13 + 0.13 * np.sin(2.4 * y) - x + 0.014 * relief) / 0.24, 0, 1)
-    elevation = shelf + 11 * relief - 2200 * beyond_break**2 * (3 - 2 * beyond_break)
+    elevation = shelf + 13 * relief - 2200 * beyond_break**2 * (3 - 2 * beyond_break)
     return np.where(_largest_body(elevation < 0), elevation, np.abs(elevation)).astype(np.float32)
 
 

@@ -12,7 +12,7 @@ from .fields import disc_length, smooth_noise
 from .geography import Geography
 
 DAYS = 365
-_REGIONAL_SHARE = 0.3
+_REGIONAL_SHARE = 0.38
 _GROUP_SHARE = 0.8
 _LONGEST_LAG = 2
 
@@ -40,7 +40,7 @@ class Group(NamedTuple):
 GROUPS = (
     Group(
         "physics",
-        16.0,
+        14.0,
         (
             Variable("temperature", "Sea surface temperature", "degC", 13, -1.5, 3, 225, 0.7),
             Variable("salinity", "Sea surface salinity", "1e-3", 35.3, -2.2, 0.2, 250, 0.12),
@@ -48,7 +48,7 @@ GROUPS = (
     ),
     Group(
         "nutrients",
-        12.0,
+        10.5,
         (
             Variable("nitrate", "Nitrate", "mmol m-3", 8, 6, 3, 40, 0.8),
             Variable("phosphate", "Phosphate", "mmol m-3", 0.55, 0.3, 0.2, 40, 0.05),
@@ -56,7 +56,7 @@ GROUPS = (
     ),
     Group(
         "plankton",
-        9.0,
+        7.5,
         (
             Variable("chlorophyll", "Chlorophyll a", "mg m-3", 1.8, 2, 0.7, 130, 0.2),
             Variable("oxygen", "Dissolved oxygen", "mmol m-3", 265, 8, 20, 100, 6, lag_days=2),

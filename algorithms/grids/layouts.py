@@ -41,7 +41,8 @@ def curvilinear_grid(lon: np.ndarray, lat: np.ndarray, view: MapView | None = No
     area = np.linalg.norm(np.cross(down, across), axis=-1).ravel()
     seam = distance_km(positions[:, 0], positions[:, -1]) / np.linalg.norm(across[:, 0], axis=-1)
     wraps = lon.shape[1] > 8 and np.mean(seam < 1.5) > 0.5
-    reach = np.maximum(*(np.linalg.norm(down + sign * across, axis=-1) for sign in (1, -1))) / 2
+    # A little over half of the longer diagonal, or cells of unequal size leave holes at corners.
+    reach = 0.6 * np.maximum(*(np.linalg.norm(down + s * across, axis=-1) for s in (1, -1)))
     cell_lon = np.where(np.isfinite(area), wrap_longitude(lon).ravel(), np.nan)
     cell_lat = np.where(np.isfinite(area), lat.ravel(), np.nan)
     return Grid(

@@ -20,6 +20,12 @@ def lon_lat(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
 
 
+def east_and_north(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    """The unit vectors that point east and north from each place, (places, 2, 3)."""
+    ahead = positions_km(lon + 90, np.zeros_like(lat)), positions_km(lon, lat + 90)
+    return np.stack(ahead, axis=1) / EARTH_RADIUS_KM
+
+
 def chord_km(ground_km: ArrayLike) -> np.ndarray:
     """The straight line between two points that are `ground_km` apart on the ground."""
     half_angle = np.minimum(np.divide(ground_km, 2 * EARTH_RADIUS_KM), np.pi / 2)

@@ -10,11 +10,12 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 import numpy as np
 import rasterio
 from numpy.typing import DTypeLike
+from pyproj import CRS, Transformer
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
 from ..errors import InputError
-from ..grids.frame import Frame
+from ..grids.frame import LON_LAT, Frame
 from ..legend import MapClass
 from ..translation import tr
 
@@ -59,6 +60,28 @@ def read_bands(
         if (scale, offset) != (1, 0):
             layer[:] = layer * np.float64(scale) + offset
     return blank_fill_values(values)
+
+
+def values_at(path: str, crs: str, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    """The first band at places given in degrees; NaN off the raster."""
+    if not crs:
+        raise InputError(tr("{path} has no coordinate reference system. Assign one.", path=path))
+    x, y = Transformer.from_crs(LON_LAT, crs, always_xy=True).transform(lon, lat)
+    values = np.full(len(lon), np.nan, np.float32)
+    with open_raster(path) as dataset, np.errstate(invalid="ignore"):
+        if CRS(crs).is_geographic:
+            x = dataset.bounds.left + (x - dataset.bounds.left) % 360
+        a, b, c, d, e, f = (~dataset.transform)[:6]
+        column, row = np.floor(a * x + b * y + c), np.floor(d * x + e * y + f)
+        inside = (column >= 0) & (column < dataset.width) & (row >= 0) & (row < dataset.height)
+        # Tile by tile, since a bathymetry may be far larger than memory.
+        tile = np.where(inside, row // 1024 * dataset.width + column // 1024, -1)
+        for number in np.unique(tile[inside]):
+            rows, columns = row[tile == number].astype(int), column[tile == number].astype(int)
+            window = Window.from_slices(*((i.min(), i.max() + 1) for i in (rows, columns)))
+            block = read_bands(dataset, [1], window)[0]
+            values[tile == number] = block[rows - rows.min(), columns - columns.min()]
+    return values
 
 
 def blank_fill_values(values: np.ndarray) -> np.ndarray:

@@ -1,18 +1,20 @@
 """Maps in report figures."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+import shapely
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import Colormap, LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.ticker import FuncFormatter, MaxNLocator
-from pyproj import CRS
+from pyproj import CRS, Transformer
 
-from ...algorithms.grids.frame import Frame
+from ...algorithms.grids.frame import LON_LAT, Frame
 from ...algorithms.legend import MapClass
 from ..palettes import VIRIDIS, Palette, stretch
 
@@ -41,6 +43,13 @@ def draw_classes(axes: Axes, frame: Frame, image: np.ndarray, classes: Sequence[
     colour_of = {entry.code: entry.colour for entry in classes}
     colours = [colour_of.get(code, _NO_DATA) for code in range(max(colour_of, default=0) + 2)]
     _draw(axes, frame, image, cmap=ListedColormap(colours), vmin=-0.5, vmax=len(colours) - 0.5)
+
+
+def draw_lines(axes: Axes, frame: Frame, lines: Iterable[shapely.Geometry], **style: Any) -> None:
+    """Lon/lat lines over a map, which keeps its extent."""
+    to_map = Transformer.from_crs(LON_LAT, frame.crs, always_xy=True)
+    paths = [np.column_stack(to_map.transform(*part.xy)) for part in shapely.get_parts(list(lines))]
+    axes.add_collection(LineCollection(paths, **style), autolim=False)
 
 
 def panels(figure: Figure, count: int, columns: int) -> list[Axes]:
@@ -81,7 +90,7 @@ def _draw(axes: Axes, frame: Frame, image: np.ndarray, **colours: Any) -> AxesIm
     )
     in_degrees = bool(frame.crs) and CRS(frame.crs).is_geographic
     for axis, sides in ((axes.xaxis, "WE"), (axes.yaxis, "SN")):
-        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
         axis.set_major_formatter(_degrees(sides) if in_degrees else FuncFormatter(_kilometres))
     axes.spines[:].set_visible(True)
     axes.tick_params(labelsize=7, length=2)

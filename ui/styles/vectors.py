@@ -28,6 +28,8 @@ class Plain:
     colour: str
     size_mm: float = 0.0
     label_field: str = ""
+    only: tuple[str, str] | None = None
+    """A field and a value: its other values are in the legend, switched off."""
 
     def apply(self, layer: QgsVectorLayer) -> None:
         size, kind = str(self.size_mm), layer.geometryType()
@@ -42,7 +44,15 @@ class Plain:
             symbol = QgsFillSymbol.createSimple(outline)
         else:
             symbol = QgsFillSymbol.createSimple({"color": self.colour, "outline_color": "#8a8372"})
-        layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+        if self.only:
+            field, shown = self.only
+            values = sorted(layer.uniqueValues(layer.fields().lookupField(field)), key=str)
+            categories = [
+                QgsRendererCategory(v, symbol.clone(), str(v), v == shown) for v in values
+            ]
+            layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
+        else:
+            layer.setRenderer(QgsSingleSymbolRenderer(symbol))
         if self.label_field:
             label_with(layer, self.label_field)
 
@@ -83,5 +93,7 @@ def label_with(layer: QgsVectorLayer, field: str) -> None:
     settings = QgsPalLayerSettings()
     settings.fieldName = field
     settings.setFormat(text)
+    if layer.geometryType() == Qgis.GeometryType.Line:
+        settings.placement = Qgis.LabelPlacement.Curved
     layer.setLabeling(QgsVectorLayerSimpleLabeling(settings))
     layer.setLabelsEnabled(True)

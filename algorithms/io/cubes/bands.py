@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -26,7 +27,9 @@ _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _TRAILING_NUMBER = re.compile(r"\d+$")
 
 
-def scan_raster(path: str, layouts: dict[Frame, Layout]) -> dict[str, Piece | NotACube | None]:
+def scan_raster(
+    path: str, crs: str, layouts: dict[Frame, Layout]
+) -> dict[str, Piece | NotACube | None]:
     """The variable is the file's name, less any date, so that a series of files joins.
 
     Dates come from the bands' descriptions, or for a single band from the file's name. Single
@@ -34,6 +37,7 @@ def scan_raster(path: str, layouts: dict[Frame, Layout]) -> dict[str, Piece | No
     """
     with open_raster(path) as dataset:
         frame, descriptions, unit = frame_of(dataset), dataset.descriptions, dataset.units[0]
+    frame = replace(frame, crs=crs or frame.crs)
     if not frame.crs:
         raise InputError(
             tr(

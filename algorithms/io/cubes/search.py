@@ -24,10 +24,16 @@ _SUBDATASET = re.compile(r'NETCDF:"(.+)":/?(.+)', re.IGNORECASE)
 
 
 class CubeSource(NamedTuple):
-    """A file, and the one variable of it that a layer shows; empty for all of them."""
+    """A file. For a layer: also the one variable that it shows, and the CRS set on it in QGIS."""
 
     path: str
     variable: str = ""
+    crs: str = ""
+
+    @classmethod
+    def of_layer(cls, source: str, crs: str) -> "CubeSource":
+        subdataset = _SUBDATASET.fullmatch(source)
+        return cls(subdataset[1], subdataset[2]) if subdataset else cls(source, "", crs)
 
 
 def find_sources(inputs: Iterable[str | Path | CubeSource]) -> list[CubeSource]:
@@ -36,8 +42,8 @@ def find_sources(inputs: Iterable[str | Path | CubeSource]) -> list[CubeSource]:
     for entry in inputs:
         if isinstance(entry, CubeSource):
             sources.add(entry)
-        elif layer := _SUBDATASET.fullmatch(str(entry)):
-            sources.add(CubeSource(*layer.groups()))
+        elif _SUBDATASET.fullmatch(str(entry)):
+            sources.add(CubeSource.of_layer(str(entry), ""))
         else:
             sources |= {CubeSource(str(path.absolute())) for path in _expand(Path(entry))}
     return sorted(sources, key=lambda source: (_natural_order(source.path), source))
@@ -59,7 +65,7 @@ def open_cubes(
         if Path(source.path).suffix.lower() in _NETCDF_SUFFIXES:
             found = scan_netcdf(source.path, wanted, layouts)
         else:
-            found = scan_raster(source.path, raster_layouts)
+            found = scan_raster(source.path, source.crs, raster_layouts)
         for name, piece in found.items():
             if source.variable not in ("", name):
                 continue

@@ -7,6 +7,7 @@ import h5netcdf
 import numpy as np
 from pyproj import CRS
 
+from ...grids.frame import LON_LAT
 from ...grids.grid import Grid
 from ...parallel import slices
 from ...progress import SILENT, Progress
@@ -60,7 +61,7 @@ class CubeWriter:
         if lon.ndim == 2 and (lon == lon[0]).all() and (lat[:, 0] == lat.T).all():
             self._axis("lat", lat[:, 0], _LAT)
             self._axis("lon", np.unwrap(lon[0], period=360), _LON)
-            return ("lat", "lon"), {}
+            return ("lat", "lon"), self._mapping(CRS(LON_LAT))
         dimensions = ("y", "x") if lon.ndim == 2 else ("node",)
         links = {"coordinates": "lon lat"}
         if (
@@ -73,13 +74,16 @@ class CubeWriter:
             axes = {entry["axis"]: entry for entry in crs.cs_to_cf()}
             self._axis("y", y[:, 0], axes.get("Y", {}))
             self._axis("x", x[0], axes.get("X", {}))
-            self._file.create_variable("crs", (), np.int32).attrs.update(crs.to_cf())
-            links["grid_mapping"] = "crs"
+            links |= self._mapping(crs)
         else:
             self._file.dimensions.update(zip(dimensions, grid.shape, strict=True))
         self._file.create_variable("lon", dimensions, data=lon).attrs.update(_LON)
         self._file.create_variable("lat", dimensions, data=lat).attrs.update(_LAT)
         return dimensions, links
+
+    def _mapping(self, crs: CRS) -> dict[str, str]:
+        self._file.create_variable("crs", (), np.int32).attrs.update(crs.to_cf())
+        return {"grid_mapping": "crs"}
 
     def _time_dimension(self, time: TimeAxis) -> str:
         same = (
