@@ -118,20 +118,17 @@ def length_scales(
     )
 
 
-def decay_curves(
-    correlations: np.ndarray, centres: np.ndarray, ranks: Ranks, circles: Circles
+def decay_curve(
+    ranks: Ranks, node: int, correlation: np.ndarray, circles: Circles
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Mean correlation at each radius, and length at each threshold, around the rows `centres`.
-
-    `correlations` is `ranks.between(centres, slice(None))`.
-    """
+    """Mean correlation at each radius, and length at each threshold, around one row of `ranks`."""
     radii_km = circles.radii_km(ranks)
-    sums = np.zeros((len(centres), len(radii_km), 2))
+    sums = np.zeros((1, len(radii_km), 2))
     positions, everyone = ranks.grid.positions[ranks.cells], np.arange(len(ranks))
-    _add_to_rings(sums, correlations, centres, everyone, positions, _ring_chords(radii_km))
-    means = _means(sums, circles.measure)
-    known = np.full(len(centres), len(radii_km))
-    return means, _crossings(means, known, radii_km, np.array(circles.thresholds, float))
+    chords = _ring_chords(radii_km)
+    _add_to_rings(sums, correlation[None], np.array([node]), everyone, positions, chords)
+    means, thresholds = _means(sums, circles.measure), np.array(circles.thresholds, float)
+    return means[0], _crossings(means, np.array([len(radii_km)]), radii_km, thresholds)[0]
 
 
 def _tile_lengths(

@@ -40,16 +40,7 @@ class Ranks:
     ) -> "Ranks":
         """Cells whose series has become flat, as anomalies can, are dropped."""
         steps, count = matrix.values.shape
-        if steps < FEWEST_STEPS:
-            raise InputError(
-                tr(
-                    "{name} has {steps} usable time steps, and a correlation needs at least "
-                    "{fewest}. Give a longer record.",
-                    name=matrix.name,
-                    steps=steps,
-                    fewest=FEWEST_STEPS,
-                )
-            )
+        require_steps(matrix.name, steps)
         rows = np.empty((count, steps), np.float32)
         pieces = slices(count, max(16, _VALUES_PER_PIECE // steps))
         fill_pieces(rows, lambda p: unit_ranks(matrix.values[:, p]), pieces, progress, executor)
@@ -74,6 +65,23 @@ class Ranks:
         if self.has_gaps:
             return correlate_with_gaps(self.rows[first], self.rows[second])
         return self.rows[first] @ self.rows[second].T
+
+    def with_all(self, chosen: np.ndarray) -> np.ndarray:
+        """As `between` with every row, in pieces, since gaps call for copies of the rows."""
+        return np.hstack([self.between(chosen, piece) for piece in slices(len(self), 4096)])
+
+
+def require_steps(name: str, steps: int) -> None:
+    if steps < FEWEST_STEPS:
+        raise InputError(
+            tr(
+                "{name} has too few usable time steps: {steps}, where it needs at least {fewest}. "
+                "Give all the files of the series, or a longer period.",
+                name=name,
+                steps=steps,
+                fewest=FEWEST_STEPS,
+            )
+        )
 
 
 def unit_ranks(values: np.ndarray) -> np.ndarray:

@@ -12,6 +12,9 @@ from ..algorithm import Definition
 from ..parameters import advanced, number
 
 if TYPE_CHECKING:
+    import numpy as np
+
+    from ...algorithms.anomalies import Method
     from ...algorithms.io.cubes import Cube
     from ...algorithms.networks.correlation import Ranks
     from ...algorithms.seamatrix import SeaMatrix
@@ -49,22 +52,31 @@ class AnomalyInput:
 
     def __init__(self, run: "Run", progress: Progress) -> None:
         self._run = run
-        source = cube_input.CubeInput.of(
-            run, cube_input.read_cubes(run, run.words("VARIABLES"), progress)
-        )
-        self._source = _without_margin(source, run.integer("MARGIN"))
-        self.cubes, self.grid = source.cubes, source.grid
+        cubes = cube_input.read_cubes(run, run.words("VARIABLES"), progress)
+        self._source = cube_input.CubeInput.of(run, cubes)
+        self.cubes, self.grid = cubes, self._source.grid
         self._used = 0
+        if width := run.integer("MARGIN"):
+            from ...algorithms.grids.masks import inside_margin
+
+            if_none = tr("A MARGIN of {width} cells leaves nothing. Reduce it.", width=width)
+            self.narrow_to(inside_margin(self.grid, width), if_none)
+
+    def narrow_to(self, cells: "np.ndarray", if_none: str = "") -> None:
+        """From now on, read only those of the present cells that are among `cells`."""
+        import numpy as np
+
+        if self._source.cells is not None:
+            cells = np.intersect1d(cells, self._source.cells)
+        if cells.size == 0:
+            raise InputError(if_none)
+        self._source = replace(self._source, cells=cells)
 
     def sea_matrix(self, cube: "Cube", progress: Progress) -> "SeaMatrix | None":
         """The raw values. None, with a warning, for an unusable variable that was not asked for."""
-        if len(cube.time) == 1:
-            raise InputError(
-                tr(
-                    "{name} has a single time step. Give all the files of the series.",
-                    name=cube.name,
-                )
-            )
+        from ...algorithms.networks.correlation import require_steps
+
+        require_steps(cube.name, len(cube.time))
         matrix = self._source.sea_matrix(cube, progress)
         if len(matrix.sea_cells) < 2:
             self._leave_out(cube)
@@ -80,12 +92,16 @@ class AnomalyInput:
             )
         return matrix
 
+    def method_for(self, matrix: "SeaMatrix") -> "Method":
+        from ...algorithms.anomalies import automatic_method
+
+        method = self._run.choice("ANOMALY", cube_input.ANOMALIES)
+        return automatic_method(matrix.time) if method == "automatic" else method
+
     def anomalies(self, matrix: "SeaMatrix", progress: Progress) -> "SeaMatrix":
         from ...algorithms import anomalies
 
-        run = self._run
-        method = run.choice("ANOMALY", cube_input.ANOMALIES)
-        method = anomalies.automatic_method(matrix.time) if method == "automatic" else method
+        run, method = self._run, self.method_for(matrix)
         try:
             values, time = anomalies.anomalies(
                 matrix.values, matrix.time, method, run.integer("WINDOW"), progress, run.executor
@@ -136,17 +152,3 @@ class AnomalyInput:
         if self._run.words("VARIABLES") or (cube is self.cubes[-1] and not self._used):
             raise InputError(reason + " " + tr("Check the variable, DEPTH and MASK."))
         self._run.progress.warn(reason)
-
-
-def _without_margin(source: cube_input.CubeInput, width: int) -> cube_input.CubeInput:
-    import numpy as np
-
-    from ...algorithms.grids.masks import inside_margin
-
-    if width == 0:
-        return source
-    cells = inside_margin(source.grid, width)
-    cells = cells if source.cells is None else np.intersect1d(cells, source.cells)
-    if cells.size == 0:
-        raise InputError(tr("A MARGIN of {width} cells leaves nothing. Reduce it.", width=width))
-    return replace(source, cells=cells)

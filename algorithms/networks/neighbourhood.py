@@ -1,0 +1,57 @@
+"""One cell's correlation with all others (Higgs et al., Fig. 2)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from ..grids.sphere import distance_km, positions_km
+from ..translation import tr
+from .circles import Circles, decay_curve
+from .correlation import Ranks
+
+_FARTHEST_CELLS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhood:
+    """`correlation` covers the grid. `length_km` is infinite at a threshold never reached."""
+
+    name: str
+    lon: float
+    lat: float
+    correlation: np.ndarray
+    radii_km: np.ndarray
+    mean_correlation: np.ndarray
+    length_km: np.ndarray
+
+
+def neighbourhood(ranks: Ranks, lon: float, lat: float, circles: Circles) -> Neighbourhood:
+    """Around the sea cell nearest to a point, which must be on it or just ashore."""
+    grid = ranks.grid
+    distances = distance_km(grid.positions[ranks.cells], positions_km(lon, lat))
+    node = int(distances.argmin())
+    cell = ranks.cells[node]
+    if distances[node] > _FARTHEST_CELLS * np.sqrt(grid.area_km2[cell]):
+        raise InputError(
+            tr(
+                "POINT, at longitude {lon:.3f} and latitude {lat:.3f}, is {distance:.0f} km from "
+                "the nearest sea cell of {name}, at {cell_lon:.3f}, {cell_lat:.3f}. Choose a point "
+                "at sea, and check its CRS.",
+                lon=lon,
+                lat=lat,
+                distance=distances[node],
+                name=ranks.name,
+                cell_lon=grid.lon[cell],
+                cell_lat=grid.lat[cell],
+            )
+        )
+    correlation = ranks.with_all(np.array([node]))[0].clip(-1, 1)
+    return Neighbourhood(
+        ranks.name,
+        float(grid.lon[cell]),
+        float(grid.lat[cell]),
+        grid.scatter(ranks.cells, correlation),
+        circles.radii_km(ranks),
+        *decay_curve(ranks, node, correlation, circles),
+    )

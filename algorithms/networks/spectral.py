@@ -1,0 +1,124 @@
+"""Spectral clustering (Ng et al. 2001), for regions and for groups of variables."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import LinearOperator, eigsh
+from sklearn.cluster import KMeans
+from threadpoolctl import ThreadpoolController
+
+from ..progress import SILENT, Progress
+
+_DENSE_UP_TO = 400
+# With fewer, k-means often misses a small, distinct basin.
+_STARTS = 16
+_SAMPLE_NODES = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """The smallest eigenvalues of the symmetric normalised Laplacian, and their vectors."""
+
+    values: np.ndarray
+    vectors: np.ndarray
+
+    @classmethod
+    def of(cls, adjacency: csr_array, count: int, progress: Progress = SILENT) -> "Spectrum":
+        """Every node needs a link.
+
+        Each component is solved on its own: together they repeat the eigenvalue 0, and the
+        sparse solver silently misses copies of it.
+        """
+        nodes = adjacency.shape[0]
+        parts, component = connected_components(adjacency, directed=False)
+        found = []
+        for part, stretch in progress.each(range(parts)):
+            members = np.flatnonzero(component == part)
+            own = adjacency if parts == 1 else adjacency[members][:, members]
+            values, vectors = _smallest(own, min(count, len(members)), stretch)
+            found += [
+                (value, members, vector) for value, vector in zip(values, vectors.T, strict=True)
+            ]
+        found = sorted(found, key=lambda entry: entry[0])[:count]
+        whole = np.zeros((nodes, len(found)))
+        for column, (_, members, vector) in enumerate(found):
+            whole[members, column] = vector
+        return cls(np.array([entry[0] for entry in found]), whole)
+
+    def clusters(self, count: int, seed: int = 0) -> np.ndarray:
+        """Labels from 0, the largest cluster first."""
+        rows = self.vectors[:, :count]
+        rows = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
+        # The starts are compared on a sample, and only the best is finished on all nodes.
+        sample = rows[np.random.default_rng(seed).permutation(len(rows))[:_SAMPLE_NODES]]
+        # On one thread, k-means adds in one order, so the same seed gives the same labels.
+        with _openmp().limit(limits=1):
+            fit = KMeans(count, n_init=_STARTS, random_state=seed).fit(sample)
+            return by_size(KMeans(count, init=fit.cluster_centers_, n_init=1).fit_predict(rows))
+
+
+def by_size(labels: np.ndarray) -> np.ndarray:
+    """Number the clusters from 0, the largest first.
+
+    >>> by_size(np.array([5, 2, 2])).tolist()
+    [1, 0, 0]
+    """
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+
+
+def agreement(first: np.ndarray, second: np.ndarray) -> float:
+    """The adjusted Rand index of two partitions, over the nodes that have a label in both.
+
+    scikit-learn's takes too long over its checks for the thousands of pairs of a sweep.
+    """
+    both = (first >= 0) & (second >= 0)
+    first, second = first[both].astype(np.intp), second[both].astype(np.intp)
+    if len(first) < 2:
+        return np.nan
+
+    def pairs_within(labels: np.ndarray) -> float:
+        sizes = np.bincount(labels)
+        return float(sizes @ (sizes - 1)) / 2
+
+    ours, theirs = pairs_within(first), pairs_within(second)
+    by_chance = ours * theirs / (len(first) * (len(first) - 1) / 2)
+    most = (ours + theirs) / 2 - by_chance
+    return (pairs_within(first * (second.max() + 1) + second) - by_chance) / most if most else 1.0
+
+
+def _smallest(
+    adjacency: csr_array, count: int, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    nodes = adjacency.shape[0]
+    adjacency = adjacency.astype(float)
+    scale = 1 / np.sqrt(adjacency.sum(axis=1))
+    if nodes <= max(_DENSE_UP_TO, 3 * count):
+        normalised = adjacency.toarray() * np.outer(scale, scale)
+        values, vectors = eigh(normalised, subset_by_index=(nodes - count, nodes - 1))
+    else:
+
+        def multiply(vector: np.ndarray) -> np.ndarray:
+            progress.check()
+            return scale * (adjacency @ (scale * vector))
+
+        values, vectors = eigsh(
+            LinearOperator(adjacency.shape, multiply, dtype=float),
+            count,
+            which="LA",
+            v0=np.random.default_rng(0).random(nodes),
+            ncv=min(nodes, max(3 * count, 40)),
+            tol=1e-9,
+        )
+    order = np.argsort(-values)
+    values = np.maximum(1 - values[order], 0)
+    values[0] = 0
+    return values, vectors[:, order]
+
+
+@cache
+def _openmp() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")

@@ -1,0 +1,129 @@
+"""The report on groups of variables."""
+
+from functools import partial
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure as Canvas
+from matplotlib.patches import Patch
+from scipy.cluster.hierarchy import dendrogram
+
+from ...algorithms.legend import distinct_colour
+from ...algorithms.networks.couplings import Couplings
+from ...algorithms.translation import tr
+from ..palettes import MAGMA_REVERSED, VIRIDIS
+from .citations import HIGGS
+from .layout import Figure, Report, Section, Table
+from .matrices import draw_matrix, matrix_height
+
+_SHOWN_PAIRS = 30
+
+
+def groups_report(couplings: Couplings, groups: np.ndarray) -> Report:
+    pairs, count = couplings.pairs(), len(couplings.names)
+    members = couplings.members(groups).groupby("group").variable.agg(", ".join)
+    listed = pd.DataFrame({tr("Group"): members.index, tr("Variables"): members.to_numpy()})
+    network = Figure(
+        tr(
+            "The strongest quarter of all pairs. Thicker lines are stronger correlations, and "
+            "variables without a link stand apart, below."
+        ),
+        partial(_draw_network, couplings.graph(groups)),
+        min(2.8 + 0.12 * count, 7),
+    )
+    means = Figure(
+        tr("Mean absolute Spearman correlation at the best lag, in the order of the dendrogram."),
+        partial(_draw_means, couplings),
+        matrix_height(count) + 0.6,
+    )
+    variation = Figure(
+        tr("How much that correlation varies from point to point: its coefficient of variation."),
+        partial(_draw_variation, couplings),
+        matrix_height(count),
+    )
+    headings = {
+        "variable_a": tr("First"),
+        "variable_b": tr("Second"),
+        "mean_correlation": tr("Mean correlation"),
+        "cv_percent": tr("Variation (%)"),
+        "lag": tr("Lag (steps)"),
+    }
+    strongest = Table(
+        tr("The strongest pairs. A positive lag means that the second follows the first."),
+        pairs[list(headings)].head(_SHOWN_PAIRS).rename(columns=headings),
+    )
+    summary = tr(
+        "The {count} variables form {groups} groups. The closest pair is {variable_a} and "
+        "{variable_b}, with a mean correlation of {mean_correlation:.2f}.",
+        count=count,
+        groups=len(members),
+        **pairs.iloc[0],
+    )
+    sections = [
+        Section(tr("Groups"), [Table(tr("Spectral groups."), listed), network]),
+        Section(tr("Pairs"), [means, variation, strongest]),
+    ]
+    return Report(tr("Variable groups"), summary, sections, HIGGS)
+
+
+def _draw_means(couplings: Couplings, canvas: Canvas) -> None:
+    order, axes = couplings.order, canvas.subplots()
+    names = [couplings.names[index] for index in order]
+    shown = draw_matrix(axes, couplings.mean[np.ix_(order, order)], names, VIRIDIS, (0, 1))
+    tree = axes.inset_axes((0, 1.01, 1, 0.16))
+    dendrogram(couplings.merges, ax=tree, no_labels=True, link_color_func=lambda _: "0.3")
+    tree.collections[0].set_linewidth(0.7)
+    tree.set_axis_off()
+    canvas.colorbar(shown, label=tr("Mean correlation"), shrink=0.8)
+
+
+def _draw_variation(couplings: Couplings, canvas: Canvas) -> None:
+    order = couplings.order
+    values = couplings.variation_percent[np.ix_(order, order)]
+    np.fill_diagonal(values, np.nan)
+    names = [couplings.names[index] for index in order]
+    limits = 0, np.nanmax(values, initial=1)
+    shown = draw_matrix(canvas.subplots(), values, names, MAGMA_REVERSED, limits, ".0f")
+    canvas.colorbar(shown, label=tr("Coefficient of variation (%)"), shrink=0.8)
+
+
+def _draw_network(graph: nx.Graph, canvas: Canvas) -> None:
+    axes, places = canvas.subplots(), _places(graph)
+    for first, second, weight in graph.edges(data="weight"):
+        ends = np.transpose([places[first], places[second]])
+        axes.plot(*ends, color="0.45", linewidth=0.2 + 2.2 * weight**2, alpha=0.3 + 0.5 * weight)
+    for name, group in graph.nodes(data="group"):
+        axes.plot(*places[name], "o", color=distinct_colour(group - 1), markersize=10, mec="white")
+        x, y = places[name]
+        # Names point away from the ring, where there is room for many.
+        angle = -90 if graph.degree[name] == 0 else np.degrees(np.arctan2(y, x))
+        offset = 8 * np.cos(np.radians(angle)), 8 * np.sin(np.radians(angle))
+        is_left = abs(angle) > 90
+        axes.annotate(
+            name,
+            (x, y),
+            offset,
+            textcoords="offset points",
+            rotation=angle + 180 * is_left,
+            rotation_mode="anchor",
+            ha="right" if is_left else "left",
+            va="center",
+            fontsize=7.5,
+        )
+    groups = sorted({group for _, group in graph.nodes(data="group")})
+    keys = [Patch(color=distinct_colour(group - 1), label=str(group)) for group in groups]
+    canvas.legend(handles=keys, title=tr("Group"), loc="outside right upper")
+    axes.set_aspect("equal")
+    axes.set_axis_off()
+
+
+def _places(graph: nx.Graph) -> dict[str, np.ndarray]:
+    """Linked variables on a ring, group by group; the others in a row under it."""
+    by_group = sorted(graph, key=lambda name: graph.nodes[name]["group"])
+    apart = [name for name in by_group if graph.degree[name] == 0]
+    places = nx.circular_layout([name for name in by_group if name not in apart])
+    width = min(1.5, 0.25 * (len(apart) - 1))
+    for name, x in zip(apart, np.linspace(-width, width, len(apart)), strict=True):
+        places[name] = np.array([x, -1.8])
+    return places
