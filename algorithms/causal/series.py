@@ -1,0 +1,102 @@
+"""The series of one group, and what is done to them before links are sought."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from .. import anomalies
+from ..errors import InputError, listing
+from ..progress import SILENT, Progress
+from ..timeaxis import TimeAxis
+from ..translation import tr
+
+# A variable of which less than this share of the variance is its own counts as a copy.
+_LEAST_OWN_VARIANCE = 1e-4
+_LEAST_ROWS_TO_JUDGE = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """`values[step, i]` belongs to `variables[i]`. Gaps are NaN."""
+
+    name: str
+    variables: tuple[str, ...]
+    values: np.ndarray
+    time: TimeAxis
+
+    def with_variables(self, is_kept: np.ndarray) -> "Series":
+        names = tuple(name for name, keep in zip(self.variables, is_kept, strict=True) if keep)
+        return replace(self, variables=names, values=self.values[:, is_kept])
+
+
+def anomaly_method(choice: str, time: TimeAxis) -> anomalies.Method:
+    """What the user's choice of anomalies means for causal discovery on these steps."""
+    if choice == "running":
+        raise InputError(
+            tr(
+                "Running scores cannot be used for causal discovery: their centred window mixes "
+                "the future into the past, which makes false links. Set ANOMALY to automatic."
+            )
+        )
+    if choice == "automatic":
+        return anomalies.automatic_method(time, daily="harmonics")
+    if choice == "climatology":
+        # Monthly means would leave a jump in all daily series at once, on the first of each month.
+        return "harmonics" if time.is_daily_or_finer else "climatology"
+    return "trend" if choice == "trend" else "none"
+
+
+def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SILENT) -> Series:
+    """The anomalies of the variables that vary. Variables that copy each other are refused."""
+    method = anomaly_method(anomaly, series.time)
+    try:
+        values, _ = anomalies.anomalies(series.values, series.time, method)
+    except InputError as error:
+        raise InputError(f"{series.name}: {error}") from error
+    progress.inform(tr("Anomalies: {method}.", method=anomalies.describe(method)))
+
+    is_kept, reasons = varies(values), []
+    for index in np.flatnonzero(~is_kept):
+        if np.isnan(values[:, index]).all():
+            reason = tr("{group}: {name} has no values, and is left out.")
+        elif varies(series.values[:, index]):
+            reason = tr("{group}: {name} is constant without trend and seasons, and is left out.")
+        else:
+            reason = tr("{group}: {name} is constant, and is left out.")
+        reasons.append(reason.format(group=series.name, name=series.variables[index]))
+    if is_kept.sum() < 2:
+        raise InputError(" ".join([*reasons, tr("Links need at least two variables that vary.")]))
+    for reason in reasons:
+        progress.warn(reason)
+    result = replace(series, values=values).with_variables(is_kept)
+    if copies := copied_variables(result.values):
+        raise InputError(
+            tr(
+                "{group}: {names} duplicate each other: one is a copy, a multiple or a sum of the "
+                "rest, which would hide real links. Leave one of them out of FIELDS.",
+                group=series.name,
+                names=listing(result.variables[index] for index in copies),
+            )
+        )
+    return result
+
+
+def varies(values: np.ndarray) -> np.ndarray:
+    return np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0)
+
+
+def copied_variables(values: np.ndarray) -> list[int]:
+    """Columns of which one is a linear function of the others; empty if there are none."""
+    has_gap = np.isnan(values).any(axis=1)
+    if has_gap.any():
+        pairs = pd.DataFrame(values).corr(min_periods=_LEAST_ROWS_TO_JUDGE).to_numpy()
+        twins = np.argwhere(np.triu(np.abs(pairs) > 1 - _LEAST_OWN_VARIANCE, 1))
+        if len(twins):
+            return twins[0].tolist()
+    complete = values[~has_gap]
+    if len(complete) < values.shape[1] + _LEAST_ROWS_TO_JUDGE or not varies(complete).all():
+        return []
+    variances, directions = np.linalg.eigh(np.corrcoef(complete.T))
+    weights = np.abs(directions[:, variances < _LEAST_OWN_VARIANCE])
+    return np.flatnonzero((weights > 0.02).any(axis=1)).tolist()

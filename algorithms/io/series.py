@@ -1,0 +1,121 @@
+"""Reads a series table: a row per time step, a column per variable, and perhaps groups."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..causal.series import Series
+from ..errors import InputError
+from ..progress import SILENT, Progress
+from ..timeaxis import TimeAxis
+from ..translation import tr
+from .rasters import blank_fill_values
+from .series_time import parse_times, time_axis
+from .tables import require_numbers
+
+_MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, 999, 9999, 99999)
+
+
+def usual_group_fields(fields: Sequence[str]) -> list[str]:
+    """The fields `group` and `region`, as far as the table has them."""
+    return [field for name in ("group", "region") for field in fields if field.lower() == name]
+
+
+def read_series(
+    table: pd.DataFrame,
+    table_name: str,
+    variables: Sequence[str],
+    time_fields: Sequence[str] = (),
+    group_fields: Sequence[str] = (),
+    progress: Progress = SILENT,
+) -> list[Series]:
+    """Each group's series, sorted by time. Without time fields, the rows are the steps.
+
+    >>> table = pd.DataFrame({"year": [2003, 2001, 2002], "sst": ["9,5", "8", "NA"]})
+    >>> read_series(table, "buoy", ["sst"], ["year"])[0].values.ravel()
+    array([8. , nan, 9.5])
+    """
+    values = np.column_stack([_values(table[name], table_name, progress) for name in variables])
+    times = parse_times(table[list(time_fields)], table_name) if time_fields else None
+    has_values = ~np.isnan(values).all(axis=1)
+    if times is not None:
+        is_kept = ~np.isnan(times[:, 0])
+        if untimed := (has_values & ~is_kept).sum():
+            progress.warn(
+                tr("{table}: {count} rows have no time.", table=table_name, count=untimed)
+            )
+    else:
+        is_kept = has_values | (labels(table, group_fields) != "") | (not group_fields)
+    if not (has_values & is_kept).any():
+        raise InputError(
+            tr("{table} has no row with a time and a value. Check the fields.", table=table_name)
+        )
+
+    names = labels(table, group_fields)
+    kept = pd.Series(np.flatnonzero(is_kept))
+    series = []
+    for name, members in kept.groupby(np.where(names == "", table_name, names)[kept], sort=False):
+        progress.check()
+        rows = members.to_numpy()
+        if times is None:
+            time = TimeAxis.undated(len(rows))
+        else:
+            rows = rows[np.lexsort(times[rows].T[::-1])]
+            _refuse_repeats(table[list(time_fields)], times, rows, table_name, name)
+            time = time_axis(times[rows], name)
+        series.append(Series(name, tuple(variables), values[rows], time))
+    return series
+
+
+def labels(table: pd.DataFrame, fields: Sequence[str]) -> np.ndarray:
+    """The text of `fields` in each row, joined with a slash. Blanks are skipped.
+
+    >>> labels(pd.DataFrame({"model": ["A", "B"], "member": [1.0, None]}), ["model", "member"])
+    array(['A/1', 'B'], dtype=object)
+    """
+    joined = np.full(len(table), "", object)
+    for field in fields:
+        codes, distinct = pd.factorize(table[field])
+        # Whole numbers turn into floats in a column that has a blank.
+        texts = [f"{v:.15g}" if isinstance(v, float) else str(v).strip() for v in distinct]
+        part = np.array([*texts, ""], object)[codes]
+        joined = np.where((joined != "") & (part != ""), joined + "/" + part, joined + part)
+    return joined
+
+
+def _values(column: pd.Series, table_name: str, progress: Progress) -> np.ndarray:
+    """The numbers, without codes such as -99 that lie far outside all the others."""
+    numbers = blank_fill_values(require_numbers(column, table_name))
+    is_code = np.isin(numbers, _MISSING_CODES)
+    others = numbers[~is_code & ~np.isnan(numbers)]
+    if is_code.any() and others.size:
+        low, high = others.min(), others.max()
+        is_code &= (numbers < low - (high - low) / 2) | (numbers > high + (high - low))
+        is_code |= np.isin(numbers, _MISSING_CODES) & (numbers < 0) & (low >= 0)
+        for code in np.unique(numbers[is_code]):
+            progress.warn(
+                tr("{field}: {code:g} is read as a missing value.", field=column.name, code=code)
+            )
+        numbers[is_code] = np.nan
+    return numbers
+
+
+def _refuse_repeats(
+    columns: pd.DataFrame, times: np.ndarray, rows: np.ndarray, table_name: str, group: str
+) -> None:
+    repeats = np.flatnonzero((np.diff(times[rows], axis=0) == 0).all(axis=1))
+    if repeats.size:
+        first, second = rows[repeats[0] : repeats[0] + 2]
+        raise InputError(
+            tr(
+                "In {place}, the time {time} is repeated, in rows {first} and {second}. If the "
+                "table holds several models, runs or regions, name their fields in GROUP_FIELD. "
+                "If the time takes several fields, such as year and month, give all in "
+                "TIME_FIELD. Otherwise remove one of the rows.",
+                place=table_name if group == table_name else f"{table_name} ({group})",
+                time=labels(columns.iloc[[first]], list(columns))[0],
+                first=first + 1,
+                second=second + 1,
+            )
+        )
