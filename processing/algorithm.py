@@ -1,6 +1,8 @@
 """What all Shelf Sea algorithms share. Modules import the heavy libraries only inside `execute`."""
 
+import threading
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from html import escape
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -141,7 +143,7 @@ class Algorithm(QgsProcessingAlgorithm):
             if isinstance(self._layers, InputError):
                 raise self._layers
             with Run(self, self._with_defaults(parameters), context, feedback, self._layers) as run:
-                self.execute(run)
+                self._execute_on_python_thread(run)
                 return run.finish()
         except Cancelled:
             message = tr("Cancelled. Nothing was written.")
@@ -155,6 +157,17 @@ class Algorithm(QgsProcessingAlgorithm):
             del self._layers
         # Raised out here, so that QGIS shows the message without the chain of causes.
         raise QgsProcessingException(message)
+
+    def _execute_on_python_thread(self, run: "Run") -> None:
+        """QGIS reuses its task threads, but Python forgets their thread-local data after each task.
+
+        pyproj then follows a pointer to what was freed, and QGIS crashes on the second run.
+        """
+        if threading.current_thread() is threading.main_thread():
+            self.execute(run)
+            return
+        with ThreadPoolExecutor(1) as own_thread:
+            own_thread.submit(self.execute, run).result()
 
     def _with_defaults(self, parameters: dict[str, Any]) -> dict[str, Any]:
         """Batch rows pass an empty string for an option that is not set."""
