@@ -1,0 +1,180 @@
+"""PCMCI+ (Runge 2020), run by tigramite with the tests of `independence`."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+import numpy as np
+from tigramite.data_processing import DataFrame
+from tigramite.independence_tests.parcorr import ParCorr
+from tigramite.pcmci import PCMCI
+
+from ..errors import InputError
+from ..memory import require_memory
+from ..parallel import map_pieces
+from ..progress import SILENT, Progress
+from ..timeaxis import TimeAxis
+from ..translation import tr
+from .assumptions import Assumptions, for_tigramite
+from .graph import CausalGraph
+from .independence import (
+    IndependenceTest,
+    PartialCorrelation,
+    RankPartialCorrelation,
+    lagged_copies,
+)
+from .series import Series
+
+Test = Literal["linear", "rank", "neighbours"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`months`, 1 to 12, are those in which effects are sought; their causes may lie before."""
+
+    max_lag: int = 5
+    alpha: float = 0.01
+    test: Test = "linear"
+    months: tuple[int, ...] = ()
+    assumptions: Assumptions = field(default_factory=Assumptions)
+    seed: int = 0
+
+
+def discover(series: Series, settings: Settings, progress: Progress = SILENT) -> CausalGraph:
+    """The graph of series that are taken as they are: `series.prepared` makes anomalies.
+
+    >>> wind, noise = np.random.default_rng(0).standard_normal((2, 300))
+    >>> values = np.column_stack([wind, np.roll(wind, 2) + noise])
+    >>> series = Series("buoy", ("wind", "waves"), values, TimeAxis.undated(300))
+    >>> [link[:3] for link in discover(series, Settings(max_lag=3)).links()]
+    [('wind', 'waves', 2)]
+    """
+    return graph_of(series, sample_of(series, settings), settings, progress)
+
+
+def discover_all(
+    groups: Sequence[Series],
+    settings: Settings,
+    progress: Progress = SILENT,
+    executor: Executor | None = None,
+) -> list[CausalGraph]:
+    work = partial(discover, settings=settings, progress=progress)
+    return list(map_pieces(work, groups, progress, executor))
+
+
+def sample_of(series: Series, settings: Settings) -> np.ndarray:
+    """The `lagged_copies` that all tests draw on. Missing steps become gaps."""
+    slots, reach = series.time.slots, 2 * settings.max_lag
+    even = np.full((slots[-1] + 1, len(series.variables)), np.nan)
+    even[slots] = series.values
+    # A test can look back to the causes of a cause, so tigramite drops twice the largest lag.
+    is_tested = slots >= reach
+    if settings.months:
+        is_tested &= np.isin(series.time.months, settings.months)
+    return lagged_copies(even, slots[is_tested], reach)
+
+
+def graph_of(
+    series: Series, sample: np.ndarray, settings: Settings, progress: Progress = SILENT
+) -> CausalGraph:
+    """PCMCI+ on `sample_of` the series, or on some of its steps."""
+    count = len(series.variables)
+    allowed = settings.assumptions.allowed(series.variables, settings.max_lag)
+    # PCMCI takes only the number of variables from its data, and would copy a test given here.
+    pcmci = PCMCI(DataFrame(np.zeros((count, count))), ParCorr())
+    test = pcmci.cond_ind_test = _test(sample, settings, progress)
+    found = pcmci.run_pcmciplus(
+        link_assumptions=None if settings.assumptions == Assumptions() else for_tigramite(allowed),
+        tau_max=settings.max_lag,
+        pc_alpha=settings.alpha,
+        contemp_collider_rule="majority",
+        conflict_resolution=True,
+    )
+    if test.starved:
+        progress.warn(
+            tr(
+                "{group}: gaps left some tests without enough steps, and their links were "
+                "dropped. Lower TAU_MAX, or leave out the variable with most gaps.",
+                group=series.name,
+            )
+        )
+    allowed[:, :, 0] |= allowed[:, :, 0].T
+    strength, p_value = (np.where(allowed, found[k], np.nan) for k in ("val_matrix", "p_matrix"))
+    return CausalGraph(series.name, series.variables, found["graph"], strength, p_value)
+
+
+def least_tested_steps(variables: int) -> int:
+    """Enough to leave a test some freedom when it holds all other variables fixed."""
+    return max(20, variables + 10)
+
+
+def require_length(name: str, steps: int, variables: int, max_lag: int) -> None:
+    """Refuse a record that would be too short even without gaps, or too large for memory."""
+    needed = 2 * max_lag + least_tested_steps(variables)
+    if steps < needed:
+        raise InputError(
+            tr(
+                "{name} is too short: it has {steps} steps, and {variables} variables with lags "
+                "up to {lag} need at least {needed}. Give a longer record, or lower TAU_MAX.",
+                name=name,
+                steps=steps,
+                variables=variables,
+                lag=max_lag,
+                needed=needed,
+            )
+        )
+    copies = variables * (2 * max_lag + 1)
+    require_memory(
+        8 * copies * (4 * steps + 2 * copies), name, tr("Lower TAU_MAX, or use fewer variables.")
+    )
+
+
+def require_months(name: str, time: TimeAxis, months: Sequence[int]) -> None:
+    if months and not time.resolves_seasons:
+        raise InputError(
+            tr(
+                "{name} has yearly or undated steps, so months cannot be chosen. Leave MONTHS "
+                "empty, or give the dates in TIME_FIELD.",
+                name=name,
+            )
+        )
+
+
+def overlaps(sample: np.ndarray, max_lag: int) -> np.ndarray:
+    """How many steps have both values, for each [lag, source, target] of a `sample_of`."""
+    is_present = (~np.isnan(sample[: max_lag + 1])).astype(np.float32)
+    return (is_present @ is_present[0].T).astype(int)
+
+
+def require_overlap(series: Series, settings: Settings) -> None:
+    """Refuse series of which gaps or the choice of months leave too little."""
+    require_months(series.name, series.time, settings.months)
+    shared = overlaps(sample_of(series, settings), settings.max_lag)
+    needed = least_tested_steps(len(series.variables))
+    if shared.min() < needed:
+        lag, source, target = np.unravel_index(shared.argmin(), shared.shape)
+        raise InputError(
+            tr(
+                "{name} is too short once gaps and other months are left out: {steps} steps "
+                "remain to test {source} -> {target} at lag {lag}, and at least {needed} are "
+                "needed. Lower TAU_MAX, choose more months, or leave out a variable with gaps.",
+                name=series.name,
+                steps=shared.min(),
+                source=series.variables[source],
+                target=series.variables[target],
+                lag=lag,
+                needed=needed,
+            )
+        )
+
+
+def _test(sample: np.ndarray, settings: Settings, progress: Progress) -> IndependenceTest:
+    if settings.test == "neighbours":
+        # Imported here, so that only this test waits for numba.
+        from .neighbours import NearestNeighbours
+
+        return NearestNeighbours(sample, progress.check, settings.seed)
+    kind = RankPartialCorrelation if settings.test == "rank" else PartialCorrelation
+    return kind(sample, progress.check)
