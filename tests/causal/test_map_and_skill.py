@@ -1,0 +1,132 @@
+"""`causalmap` and `causalskill`."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import rasterio
+import xarray as xr
+from hypothesis import given
+from hypothesis import strategies as st
+from qgis.core import QgsProcessingException
+
+from shelfsea.algorithms.causal.skill import random_process
+from shelfsea.tests.support import CancelAt, bands_of, qgis_process, table_of
+
+MONTHS = pd.date_range("1980-01-01", periods=300, freq="MS")
+WEST, EAST = np.s_[1:, :4], np.s_[1:, 4:]
+
+
+@pytest.fixture
+def sea(tmp_path, saved):
+    """Chlorophyll follows the NAO after 2 months in the west, and shuns warmth in the east.
+
+    The north row is land. Temperature starts a year late, and the NAO is daily and in reverse.
+    """
+    random = np.random.default_rng(0)
+    days = pd.date_range(MONTHS[0], "2004-12-31")
+    daily = pd.Series(random.standard_normal(len(days)), days)
+    nao = daily.resample("MS").mean().to_numpy() * 30**0.5
+    sst, chl = random.standard_normal((2, 300, 5, 8))
+    chl[:, :, :4] += np.roll(nao, 2)[:, None, None]
+    chl[:, :, 4:] -= np.roll(sst, 1, axis=0)[:, :, 4:]
+    chl[random.random(chl.shape) < 0.02] = np.nan
+    season = 4 * np.sin(MONTHS.month.to_numpy() * np.pi / 6)[:, None, None]
+    axes = {"time": MONTHS, "lat": 55.0 - np.arange(5), "lon": np.arange(8.0)}
+    for name, values, start in (("sst", sst, 12), ("chl", chl, 0)):
+        values[:, 0] = np.nan
+        cube = xr.DataArray(values + season, axes, name=name)[start:]
+        cube.to_netcdf(tmp_path / f"{name}.nc", engine="h5netcdf")
+    drivers = saved(pd.DataFrame({"date": days, "nao": daily})[::-1])
+    return {
+        "INPUT": [tmp_path / "chl.nc", tmp_path / "sst.nc"],
+        "DRIVERS": drivers,
+        "TARGET": "chl",
+    }
+
+
+def test_planted_drivers_are_mapped(sea, tmp_path):
+    names = ("OUTPUT", "OUTPUT_LAG", "OUTPUT_DOMINANT")
+    outputs = {name: tmp_path / f"{name}.tif" for name in names}
+    results = qgis_process(
+        "causalmap", **sea, **outputs, TAU_MAX=2, OUTPUT_REPORT=tmp_path / "r.html"
+    )
+    strength, lag, dominant = (bands_of(results[name]) for name in names)
+    assert list(strength) == list(lag) == ["nao", "sst", "chl"]
+    # Signal and noise have the same variance.
+    assert strength["nao"][WEST].mean() == pytest.approx(0.5**0.5, abs=0.05)
+    assert strength["sst"][EAST].mean() == pytest.approx(-(0.5**0.5), abs=0.05)
+    assert (strength["nao"][EAST] == 0).mean() > 0.8
+    assert np.isnan(strength["nao"][0]).all()
+    assert (set(lag["nao"][WEST].flat), set(lag["sst"][EAST].flat)) == ({2}, {1})
+    assert dominant["dominant_driver"].tolist() == [[0] * 8] + [[2] * 4 + [4] * 4] * 4
+    assert "share 288 steps from 1981-01-01" in (tmp_path / "r.html").read_text()
+
+
+def test_coarse_maps_arrive_named_and_styled(load, sea):
+    layers = load("causalmap", **sea, COARSEN=2, TAU_MAX=2, OUTPUT_DOMINANT="TEMPORARY_OUTPUT")
+    dominant = layers["Dominant driver of chl"]
+    assert dominant.width() == 4
+    assert [entry.label for entry in dominant.renderer().classes()] == ["nao", "sst"]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"TARGET": "o2"}, "Set TARGET to one of: chl, sst"),
+        ({"VARIABLES": "chl", "DRIVERS": None}, "only variable"),
+        ({"END": "1982"}, "too short: it has 24 steps"),
+        ({"MONTHS": "1", "END": "1990"}, "No cell could be analysed.*too short"),
+        ({"feedback": CancelAt(20)}, "Cancelled"),
+    ],
+)
+def test_maps_that_cannot_be_made(run, sea, parameters, message):
+    with pytest.raises(QgsProcessingException, match=message):
+        run("causalmap", **sea | parameters)
+
+
+def test_drivers_of_another_period_are_refused(run, sea, saved):
+    drivers = saved(pd.DataFrame({"year": range(1900, 1950), "amo": range(50)}), "early")
+    with pytest.raises(QgsProcessingException, match=r"no time in common.*amo: 1900 – 1949"):
+        run("causalmap", **sea | {"DRIVERS": drivers})
+
+
+def test_the_nao_drives_the_atlantic_tripole(run, data, saved):
+    """A high NAO cools the subpolar gyre and the tropics, and warms the sea between them."""
+    index = pd.read_csv(data / "nao" / "nao_station_monthly.txt", sep=r"\s+", skiprows=1)
+    results = run(
+        "causalmap",
+        INPUT=[data / "cobe" / "north_atlantic_1950_2009.nc"],
+        DRIVERS=saved(index.melt("year", var_name="month", value_name="nao")),
+        TARGET="sst",
+        TAU_MAX=2,
+        COARSEN=3,
+    )
+    with rasterio.open(results["OUTPUT"]) as raster:
+        subpolar, between, tropics = (
+            v[0] for v in raster.sample([(-40, 55), (-65, 33), (-30, 22)])
+        )
+    assert max(subpolar, tropics) < -0.1 < 0.1 < between
+
+
+@given(st.integers(2, 6), st.integers(1, 3), st.integers(1, 4), st.integers(0, 1000))
+def test_random_processes_obey_their_coefficients(variables, max_lag, causes, seed):
+    series, links = random_process(variables, 1000, max_lag, causes, np.random.default_rng(seed))
+    assert np.abs(links[links != 0]).min() >= 0.2
+    explained = sum(np.roll(series.values, lag, 0) @ links[:, :, lag] for lag in range(max_lag + 1))
+    noise = (series.values - explained)[max_lag:]
+    np.testing.assert_allclose(np.cov(noise.T), np.eye(variables), atol=0.2)
+    assert np.abs(series.values).max() < 50
+
+
+def test_skill_grows_with_the_record(run, tmp_path):
+    options = {"VARIABLES": "8,3", "REPEATS": 10, "TAU_MAX": 2}
+    outputs = {"OUTPUT": tmp_path / "skill.csv", "OUTPUT_REPORT": tmp_path / "report.html"}
+    long = table_of(qgis_process("causalskill", STEPS=2000, **options, **outputs)["OUTPUT"])
+    short = table_of(run("causalskill", STEPS=50, **options)["OUTPUT"])
+    assert long.variables.tolist() == [3, 8]
+    assert long[["precision", "recall"]].min(axis=None) > 0.88
+    assert short.recall.max() < 0.5
+    loose = table_of(run("causalskill", STEPS=2000, ALPHA=0.3, **options)["OUTPUT"])
+    assert loose.precision.iloc[1] < 0.7
+    with pytest.raises(QgsProcessingException, match="whole numbers from 2"):
+        run("causalskill", VARIABLES="1")
