@@ -1,0 +1,1 @@
+"""From gridded model output to series: regional means and the indices of Bénard et al."""

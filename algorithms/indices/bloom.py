@@ -1,0 +1,218 @@
+"""The start and the peak of each year's bloom, by a threshold on the median."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, groupby
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, listing
+from ..io.tables import require_numbers
+from ..parallel import slices
+from ..progress import SILENT, Progress
+from ..timeaxis import TimeAxis
+from ..translation import tr
+from .joining import SeriesTable, join_tables
+from .means import Slab
+from .periods import UNNAMED, Windows, least_steps, month_numbers, series_table
+from .regions import MeanMap, Regions, ratio
+
+START, PEAK_MONTH, PEAK_VALUE = "bloom_start", "bloom_peak_month", "bloom_peak_value"
+SHARE = "bloom_share"
+
+_VALUES_PER_MEDIAN = 50_000_000
+
+
+@dataclass(frozen=True)
+class BloomRule:
+    factor: float = 1.05
+    median_of_run: bool = False
+    first_month: int = 1
+    most_missing: int = 0
+
+    def years(self, time: TimeAxis, regions: Sequence[str]) -> Windows:
+        """A year is named after the calendar year that holds most of it; from July, the first."""
+        first = self.first_month - 12 * (self.first_month > 7)
+        return Windows.repeating(time, regions, first, first + 11, self.most_missing)
+
+    def timing(self, monthly: np.ndarray, median: np.ndarray, first: float) -> np.ndarray:
+        """Start, peak month and peak value, (3, ...), of years that are (..., 12) from `first`.
+
+        >>> year = np.array([1.0, 1, 1, 2, 5, 3, 1, 1, 1, 1, 1, 1])
+        >>> BloomRule().timing(year, np.median(year), 1)
+        array([4., 5., 5.])
+        """
+        above = monthly > self.factor * median[..., None]
+        known = np.nan_to_num(monthly, nan=-np.inf)
+        found = [first + above.argmax(-1), first + known.argmax(-1), known.max(-1)]
+        return np.where(above.any(-1) & self.is_complete(monthly), found, np.nan)
+
+    def is_complete(self, monthly: np.ndarray) -> np.ndarray:
+        return np.isnan(monthly).sum(-1) <= self.most_missing
+
+
+@dataclass(frozen=True, eq=False)
+class Blooms:
+    """`cycle` is each region's mean year, (regions, 12); `maps` are at the regions' cells."""
+
+    table: pd.DataFrame
+    cycle: np.ndarray
+    maps: dict[str, np.ndarray]
+
+
+def bloom_timing(
+    slab: Slab,
+    regions: Regions,
+    years: Windows,
+    rule: BloomRule,
+    with_maps: bool = True,
+    progress: Progress = SILENT,
+) -> Blooms:
+    """The bloom of each region's mean production, and the mean bloom of every cell."""
+    slab = replace(slab, cube=slab.cube.at_steps(years.steps))
+    first, cells = years.first[0, 0], regions.cells
+    needs_medians = with_maps and rule.median_of_run
+    for_medians, for_years = progress.split(needs_medians, 1)
+    medians = _cell_medians(slab, cells, first, for_medians) if needs_medians else None
+    series = np.empty((len(slab.cube.time), len(regions.names)))
+
+    def maps() -> Iterator[np.ndarray]:
+        for steps, values in slab.maps(cells, for_years):
+            series[steps] = regions.means(values)
+            yield values
+
+    means = {name: MeanMap(len(cells)) for name in (START, PEAK_MONTH, PEAK_VALUE, SHARE)}
+    if with_maps:
+        for year in _each_year(maps(), slab.cube.time, first):
+            found = rule.timing(year, _median(year) if medians is None else medians, first)
+            blooms = np.where(rule.is_complete(year), ~np.isnan(found[0]), np.nan)
+            for mean, values in zip(means.values(), [*found, blooms], strict=True):
+                mean.add(values[None])
+    else:
+        for _ in maps():
+            pass
+
+    monthly = years.monthly(series)
+    over = monthly.reshape(len(monthly), 1, -1) if rule.median_of_run else monthly
+    columns = dict(zip(means, rule.timing(monthly, _median(over), first), strict=False))
+    return Blooms(
+        series_table(years.years, regions.names, **columns),
+        ratio(np.nansum(monthly, axis=1), np.isfinite(monthly).sum(axis=1)),
+        {name: mean.mean for name, mean in means.items()},
+    )
+
+
+def _each_year(maps: Iterator[np.ndarray], time: TimeAxis, first: float) -> Iterator[np.ndarray]:
+    """From batches of (steps, cells) to the monthly means of one year at a time, (cells, 12)."""
+    months = month_numbers(time) - int(first - 1)
+    least = least_steps(months)
+    steps = zip(months.tolist(), chain.from_iterable(maps), strict=True)
+    for _, year in groupby(steps, lambda step: step[0] // 12):
+        total = count = np.empty(0)
+        for month, values in year:
+            if total.size == 0:
+                total, count = np.zeros((2, 12, len(values)), values.dtype)
+            present = ~np.isnan(values)
+            total[month % 12] += np.where(present, values, 0)
+            count[month % 12] += present
+        yield ratio(total, count * (count >= least)).T
+
+
+def _cell_medians(slab: Slab, cells: np.ndarray, first: float, progress: Progress) -> np.ndarray:
+    """A median needs the whole record at once, so the cells are read in as many turns as fit."""
+    time = slab.cube.time
+    months = 12 * len(np.unique((month_numbers(time) - int(first - 1)) // 12))
+    medians = np.empty(len(cells))
+    for part, stretch in progress.each(slices(len(cells), _VALUES_PER_MEDIAN // months)):
+        record = np.empty((len(cells[part]), months), np.float32)
+        maps = (values for _, values in slab.maps(cells[part], stretch))
+        for number, year in enumerate(_each_year(maps, time, first)):
+            record[:, 12 * number : 12 * number + 12] = year
+        medians[part] = _median(record)
+    return medians
+
+
+def _median(values: np.ndarray) -> np.ndarray:
+    """Along the last axis, without NaN. Sorting is several times faster than `np.nanmedian`."""
+    ordered = np.sort(values, axis=-1)
+    count = (~np.isnan(ordered)).sum(axis=-1, keepdims=True)
+    middle = np.concatenate([(count - 1) // 2, count // 2], axis=-1)
+    return np.take_along_axis(ordered, middle, axis=-1).mean(axis=-1)
+
+
+def blooms_of_group(table: SeriesTable, group: str) -> SeriesTable:
+    """The rows of `group`. A table without groups holds for any, and its only one needs no name."""
+    rows = table.rows
+    if not {START, PEAK_MONTH} <= set(rows) or rows["time"].dtype.kind != "i":
+        raise InputError(
+            tr(
+                "{table} is not a bloom table, which has whole years in time, and the fields "
+                "{start} and {peak}. Make one with Bloom timing.",
+                table=table.name,
+                start=START,
+                peak=PEAK_MONTH,
+            )
+        )
+    if "group" in rows:
+        groups = rows["group"].unique().tolist()
+        if group not in groups and (group or len(groups) > 1):
+            raise InputError(
+                tr(
+                    "{table} holds the blooms of {groups}. Set GROUP to this model's name there.",
+                    table=table.name,
+                    groups=listing(groups),
+                )
+            )
+        rows = rows[rows["group"] == (group or groups[0])]
+    table = replace(table, rows=rows)
+    # Joined to itself, it loses repeated rows, and two blooms in one year are refused.
+    return replace(
+        table, rows=join_tables([replace(table, rows=rows[[*table.keys, START, PEAK_MONTH]])])
+    )
+
+
+def bloom_windows(
+    table: pd.DataFrame,
+    table_name: str,
+    time: TimeAxis,
+    regions: Sequence[str],
+    most_missing: int = 0,
+) -> Windows:
+    """From start to peak in each year of one group's bloom table.
+
+    An index without regions of its own takes those of the table, and gets a series for each.
+    """
+    names = table["region"] if "region" in table else pd.Series("", table.index)
+    known = tuple(names.unique())
+    regions = known if tuple(regions) == UNNAMED else regions
+    if known != UNNAMED and (absent := [name for name in regions if name not in known]):
+        raise InputError(
+            tr(
+                "{table} has no bloom for {absent}. Its regions are {known}. Time the bloom with "
+                "the same REGIONS and REGION_FIELD.",
+                table=table_name,
+                absent=listing(absent),
+                known=listing(known),
+            )
+        )
+    first, last = (require_numbers(table[name], table_name) for name in (START, PEAK_MONTH))
+    # Months of the calendar, typed by hand, may run from November to February.
+    first = first - 12 * (first > last)
+    if ((first % 1 > 0) | (last % 1 > 0) | (last - first > 11) | (last > 18)).any():
+        raise InputError(
+            tr(
+                "In {table}, {start} and {peak} must be whole months, with 1 for January.",
+                table=table_name,
+                start=START,
+                peak=PEAK_MONTH,
+            )
+        )
+    years = np.unique(table["time"])
+    # A bloom year may reach into the calendar year before or after.
+    years = years[years >= time.years[0] - (last > 12).any()]
+    years = years[years <= time.years[-1] + (first < 1).any()]
+    places = pd.MultiIndex.from_product([UNNAMED if known == UNNAMED else regions, years])
+    months = pd.DataFrame({"first": first, "last": last}, [names, table["time"]]).reindex(places)
+    first, last = months.to_numpy().T.reshape(2, *places.levshape)
+    return Windows(time, regions, years, first, last, most_missing)

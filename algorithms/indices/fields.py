@@ -1,0 +1,151 @@
+"""Streams cubes in the order of time, several side by side, in batches of a fixed size."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from ..errors import InputError, listing
+from ..io.cubes import Cube
+from ..memory import require_memory
+from ..parallel import slices
+from ..progress import SILENT, Progress
+from ..translation import tr
+from .periods import resolution_of, step_labels
+
+Zeros = Literal["automatic", "land", "values"]
+
+_VALUES_PER_BATCH = 500_000
+# Holds back the reader, whose limit suits one cube and not several at once.
+_MOST_VALUES_HELD = 32_000_000
+_SAMPLED_STEPS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """Part of a cube. `land`, (levels, cells), marks values that are there but mean nothing."""
+
+    cube: Cube
+    cells: np.ndarray
+    levels: slice
+    land: np.ndarray | None = None
+
+    @property
+    def step_size(self) -> int:
+        return len(self.cells) * (self.levels.stop - self.levels.start)
+
+    def without_zero_land(self, zeros: Zeros, progress: Progress = SILENT) -> "Field":
+        """Leave out land that is stored as 0: whatever is 0 in steps from all over the record.
+
+        Automatic does so only if the file marks no cell as missing. If it does, its zeros are
+        real, as those of sea ice are.
+        """
+        if zeros == "values":
+            return self
+        steps = np.linspace(0, len(self.cube.time) - 1, _SAMPLED_STEPS).astype(int)
+        land = np.ones((1, 1), bool)
+        for count, step in enumerate(np.unique(steps)):
+            progress.check()
+            values = replace(self, cube=self.cube.at_steps(np.array([step]))).first_step()
+            land = land & (values == 0)
+            if not land.any() or (count == 0 and zeros == "automatic" and self._marks_land()):
+                return self
+        if land.all():
+            return self
+        progress.inform(
+            tr(
+                "{name}: cells that are always 0 count as land or sea bed. Set ZEROS if they are "
+                "real values.",
+                name=self.cube.name,
+            )
+        )
+        return replace(self, land=land)
+
+    def first_step(self) -> np.ndarray:
+        """(levels, cells)"""
+        with closing(self.each_step()) as steps:
+            return next(steps)
+
+    def each_step(self) -> Generator[np.ndarray, None, None]:
+        require_memory(
+            16 * self.step_size,
+            tr("One step of {name}", name=self.cube.name),
+            tr("Choose a smaller region or fewer levels."),
+        )
+        piece, place = self.cube.origins.T
+        # Within such a stretch, the order of the file is the order of time.
+        turns = np.flatnonzero((np.diff(piece) != 0) | (np.diff(place) < 0)) + 1
+        for stretch in np.split(np.arange(len(piece)), turns):
+            for part in slices(len(stretch), max(1, _MOST_VALUES_HELD // self.step_size)):
+                for _, block in self.cube.at_steps(stretch[part]).blocks(self.cells, self.levels):
+                    if self.land is not None:
+                        block[:, self.land] = np.nan
+                    yield from block
+
+    def _marks_land(self) -> bool:
+        # Cells without a position do not tell: NEMO leaves those out, and writes other land as 0.
+        placed = np.flatnonzero(np.isfinite(self.cube.grid.lon))
+        deepest = 0 if self.cube.levels.surface > self.levels.start else -1
+        level = range(self.levels.start, self.levels.stop)[deepest]
+        return bool(np.isnan(Field(self.cube, placed, slice(level, level + 1)).first_step()).any())
+
+
+def batches(
+    fields: Sequence[Field], progress: Progress = SILENT
+) -> Iterator[tuple[slice, list[np.ndarray]]]:
+    """Yield steps with the values of each field, (steps, levels, cells). Their steps agree."""
+    count = len(fields[0].cube.time)
+    size = max(1, _VALUES_PER_BATCH // max(field.step_size for field in fields))
+    with ExitStack() as stack:
+        streams = [stack.enter_context(closing(field.each_step())) for field in fields]
+        for steps in slices(count, size):
+            progress.update(steps.start / count)
+            yield steps, [_stack(list(islice(stream, size))) for stream in streams]
+
+
+def _stack(steps: list[np.ndarray]) -> np.ndarray:
+    return steps[0][None] if len(steps) == 1 else np.stack(steps)
+
+
+def at_common_steps(cubes: Sequence[Cube], progress: Progress = SILENT) -> list[Cube]:
+    """The cubes, cut to the steps that all of them have, wherever in its month each is stamped."""
+    if all(np.array_equal(cube.time.days, cubes[0].time.days) for cube in cubes):
+        return list(cubes)
+    resolutions = {resolution_of(cube.time) for cube in cubes}
+    labels = [step_labels(cube.time, resolution_of(cube.time)) for cube in cubes]
+    common = reduce(np.intersect1d, labels) if len(resolutions) == 1 else np.array([])
+    if common.size == 0:
+        spans = (
+            tr(
+                "{name} has {count} steps from {first} to {last}",
+                name=cube.name,
+                count=len(cube.time),
+                first=cube.time.span()[0],
+                last=cube.time.span()[1],
+            )
+            for cube in cubes
+        )
+        raise InputError(
+            tr(
+                "The variables need the same time steps, but {spans}. Give output of one run, "
+                "at one frequency.",
+                spans=listing(spans),
+            )
+        )
+    for cube in cubes:
+        if len(cube.time) > len(common):
+            progress.warn(
+                tr(
+                    "{name}: {count} steps are left out, because another variable lacks them.",
+                    name=cube.name,
+                    count=len(cube.time) - len(common),
+                )
+            )
+    return [
+        cube.at_steps(np.intersect1d(own, common, return_indices=True)[1])
+        for cube, own in zip(cubes, labels, strict=True)
+    ]

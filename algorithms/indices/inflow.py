@@ -1,0 +1,215 @@
+"""The flux of a nutrient over the edges of regions, from the surface to the mixed layer's base."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.spatial import KDTree
+
+from ..errors import InputError
+from ..io.cubes import Cube
+from ..progress import SILENT, Progress
+from ..translation import tr
+from .fields import Field, Zeros, batches
+from .flow import Flow, compass_parts
+from .lattice import Lattice, length
+from .levels import Layer, require_same_levels
+from .regions import MeanMap, Regions, ratio
+from .variables import require_same_grid, unit_scale
+
+_DEPTH_UNITS = {"m|": 1.0, "cm": 0.01}
+# A face's flow is that of the nearest point, and of the next if it is about as near. That is one
+# point on a C grid, the two cells on a co-located grid, and the two corners on a B grid.
+_AS_NEAR = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Edge:
+    """The faces around regions, each between a cell inside and one outside.
+
+    At the rim of the grid, `outer` is `inner`. `axis` is that which the face crosses, 1 for x;
+    `inward` is 1 if the region lies up that axis, and -1 if down. `side_km` runs along the face.
+    """
+
+    region: np.ndarray
+    inner: np.ndarray
+    outer: np.ndarray
+    axis: np.ndarray
+    inward: np.ndarray
+    centre_km: np.ndarray
+    side_km: np.ndarray
+
+    @classmethod
+    def around(cls, lattice: Lattice, regions: Regions) -> "Edge":
+        parts, at = [], lattice.grid.positions
+        for number, members in enumerate(regions.members):
+            cells = lattice.cell[lattice.places(members)]
+            for axis, step in ((0, -1), (0, 1), (1, -1), (1, 1)):
+                beside = lattice.beside(cells, axis, step)
+                is_face = (beside == cells) | ~np.isin(beside, cells)
+                inner, outer = cells[is_face], beside[is_face]
+                to_rim = step / 2 * lattice.side_km(inner, axis) * (inner == outer)[:, None]
+                centre = (at[inner] + at[outer]) / 2 + to_rim
+                side = (lattice.side_km(inner, 1 - axis) + lattice.side_km(outer, 1 - axis)) / 2
+                labels = np.tile([[number], [axis], [-step]], len(inner))
+                parts.append((labels[0], inner, outer, labels[1], labels[2], centre, side))
+        return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+    @property
+    def normal(self) -> np.ndarray:
+        """The direction in which each face's axis increases."""
+        return np.cross(self.centre_km, self.side_km) * (1 - 2 * self.axis)[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Inflow:
+    """The flux into each region, (steps, regions), and the mean through each face of `edge`."""
+
+    values: np.ndarray
+    edge: Edge
+    by_face: np.ndarray
+
+
+def nutrient_inflow(
+    nutrient: Cube,
+    flows: Sequence[Flow],
+    mixed_layer: Cube | float,
+    regions: Regions,
+    net: bool = False,
+    zeros: Zeros = "automatic",
+    progress: Progress = SILENT,
+) -> Inflow:
+    """In the nutrient's unit × m³/s. `flows` is x and then y; `mixed_layer` may be a fixed depth.
+
+    Concentration and depth at a face are the means of its two cells. Unless `net`, a face and
+    level counts only while its water flows in.
+    """
+    for flow in flows:
+        require_same_levels(nutrient, flow.cube)
+    edge = Edge.around(Lattice.of(nutrient), regions)
+    cells, sides = np.unique([edge.inner, edge.outer], return_inverse=True)
+    inner, outer = sides.reshape(2, -1)
+    samplers = _samplers(nutrient, flows, edge)
+    scanning, summing = progress.split(1, 20)
+    depth_fields, depth_scale, deepest_m = _mixed_layer(mixed_layer, nutrient, cells, scanning)
+    layer = Layer.between(nutrient, 0, deepest_m)
+    fields = [
+        Field(nutrient, cells, layer.levels).without_zero_land(zeros, summing),
+        *(Field(s.flow.cube, s.cells, layer.levels) for s in samplers),
+        *depth_fields,
+    ]
+    top_m, thickness_m = layer.top_m[:, None], (layer.bottom_m - layer.top_m)[:, None]
+    faces = np.arange(len(inner))
+    in_region = csr_array(
+        (np.ones(len(faces)), (faces, edge.region)), (len(faces), len(regions.names))
+    )
+
+    series, by_face = [], MeanMap(len(faces))
+    for _, blocks in batches(fields, summing):
+        concentration = (blocks[0][..., inner] + blocks[0][..., outer]) / 2
+        depth_m: np.ndarray | float = deepest_m
+        if depth_fields:
+            depth_m = depth_scale * (blocks[3][..., inner] + blocks[3][..., outer]) / 2
+        share = np.clip((depth_m - top_m) / thickness_m, 0, 1)
+        volume = share * sum(
+            sampler.inward(block, thickness_m)
+            for sampler, block in zip(samplers, blocks[1:3], strict=True)
+        )
+        # Land on either side, or the bed, leaves NaN: that face is closed.
+        flux = concentration * (volume if net else np.maximum(volume, 0))
+        has_flow = np.all([~np.isnan(block).all(axis=(1, 2)) for block in blocks[1:3]], axis=0)
+        is_open = ~np.isnan(flux).all(axis=1) & has_flow[:, None]
+        through = np.nansum(flux, axis=1)
+        series.append(ratio(through @ in_region, is_open @ in_region > 0))
+        by_face.add(through, is_open)
+    if by_face.count[edge.inner == edge.outer].any():
+        progress.inform(
+            tr("Where a region reaches the rim of the grid, the outermost values stand for it.")
+        )
+    return Inflow(np.vstack(series), edge, by_face.mean)
+
+
+def _mixed_layer(
+    depth: Cube | float, nutrient: Cube, cells: np.ndarray, progress: Progress
+) -> tuple[list[Field], float, float]:
+    """Its field, if it has one; its scale to metres; and the depth to which to read."""
+    if not isinstance(depth, Cube):
+        return [], 1.0, depth
+    require_same_grid(nutrient, depth)
+    field, scale = Field(depth, cells, Layer.at(depth).levels), unit_scale(depth, _DEPTH_UNITS, "m")
+    deepest = max(np.fmax.reduce(v, None, initial=0) for _, (v,) in batches([field], progress))
+    if deepest == 0:
+        raise InputError(
+            tr(
+                "{name} has no depth above 0 along the edge of the regions. Check that they lie "
+                "at sea, and that depths count downwards.",
+                name=depth.name,
+            )
+        )
+    return [field], scale, scale * float(deepest)
+
+
+@dataclass(frozen=True, eq=False)
+class _Sampler:
+    """Takes a component of the flow from its `cells` to the faces; `weights` is (cells, faces)."""
+
+    flow: Flow
+    cells: np.ndarray
+    weights: csr_array
+
+    def inward(self, block: np.ndarray, thickness_m: np.ndarray) -> np.ndarray:
+        """m³/s into the region, (steps, levels, faces)."""
+        at_faces = np.nan_to_num(block).reshape(-1, len(self.cells)) @ self.weights
+        at_faces = at_faces.reshape(*block.shape[:2], -1)
+        return at_faces * thickness_m if self.flow.per_thickness else at_faces
+
+
+def _samplers(nutrient: Cube, flows: Sequence[Flow], edge: Edge) -> list[_Sampler]:
+    is_co_located = flows[0].cube.grid.matches(flows[1].cube.grid)
+    if is_co_located and flows[0].is_geographic:
+        parts = compass_parts(edge.normal, edge.centre_km)
+    else:
+        parts = np.array([edge.axis == 1, edge.axis == 0])
+    samplers = []
+    for flow, part in zip(flows, parts, strict=True):
+        grid, faces = flow.cube.grid, np.flatnonzero(part)
+        # Without the columns that are repeated at the seam, which would count as two points.
+        placed = Lattice.of(flow.cube).cell.ravel()
+        placed = placed[np.isfinite(grid.lon[placed])]
+        tree = KDTree(grid.positions[placed], balanced_tree=False)
+        distance, nearest = tree.query(edge.centre_km[faces], k=2)
+        points = placed[nearest]
+        _require_model_grid(nutrient, flow.cube, edge, faces, points[:, 0], distance[:, 0])
+        taken = distance <= _AS_NEAR * distance[:, :1]
+        factor = (part * edge.inward * flow.across(edge.side_km))[faces] / taken.sum(axis=1)
+        cells, rows = np.unique(points[taken], return_inverse=True)
+        which = np.nonzero(taken)[0]
+        weights = csr_array((factor[which], (rows, faces[which])), (len(cells), len(part)))
+        samplers.append(_Sampler(flow, cells, weights))
+    return samplers
+
+
+def _require_model_grid(
+    nutrient: Cube,
+    flow: Cube,
+    edge: Edge,
+    faces: np.ndarray,
+    points: np.ndarray,
+    distance_km: np.ndarray,
+) -> None:
+    """The flow has a point per cell of the nutrient, and they lie at the faces or beside them."""
+    area_km2 = nutrient.grid.area_km2[edge.inner[faces]]
+    width_km = length(edge.side_km[faces])
+    longest_km = np.maximum(width_km, ratio(area_km2, width_km))
+    same_size = 0.8 < np.nanmedian(flow.grid.area_km2[points] / area_km2) < 1.25
+    is_far = (distance_km > 0.55 * longest_km) & (edge.inner != edge.outer)[faces]
+    if not same_size or is_far.mean() > 0.3:
+        raise InputError(
+            tr(
+                "{flow} does not lie on the cells of {nutrient} or on their faces. Give both on "
+                "the model's own grid, and check that U and V are not swapped.",
+                flow=flow.name,
+                nutrient=nutrient.name,
+            )
+        )

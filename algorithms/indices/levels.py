@@ -1,0 +1,105 @@
+"""The thickness of a model's levels, and sums and means over a range of depths."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from ..io.cubes import Cube
+from ..translation import tr
+from .regions import ratio
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """Consecutive levels of a cube, with the top and the bottom of each, and its share in use."""
+
+    levels: slice
+    top_m: np.ndarray
+    bottom_m: np.ndarray
+    share: np.ndarray
+
+    @classmethod
+    def at(cls, cube: Cube, depth_m: float | None = None) -> "Layer":
+        """The one level nearest to a depth, or the shallowest. Its thickness is nominal."""
+        level = cube.levels.nearest(depth_m, cube.name)
+        return cls(slice(level, level + 1), np.zeros(1), np.ones(1), np.ones(1))
+
+    @classmethod
+    def between(cls, cube: Cube, top_m: float, bottom_m: float) -> "Layer":
+        tops, bottoms = level_bounds(cube).T
+        inside_m = np.minimum(bottoms, bottom_m) - np.maximum(tops, top_m)
+        found = np.flatnonzero(inside_m > 0)
+        if found.size == 0:
+            raise InputError(
+                tr(
+                    "{name} has no level from {top:g} to {bottom:g} m: its levels span "
+                    "{first:.0f} to {last:.0f} m. Choose other depths.",
+                    name=cube.name,
+                    top=top_m,
+                    bottom=bottom_m,
+                    first=tops.min(),
+                    last=bottoms.max(),
+                )
+            )
+        levels = slice(int(found[0]), int(found[-1]) + 1)
+        return cls(levels, tops[levels], bottoms[levels], (inside_m / (bottoms - tops))[levels])
+
+    @property
+    def thickness_m(self) -> np.ndarray:
+        """Of the part of each level that is in use."""
+        return self.share * (self.bottom_m - self.top_m)
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """From (steps, levels, cells) to (steps, cells), over the levels that have a value."""
+        if values.shape[1] == 1:
+            return values[:, 0]
+        return ratio(*sum_levels(values, self.thickness_m))
+
+
+def sum_levels(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted sum of the levels that have a value, and the sum of their weights."""
+    present = ~np.isnan(values)
+    weights = weights.astype(values.dtype)
+    total = np.einsum("slc,l->sc", np.where(present, values, 0), weights)
+    return total, np.einsum("slc,l->sc", present, weights)
+
+
+def level_depths(cube: Cube) -> np.ndarray:
+    if cube.levels.depth_m is None:
+        raise InputError(
+            tr(
+                "{name} has no levels at fixed depths, and this needs a range of depths. Give a "
+                "3-D variable, interpolated to depths first if its levels follow the bed.",
+                name=cube.name,
+            )
+        )
+    return cube.levels.depth_m
+
+
+def level_bounds(cube: Cube) -> np.ndarray:
+    """(levels, 2): the file's own, or else from the surface and halfway between the levels."""
+    depth_m = level_depths(cube)
+    if cube.levels.bounds_m is not None:
+        return cube.levels.bounds_m
+    order = np.argsort(depth_m)
+    centres = depth_m[order]
+    edges = np.concatenate([[0], (centres[:-1] + centres[1:]) / 2])
+    # A file that was cut to deep levels does not start at the surface.
+    if len(centres) > 1 and centres[0] > 2 * (centres[1] - centres[0]):
+        edges[0] = 2 * centres[0] - edges[1]
+    edges = np.append(edges, 2 * centres[-1] - edges[-1])
+    return np.column_stack([edges[:-1], edges[1:]])[np.argsort(order)]
+
+
+def require_same_levels(first: Cube, other: Cube) -> None:
+    depths = level_depths(first), level_depths(other)
+    if len(depths[0]) != len(depths[1]) or not np.allclose(*depths, rtol=0.01):
+        raise InputError(
+            tr(
+                "{first} and {other} have different levels. Give output of one model, on the "
+                "same levels.",
+                first=first.name,
+                other=other.name,
+            )
+        )

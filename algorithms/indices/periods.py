@@ -1,0 +1,198 @@
+"""The rows of a series table: the data's own steps, months, or a window in every year.
+
+A month's number is 12 × its year + its place in that year from 0, in any calendar.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..io.cubes import Cube
+from ..progress import Progress
+from ..timeaxis import TimeAxis
+from ..translation import tr
+
+Statistic = Literal["mean", "max", "min"]
+Resolution = Literal["step", "second", "day", "month", "year"]
+
+FINE_TO_COARSE: tuple[Resolution, ...] = ("second", "day", "month", "year", "step")
+UNNAMED = ("",)
+"""The names of the regions where there is only one, and the table needs no column for it."""
+
+
+def resolution_of(time: TimeAxis) -> Resolution:
+    """What it takes to tell the steps apart. Undated steps have only their numbers."""
+    if not time.is_dated:
+        return "step"
+    return FINE_TO_COARSE[int(np.searchsorted([0.99, 27, 350], time.step_days))]
+
+
+def step_labels(time: TimeAxis, resolution: Resolution) -> np.ndarray:
+    """Whole years or ISO text, the same wherever in its day, month or year a step is stamped."""
+    if resolution == "step":
+        return time.days.astype(int) if (time.days % 1 == 0).all() else time.days
+    if resolution == "year":
+        return time.years
+    length = {"second": 19, "day": 10, "month": 7}[resolution]
+    return np.array([date.isoformat()[:length] for date in time.dates])
+
+
+def month_numbers(time: TimeAxis) -> np.ndarray:
+    return 12 * time.years + time.months - 1
+
+
+def require_months(time: TimeAxis, name: str) -> None:
+    if resolution_of(time) in ("year", "step"):
+        raise InputError(
+            tr(
+                "{name} has yearly or undated steps, so it has no seasons. Give monthly or finer "
+                "output with dates.",
+                name=name,
+            )
+        )
+
+
+def least_steps(months: np.ndarray) -> float:
+    """How many steps a month needs to count: half of the usual number."""
+    return float(np.median(np.unique(months, return_counts=True)[1])) / 2
+
+
+def by_month(
+    months: np.ndarray, values: np.ndarray, wanted: np.ndarray, statistic: Statistic = "mean"
+) -> np.ndarray:
+    """From values, (steps, regions), to those of the `wanted` months, (regions or 1, ...)."""
+    steps = pd.DataFrame(values).groupby(months)
+    monthly = steps.agg(statistic).where(steps.count() >= least_steps(months))
+    padded = np.vstack([monthly.to_numpy(float), np.full(values.shape[1], np.nan)])
+    rows = monthly.index.get_indexer(wanted.ravel()).reshape(wanted.shape)
+    return padded[rows, np.arange(values.shape[1]).reshape(-1, *[1] * (wanted.ndim - 1))]
+
+
+def series_table(
+    labels: np.ndarray, regions: Sequence[str], /, **columns: np.ndarray
+) -> pd.DataFrame:
+    """From columns of (regions, rows)."""
+    table = pd.DataFrame({"time": np.tile(labels, len(regions))})
+    if tuple(regions) != UNNAMED:
+        table["region"] = np.repeat(regions, len(labels))
+    return table.assign(**{name: values.ravel() for name, values in columns.items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """A row for each step, or for each day or month if the steps are finer than `resolution`."""
+
+    time: TimeAxis
+    regions: Sequence[str]
+    resolution: Resolution
+
+    @property
+    def steps(self) -> np.ndarray:
+        return np.arange(len(self.time))
+
+    @property
+    def use(self) -> np.ndarray:
+        return np.ones((len(self.time), 1), bool)
+
+    def table(self, name: str, values: np.ndarray, statistic: Statistic = "mean") -> pd.DataFrame:
+        """From values, (steps, regions), to `time`, `region` if it applies, and `name`."""
+        rows = pd.DataFrame(values).groupby(step_labels(self.time, self.resolution)).agg(statistic)
+        return series_table(rows.index.to_numpy(), self.regions, **{name: rows.to_numpy(float).T})
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """A row for each year, over the months from `first` to `last`.
+
+    Both are (regions or 1, years), NaN for no window. They count January of the year as 1, so the
+    December before is 0. A window that lacks more than `most_missing` months is a gap.
+    """
+
+    time: TimeAxis
+    regions: Sequence[str]
+    years: np.ndarray
+    first: np.ndarray
+    last: np.ndarray
+    most_missing: int = 0
+
+    @classmethod
+    def of_season(
+        cls, time: TimeAxis, regions: Sequence[str], first: int, last: int, most_missing: int = 0
+    ) -> "Windows":
+        """A season that crosses the new year belongs to the year in which it ends."""
+        return cls.repeating(time, regions, first - 12 * (first > last), last, most_missing)
+
+    @classmethod
+    def repeating(
+        cls, time: TimeAxis, regions: Sequence[str], first: int, last: int, most_missing: int
+    ) -> "Windows":
+        """The same window in every year that the ends of the record do not cut too short."""
+        start, end = month_numbers(time)[[0, -1]]
+        years = np.arange(time.years[0] - 1, time.years[-1] + 2)
+        months = 12 * years[:, None] + np.arange(first - 1, last)
+        outside = (months < start) | (months > end)
+        years = years[(outside.sum(axis=1) <= most_missing) & ~outside.all(axis=1)]
+        ones = np.ones((1, len(years)))
+        return cls(time, regions, years, first * ones, last * ones, most_missing)
+
+    @cached_property
+    def months(self) -> np.ndarray:
+        """Month numbers, (regions or 1, years, 12), from each window's first; NaN past its last."""
+        places = self.first[..., None] + np.arange(12)
+        return np.where(
+            places <= self.last[..., None], 12 * self.years[:, None] + places - 1, np.nan
+        )
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        """The steps that have to be read."""
+        return np.flatnonzero(np.isin(month_numbers(self.time), self.months))
+
+    @property
+    def use(self) -> np.ndarray:
+        """Whether each of `steps` is in a window of each region, (steps, regions or 1)."""
+        months = month_numbers(self.time)[self.steps]
+        return np.column_stack([np.isin(months, windows) for windows in self.months])
+
+    def monthly(self, values: np.ndarray, statistic: Statistic = "mean") -> np.ndarray:
+        """From values at `steps`, (steps, regions or 1), to (regions, years, 12)."""
+        return by_month(month_numbers(self.time)[self.steps], values, self.months, statistic)
+
+    def table(self, name: str, values: np.ndarray, statistic: Statistic = "mean") -> pd.DataFrame:
+        """From values at `steps` to `time`, `region` if it applies, and `name`."""
+        monthly = self.monthly(values, statistic)
+        missing = (np.isnan(monthly) & np.isfinite(self.months)).sum(axis=-1)
+        yearly = pd.DataFrame(monthly.reshape(-1, 12)).agg(statistic, axis=1).to_numpy()
+        yearly = np.where(missing.ravel() <= self.most_missing, yearly, np.nan)
+        return series_table(self.years, self.regions, **{name: yearly})
+
+
+Period = Steps | Windows
+
+
+def common_resolution(cubes: Sequence[Cube], least: Resolution, progress: Progress) -> Resolution:
+    """The coarsest among that of each cube and `least`."""
+    own = {cube.name: resolution_of(cube.time) for cube in cubes}
+    coarsest = max(least, *own.values(), key=FINE_TO_COARSE.index)
+    if coarsest == "step" and (least != "second" or len(set(own.values())) > 1):
+        raise InputError(
+            tr(
+                "The steps of {name} have no dates. Take it on its own, with STEP as in the files.",
+                name=next(name for name in own if own[name] == "step"),
+            )
+        )
+    if len(set(own.values())) > 1:
+        progress.inform(tr("The variables differ in frequency, and are averaged to the coarsest."))
+    return coarsest
+
+
+def means_by(time: TimeAxis, regions: Sequence[str], resolution: Resolution) -> Period:
+    """Part of a year would carry its season into the mean, so years must be whole."""
+    if resolution == "year" and time.resolves_seasons:
+        return Windows.of_season(time, regions, 1, 12)
+    return Steps(time, regions, resolution)

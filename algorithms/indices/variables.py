@@ -1,0 +1,98 @@
+"""Recognises variables by their usual names, and reads their units."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..io.cubes import Cube
+from ..translation import tr
+
+
+class Role(NamedTuple):
+    """Patterns for a variable's name and for its CF standard name, the most preferred first."""
+
+    names: tuple[str, ...]
+    standard_names: str = ""
+
+
+PRODUCTION = Role(("intpp", "nppv?|pp", "chl(os|a|or_a)?"), "net_primary_product.*")
+PRESSURE = Role(("psl|slp|msl|mslp|prmsl",), "air_pressure_at(_mean)?_sea_level")
+DENSITY = Role(("rhopoto|sigma_?(0|theta)|pd",), "sea_water_(potential_density|sigma_theta)")
+TEMPERATURE = Role(
+    ("thetao|votemper", "bigthetao", "temp(erature)?"),
+    "sea_water_(potential_|conservative_)?temperature",
+)
+SALINITY = Role(("so|vosaline", "salt|sal|salinity"), "sea_water_(practical_|absolute_)?salinity")
+X_FLOW = Role(("umo", "uo|vozocrtx|uoce|uvel|u"), "(eastward_sea_water|sea_water_x)_velocity")
+Y_FLOW = Role(("vmo", "vo|vomecrty|voce|vvel|v"), "(northward_sea_water|sea_water_y)_velocity")
+STREAM_FUNCTION = Role(("msftbarot|bsf|psi|sobarstf",), "ocean_barotropic.*streamfunction")
+MIXED_LAYER = Role(("mlotst", "mld|mldr10_1|somxl010|hmxl"), "ocean_mixed_layer_thickness.*")
+NUTRIENT = Role(("no3|n3_n|nitrate",), "mole_concentration_of_nitrate_in_sea_water")
+
+
+def recognise(cubes: Sequence[Cube], role: Role) -> Cube | None:
+    """The one cube that fits `role` best; None if none fits, or several fit equally."""
+    tests = [(pattern, [cube.name for cube in cubes]) for pattern in role.names]
+    tests.append((role.standard_names, [_standard_name(cube) for cube in cubes]))
+    for pattern, texts in tests:
+        fits = [bool(re.fullmatch(pattern, text, re.IGNORECASE)) for text in texts]
+        if any(fits):
+            return cubes[fits.index(True)] if sum(fits) == 1 else None
+    return None
+
+
+def describes(cube: Cube, pattern: str) -> bool:
+    """Whether the variable's long name or standard name has these words."""
+    texts = cube.long_name, _standard_name(cube)
+    return any(re.search(pattern, text, re.IGNORECASE) for text in texts)
+
+
+def find_scale(cube: Cube, scales: Mapping[str, float]) -> float | None:
+    """The scale whose pattern fits the units, written without signs: m/s and m s-1 are both ms."""
+    units = re.sub(r"per|(?<=[a-z])1$", "", re.sub(r"[^a-z0-9]", "", _spelled(cube.units)))
+    return next((size for unit, size in scales.items() if re.fullmatch(unit, units)), None)
+
+
+def unit_scale(cube: Cube, scales: Mapping[str, float], expected: str) -> float:
+    """As `find_scale`, but other units are an error."""
+    scale = find_scale(cube, scales)
+    if scale is None:
+        raise InputError(
+            tr(
+                '{name} is in "{units}", where {expected} is expected. Choose another variable, '
+                "or correct its units in the file.",
+                name=cube.name,
+                units=cube.units,
+                expected=expected,
+            )
+        )
+    return scale
+
+
+def require_same_grid(first: Cube, other: Cube) -> None:
+    if not first.grid.matches(other.grid):
+        raise InputError(
+            tr(
+                "{first} and {other} lie on different grids. Give both on the model's own grid.",
+                first=first.name,
+                other=other.name,
+            )
+        )
+
+
+def _standard_name(cube: Cube) -> str:
+    return str(cube.pieces[0].attributes.get("standard_name", ""))
+
+
+def _spelled(units: str) -> str:
+    short = units.lower().replace("²", "2").replace("³", "3")
+    for word, letter in (
+        ("centi", "c"),
+        ("kilo", "k"),
+        ("met(er|re)s?", "m"),
+        ("grams?", "g"),
+        ("sec(ond)?s?", "s"),
+    ):
+        short = re.sub(word, letter, short)
+    return short

@@ -1,0 +1,56 @@
+"""`shelfsea:joinseries`"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from qgis.core import QgsProcessingParameterMultipleLayers
+
+from ...algorithms.errors import InputError
+from ...algorithms.translation import tr
+from ..algorithm import INDICES, Algorithm, Definition
+from ..parameters import SourceType, explained
+from .series_output import read_tables, series_output
+
+if TYPE_CHECKING:
+    from ..run import Run
+
+
+class JoinSeries(Algorithm):
+    key = "joinseries"
+    title = tr("Join series")
+    section = INDICES
+    keywords = tr("merge, gather, combine, batch, table, time series")
+    needs = ("cftime", "rasterio")
+    manual = (
+        tr("Gathers series tables, such as those of a batch run, into one."),
+        tr(
+            "Rows are matched on time, group and region. A table without groups or regions, such "
+            "as an observed NAO, holds for each of them. Monthly series match whichever day of "
+            "the month they are stamped with. Times that a table lacks are gaps."
+        ),
+        tr(
+            "Tables that hold the same variables for the same times, and have no groups, each "
+            "become a group of their own name. Any other two values for one place are an error."
+        ),
+    )
+
+    def declare(self) -> Iterator[Definition]:
+        yield explained(
+            QgsProcessingParameterMultipleLayers("INPUT", tr("Series tables"), SourceType.Vector),
+            tr("Each has a field named time, date or year, and perhaps group and region."),
+        )
+        yield series_output()
+
+    def execute(self, run: "Run") -> None:
+        from ...algorithms.indices.joining import KEYS, join_tables, named_as_groups
+
+        tables = read_tables(run, "INPUT")
+        if not tables:
+            raise InputError(tr("There is nothing to join. Give series tables in INPUT."))
+        joined = join_tables(named_as_groups(tables, run.progress), run.progress)
+        values = joined.drop(columns=list(KEYS), errors="ignore")
+        if incomplete := values.isna().any(axis=1).sum():
+            run.progress.warn(
+                tr("{count} of {rows} rows have a gap.", count=incomplete, rows=len(joined))
+            )
+        run.outputs.table("OUTPUT", joined, tr("Joined series"))

@@ -1,0 +1,121 @@
+"""`shelfsea:naoindex`"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsProcessingParameterExtent
+
+from ...algorithms.errors import InputError
+from ...algorithms.translation import tr
+from .. import cube_input
+from ..algorithm import INDICES, Algorithm, Definition
+from ..parameters import SourceType, advanced, explained, number, report_output, table_output, text
+from . import field_input, series_output
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from ...algorithms.grids.grid import Grid
+    from ..run import Run
+
+_WINTER = (12, 3)
+
+
+class NaoIndex(Algorithm):
+    key = "naoindex"
+    title = tr("North Atlantic Oscillation")
+    section = INDICES
+    keywords = tr("nao, sea level pressure, slp, psl, azores, iceland, atmosphere, index")
+    needs = field_input.MODULES
+    manual = (
+        tr("Makes an NAO index from sea-level pressure, between the model's own high and low."),
+        tr(
+            "At every step, the cells in the top and in the bottom tenth of pressure are marked. "
+            "The poles are the tenth of the cells that are marked most often. The index is the "
+            "mean pressure of the high pole minus that of the low, in the unit of the files. It "
+            "is not standardised, and its monthly values keep their seasonal cycle."
+        ),
+        field_input.METHOD_SOURCE,
+    )
+
+    def declare(self) -> Iterator[Definition]:
+        yield from cube_input.file_parameters()
+        tooltip = tr("Empty finds it by its usual names, such as psl or slp.")
+        yield text("VARIABLE", tr("Sea-level pressure"), tooltip)
+        yield explained(
+            QgsProcessingParameterExtent("BOX", tr("Box"), optional=True),
+            tr("Where the poles are sought. Empty means MASK, or else 70°W to 10°E, 30 to 70°N."),
+        )
+        yield series_output.period_parameter(tr("Otherwise it is every month."))
+        yield from series_output.window_parameters(_WINTER)
+        tooltip = tr("The share of the cells that is marked at each step, and that forms a pole.")
+        yield advanced(number("SHARE", tr("Size of a pole (%)"), tooltip, 10, 0.1, 50))
+        yield from cube_input.extent_parameters()
+        yield series_output.name_parameter("nao")
+        yield from series_output.table_parameters()
+        tooltip = tr("The high and the low pole, with the mean pressure of each.")
+        yield table_output("OUTPUT_POLES", tr("Poles"), tooltip, SourceType.VectorPolygon)
+        yield report_output()
+
+    def execute(self, run: "Run") -> None:
+        from ...algorithms.indices import nao
+        from ...algorithms.indices.picture import Picture
+        from ...algorithms.indices.variables import PRESSURE
+        from ...ui.palettes import BLUE_TO_RED
+        from ...ui.styles.vectors import Categories
+
+        opening, marking, averaging, _ = run.progress.split(1, 10, 8, 1)
+        output = series_output.SeriesOutput(run)
+        name = output.column("nao")
+        cube = field_input.Variables(run, {"VARIABLE": PRESSURE}, opening).require("VARIABLE")
+        cells = _cells_in_box(run, cube.grid)
+        period = output.period(cube, ("",), "monthly", _WINTER)
+        poles = nao.find_poles(cube, cells, run.number("SHARE") / 100, marking)
+        difference = nao.pressure_difference(cube.at_steps(period.steps), poles, averaging)
+        series = period.table(name, difference)
+
+        picture = Picture(cube.grid, cells)
+        if run.outputs.wants("OUTPUT_POLES"):
+            entries = [("high", tr("High"), BLUE_TO_RED[-1]), ("low", tr("Low"), BLUE_TO_RED[0])]
+            run.outputs.table(
+                "OUTPUT_POLES",
+                poles.outlines(picture),
+                output.titled(tr("NAO poles")),
+                Categories("pole", entries, opacity=0.6),
+                Qgis.WkbType.MultiPolygon,
+                picture.frame.crs,
+            )
+        output.write(series, self.title)
+        if run.outputs.wants("OUTPUT_REPORT"):
+            from ...ui.reports.indices import nao_report
+
+            run.write_report(nao_report(series, cube, picture, poles))
+
+
+def _cells_in_box(run: "Run", grid: "Grid") -> "np.ndarray":
+    import numpy as np
+
+    from ...algorithms.grids.frame import LON_LAT
+    from ...algorithms.indices.nao import BOX
+    from ...algorithms.indices.regions import cells_in_box
+
+    mask, box = cube_input.masked_cells(run, grid), BOX
+    if run.is_set("BOX"):
+        crs = QgsCoordinateReferenceSystem(LON_LAT)
+        extent = run.algorithm.parameterAsExtent(run.parameters, "BOX", run.context, crs)
+        box = extent.xMinimum(), extent.yMinimum(), extent.xMaximum(), extent.yMaximum()
+    elif mask is not None:
+        return mask
+    cells = cells_in_box(grid, box)
+    cells = cells if mask is None else np.intersect1d(cells, mask)
+    place = tr(
+        "longitude {w:g} to {e:g}, latitude {s:g} to {n:g}", **dict(zip("wsen", box, strict=True))
+    )
+    if cells.size < 2:
+        raise InputError(
+            tr("The grid has too few cells in the box ({place}). Check BOX and MASK.", place=place)
+        )
+    run.progress.inform(
+        tr("The poles are sought among {count} cells: {place}.", count=cells.size, place=place)
+    )
+    return cells
