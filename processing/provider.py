@@ -4,11 +4,12 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..ui import ICON_PATH
-from . import causal, classes, connectivity, seabed, terrain
+from . import causal, classes, connectivity, indices, seabed, terrain
 from .exampledata import ExampleData
 
 ALGORITHMS = (
     *connectivity.ALGORITHMS,
+    *indices.ALGORITHMS,
     *causal.ALGORITHMS,
     *terrain.ALGORITHMS,
     *seabed.ALGORITHMS,
