@@ -44,8 +44,9 @@ def scan_netcdf(
             layout, time, levels, order = axes_of[kind]
             chunk_steps = variable.encoding.get("preferred_chunks", {}).get(order[0], 1)
             reader = partial(_reader, path, name, order)
+            zero = float(variable.encoding.get("add_offset", 0))
             found[name] = Piece(
-                path, name, layout, time, reader, levels, variable.attrs, chunk_steps
+                path, name, layout, time, reader, levels, variable.attrs, chunk_steps, zero
             )
     return found
 

@@ -78,3 +78,5 @@ class Piece:
     levels: Levels = field(default_factory=lambda: Levels(1, 0))
     attributes: Mapping[str, Any] = field(default_factory=dict)
     chunk_steps: int = 1
+    stored_zero: float = 0.0
+    """What a 0 in the file is unpacked to. Some models write land so."""
