@@ -199,7 +199,8 @@ def bloom_windows(
     first, last = (require_numbers(table[name], table_name) for name in (START, PEAK_MONTH))
     # Months of the calendar, typed by hand, may run from November to February.
     first = first - 12 * (first > last)
-    if ((first % 1 > 0) | (last % 1 > 0) | (last - first > 11) | (last > 18)).any():
+    is_no_month = (first % 1 > 0) | (last % 1 > 0) | (last > 18)
+    if (is_no_month | (first > last) | (last - first > 11)).any():
         raise InputError(
             tr(
                 "In {table}, {start} and {peak} must be whole months, with 1 for January.",

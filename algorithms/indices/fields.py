@@ -16,6 +16,7 @@ from ..parallel import slices
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .periods import resolution_of, step_labels
+from .variables import describes
 
 Zeros = Literal["automatic", "land", "values"]
 
@@ -41,24 +42,25 @@ class Field:
     def without_zero_land(self, zeros: Zeros, progress: Progress = SILENT) -> "Field":
         """Leave out land that is stored as 0: whatever is 0 in steps from all over the record.
 
-        Automatic does so only if the file marks no cell as missing. If it does, its zeros are
-        real, as those of sea ice are.
+        Automatic does so only if the file marks no cell as missing, and never to a 0 of ice.
         """
         if zeros == "values":
             return self
         steps = np.linspace(0, len(self.cube.time) - 1, _SAMPLED_STEPS).astype(int)
+        may_be_0 = zeros == "automatic" and describes(self.cube, r"(\b|_)(ice|snow)(\b|_)")
         land = np.ones((1, 1), bool)
         for count, step in enumerate(np.unique(steps)):
             progress.check()
             values = replace(self, cube=self.cube.at_steps(np.array([step]))).first_step()
-            land = land & (values == 0)
+            packed = self.cube.pieces[self.cube.origins[step, 0]].stored_zero
+            land = land & ((values == packed) & (packed != 0) | (values == 0) & (not may_be_0))
             if not land.any() or (count == 0 and zeros == "automatic" and self._marks_land()):
                 return self
         if land.all():
             return self
         progress.inform(
             tr(
-                "{name}: cells that are always 0 count as land or sea bed. Set ZEROS if they are "
+                "{name}: cells that are always stored as 0 count as land or sea bed. Set ZEROS if they are "
                 "real values.",
                 name=self.cube.name,
             )

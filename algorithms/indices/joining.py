@@ -75,6 +75,16 @@ class SeriesTable:
             return tr("years or numbered steps")
         return {7: tr("months"), 10: tr("days")}.get(len(first), tr("parts of days"))
 
+    def overlaps(self, other: "SeriesTable") -> list[str]:
+        """The variables that both have, for a time, group and region that they share."""
+        keys = [key for key in self.keys if key in other.keys]
+        return [
+            name
+            for name in self.variables
+            if name in other.variables
+            and len(self.rows.dropna(subset=name)[keys].merge(other.rows.dropna(subset=name)[keys]))
+        ]
+
     def in_group(self, group: str) -> "SeriesTable":
         return replace(self, rows=self.rows.assign(group=group)) if group else self
 

@@ -119,6 +119,8 @@ class Windows:
     first: np.ndarray
     last: np.ndarray
     most_missing: int = 0
+    cut_short: Sequence[int] = ()
+    """The years that have no row, because the record holds only part of their window."""
 
     @classmethod
     def of_season(
@@ -136,9 +138,10 @@ class Windows:
         years = np.arange(time.years[0] - 1, time.years[-1] + 2)
         months = 12 * years[:, None] + np.arange(first - 1, last)
         outside = (months < start) | (months > end)
-        years = years[(outside.sum(axis=1) <= most_missing) & ~outside.all(axis=1)]
+        begun, enough = ~outside.all(axis=1), outside.sum(axis=1) <= most_missing
+        cut_short, years = years[begun & ~enough].tolist(), years[begun & enough]
         ones = np.ones((1, len(years)))
-        return cls(time, regions, years, first * ones, last * ones, most_missing)
+        return cls(time, regions, years, first * ones, last * ones, most_missing, cut_short)
 
     @cached_property
     def months(self) -> np.ndarray:

@@ -38,14 +38,28 @@ def stratification(
     fields = [Field(cube, regions.cells, span) for cube in cubes]
     density = _Stored(cubes[0]) if len(cubes) == 1 else _Teos10(cubes, regions.cells, levels)
 
+    is_sea = np.zeros(len(regions.cells), bool)
+
     def maps() -> Iterator[tuple[slice, np.ndarray]]:
         for steps, blocks in batches(fields, progress):
             values = [block[:, levels - span.start].astype(float) for block in blocks]
             # No water has a density of exactly 0, or a temperature and a salinity that both are.
             values[-1][np.all([part == 0 for part in values], axis=0)] = np.nan
-            yield steps, weights @ density(*values)
+            at_levels = density(*values)
+            is_sea[:] |= ~np.isnan(at_levels).all(axis=(0, 1))
+            yield steps, weights @ at_levels
 
-    return gather(maps(), regions, use)
+    index = gather(maps(), regions, use)
+    if shallow := (is_sea & np.isnan(index.mean_map)).sum():
+        progress.warn(
+            tr(
+                "{count} of {cells} sea cells have no water at {depth:g} m, and are left out.",
+                count=shallow,
+                cells=is_sea.sum(),
+                depth=depth_m,
+            )
+        )
+    return index
 
 
 def _levels_and_weights(cube: Cube, depth_m: float) -> tuple[np.ndarray, np.ndarray]:

@@ -78,6 +78,7 @@ class BloomTiming(Algorithm):
         )
         regions = field_input.read_regions(run, cube.grid)
         years = rule.years(cube.time, regions.names)
+        output.column(START)
         output.checked(years, cube)
         with_maps = run.outputs.wants("OUTPUT_MAP", "OUTPUT_REPORT")
         slab = field_input.read_slab(run, cube)

@@ -73,9 +73,10 @@ class RegionSeries(Algorithm):
         jobs = []
         for cube in cubes:
             period = periods.means_by(cube.time, regions_of[cube.grid].names, resolution)
+            name = output.column(cube.name)
             output.checked(period, cube)
             slab = read_slab(run, cube.at_steps(period.steps))
-            jobs.append((output.column(cube.name), period, slab))
+            jobs.append((name, period, slab))
 
         tables, means = [], {}
         for (name, period, slab), part in working.each(jobs):

@@ -90,13 +90,15 @@ class SeriesOutput:
     def __init__(self, run: "Run") -> None:
         self._run, self._group = run, run.text("GROUP")
         self._earlier = read_tables(run, "TABLE")
+        self._column = ""
 
     def column(self, default: str) -> str:
-        name = self._run.text("NAME") or default
+        name = self._run.text("NAME") if self._run.is_set("NAME") else default
         if name.lower() in _RESERVED:
             raise InputError(
                 tr("A series cannot be called {name}. Choose another NAME.", name=name)
             )
+        self._column = name
         return name
 
     def period(
@@ -140,6 +142,7 @@ class SeriesOutput:
         import numpy as np
 
         from ...algorithms.indices.joining import SeriesTable, require_one_pace
+        from ...algorithms.indices.periods import Windows
 
         if period.steps.size == 0:
             raise InputError(
@@ -152,9 +155,27 @@ class SeriesOutput:
                     last=cube.time.span()[1],
                 )
             )
-        if self._earlier:
-            rows = period.table(cube.name, np.zeros((len(period.steps), len(period.regions))))
-            require_one_pace([*self._earlier, SeriesTable(cube.name, rows)])
+        if isinstance(period, Windows) and period.cut_short:
+            self._run.progress.warn(
+                tr(
+                    "These years are left out, because the record holds only part of their "
+                    "months: {years}.",
+                    years=listing(period.cut_short),
+                )
+            )
+        for earlier in self._earlier:
+            rows = period.table(self._column, np.zeros((len(period.steps), len(period.regions))))
+            planned = SeriesTable(cube.name, rows).in_group(self._group)
+            require_one_pace([earlier, planned])
+            if earlier.overlaps(planned):
+                raise InputError(
+                    tr(
+                        "{table} already has {name} for these times. Give the new series its own "
+                        "NAME, or this model its own GROUP.",
+                        table=earlier.name,
+                        name=self._column,
+                    )
+                )
         return period
 
     def write(self, series: "pd.DataFrame", title: str, why_gaps: str = "") -> None:
@@ -172,7 +193,7 @@ class SeriesOutput:
 
     def _tell_gaps(self, values: "pd.DataFrame", why_gaps: str) -> None:
         gaps = values.isna().sum()
-        causes = tr("A gap is a time at which a region has no data, or months are missing.")
+        causes = tr("A gap is a time for which there are no data, or months are missing.")
         causes = f"{causes} {why_gaps}".strip()
         if (gaps == len(values)).all() and not why_gaps:
             raise InputError(

@@ -181,6 +181,26 @@ def test_memory_does_not_grow_with_the_record(tmp_path, monkeypatch):
     assert peaks[1] < 1.2 * peaks[0]
 
 
+def test_real_land_that_is_packed_as_0_is_left_out(run, data):
+    path = data / "formats" / "Nordic_subset_day1.nc"
+    with xr.open_dataset(path) as roms:
+        salt = roms.salt[0, -1].values[roms.mask_rho.values > 0.5].mean()
+    table = series(run("regionseries", INPUT=[path], VARIABLES="salt,aice"))
+    assert [table.salt[0], table.aice[0]] == pytest.approx([salt, 0], rel=1e-3, abs=1e-6)
+
+
+def test_a_table_takes_new_names_and_groups_only(run, tmp_path):
+    files = save(tmp_path / "m", field("x", per_step(np.arange(12)), months(1)))
+    given = {"INPUT": files, "TABLE": run("seasonalindex", INPUT=files, GROUP="A")["OUTPUT"]}
+    wider = series(run("seasonalindex", **given, STATISTIC=1, NAME="peak"))
+    assert wider.to_numpy().tolist() == [pytest.approx([2001, "A", 5.5, 11])]
+    assert series(run("seasonalindex", **given, GROUP="B")).group.tolist() == ["A", "B"]
+    with pytest.raises(QgsProcessingException, match="already has x"):
+        run("seasonalindex", **given, STATISTIC=1)
+    with pytest.raises(QgsProcessingException, match="same PERIOD or STEP"):
+        run("regionseries", **given)
+
+
 def test_real_series_equal_xarray(run, data, tmp_path):
     path = next((data / "seine").glob("*-chl_*.nc"))
     with xr.open_dataset(path) as dataset:

@@ -24,6 +24,7 @@ def test_density_is_interpolated_to_the_depth(tmp_path, bed):
         OUTPUT_REPORT=tmp_path / "s.html",
     )
     np.testing.assert_allclose(series(out).stratification, [0.004 * 75, 0.016 * 75], rtol=1e-4)
+    assert "24 of 80 sea cells" in (tmp_path / "s.html").read_text()
     image = bands_of(out["OUTPUT_MAP"])["stratification"]
     np.testing.assert_allclose(image[0], np.where(LON > -23, np.nan, 0.75), rtol=1e-4)
 

@@ -36,7 +36,10 @@ def means_report(
     """`means` has, for each column, its cube and its mean at the cells of a picture."""
     figures = [
         _map(
-            tr("Mean of {name} over the steps used.", name=cube.long_name),
+            tr(
+                "{name}, averaged over the steps used. Grey is land, or outside the regions.",
+                name=cube.long_name,
+            ),
             picture,
             mean,
             cube.units,
@@ -156,6 +159,11 @@ def _summary(series: pd.DataFrame, name: str, unit: str) -> str:
     values = series[name].dropna()
     if values.empty:
         return tr("{name} has no value at any time.", name=name)
+    if series["time"].nunique() == 1:
+        mean = f"{values.mean():.4g} {unit}".strip()
+        return tr(
+            "In {time}, {name} averages {mean}.", time=series["time"][0], name=name, mean=mean
+        )
     return tr(
         "From {first} to {last}, {name} averages {mean}, and ranges from {least:.4g} to "
         "{greatest:.4g}.",
@@ -244,6 +252,7 @@ def _map(
         axes = canvas.subplots()
         shown = maps.draw_values(axes, picture.frame, picture.image(values), palette, limits)
         canvas.colorbar(shown, ax=axes, label=unit, shrink=0.85, extend="both")
+        # Not `maps.draw_lines`, which takes degrees: these are in the map's own CRS.
         for area in filter(None, map(picture.outline, outlined)):
             rings = [np.array(ring.coords) for ring in area.boundary.geoms]
             axes.add_collection(LineCollection(rings, color="black", linewidth=1), autolim=False)
