@@ -38,8 +38,12 @@ def distance_km(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     >>> round(float(distance_km(positions_km(179.5, 0), positions_km(-179.5, 0))), 1)
     111.2
     """
-    half_chord = np.linalg.norm(first - second, axis=-1) / (2 * EARTH_RADIUS_KM)
-    return 2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(half_chord, 1))
+    return arc_km(np.linalg.norm(first - second, axis=-1))
+
+
+def arc_km(straight_km: np.ndarray) -> np.ndarray:
+    """The inverse of `chord_km`."""
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(straight_km / (2 * EARTH_RADIUS_KM), 1))
 
 
 def box_areas_km2(lon_edges: np.ndarray, lat_edges: np.ndarray) -> np.ndarray:

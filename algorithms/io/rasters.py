@@ -28,11 +28,18 @@ class WriteBlock(Protocol):
 @contextmanager
 def open_raster(path: str | Path) -> Iterator[rasterio.DatasetReader]:
     """Open for reading. A failure, also of a later read, becomes a message that names the file."""
-    try:
+    with blaming(path):
         with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
             dataset = rasterio.open(path)
         with dataset:
             yield dataset
+
+
+@contextmanager
+def blaming(path: str | Path) -> Iterator[None]:
+    """Turn a failure of GDAL into a message that names this file."""
+    try:
+        yield
     except RasterioError as error:
         raise InputError(
             tr(
