@@ -1,3 +1,6 @@
 """Measures of the seabed's shape and place."""
 
-ALGORITHMS = ()
+from .coastdistance import CoastDistance
+from .terrain import TerrainMeasures
+
+ALGORITHMS = (TerrainMeasures, CoastDistance)

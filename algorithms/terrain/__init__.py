@@ -1,0 +1,1 @@
+"""The shape of the seabed, and its distance from the coast."""

@@ -1,0 +1,36 @@
+"""Small rasters for tests."""
+
+import numpy as np
+import rasterio
+from affine import Affine
+
+from shelfsea.algorithms.grids.frame import Frame
+
+UTM = "EPSG:32631"
+
+
+def utm(shape, width=10, height=10):
+    return Frame(Affine(width, 0, 500_000, 0, -height, 6_000_000), UTM, *shape)
+
+
+def lon_lat(shape, step=0.1, west=0, north=60):
+    return Frame(Affine(step, 0, west, 0, -step, north), "EPSG:4326", *shape)
+
+
+def rough(shape, gaps=0.0, seed=0):
+    random = np.random.default_rng(seed)
+    z = random.standard_normal(shape).cumsum(0).cumsum(1) / 5 - 500
+    return np.where(random.random(shape) < gaps, np.nan, z).astype(np.float32)
+
+
+def save(path, values, frame=None, names=(), **profile):
+    bands = values.reshape(-1, *values.shape[-2:])
+    frame = frame or utm(bands.shape[1:])
+    size = frame.columns, frame.rows, len(bands)
+    with rasterio.open(
+        path, "w", "GTiff", *size, frame.crs or None, frame.transform, bands.dtype, **profile
+    ) as dataset:
+        dataset.write(bands)
+        if names:
+            dataset.descriptions = names
+    return path
