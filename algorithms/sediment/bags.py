@@ -1,0 +1,49 @@
+"""Which samples each tree is grown on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_MOST_DRAWS = np.iinfo(np.uint16).max
+
+
+@dataclass(frozen=True, eq=False)
+class Bags:
+    """Bootstrap samples of whole stations, so that a repeat never predicts its twin.
+
+    `stations` numbers each sample's station from 0. `weights` holds one for each station.
+    """
+
+    stations: np.ndarray
+    seed: int = 0
+    weights: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, stations: np.ndarray, seed: int, weights: np.ndarray | None = None) -> "Bags":
+        """From any station labels, and a weight for each sample."""
+        _, numbers, repeats = np.unique(stations, return_inverse=True, return_counts=True)
+        return cls(
+            numbers, seed, None if weights is None else np.bincount(numbers, weights) / repeats
+        )
+
+    def draws(self, tree: int) -> np.ndarray:
+        """How often each sample is in the bag of this tree."""
+        random = np.random.default_rng([self.seed, tree])
+        count = self.stations.max() + 1
+        drawn = np.bincount(random.integers(count, size=count), minlength=count)
+        if self.weights is not None:
+            # Drawn from the plain bag, so that even the heaviest station is often out of it.
+            chances = self.weights * (drawn > 0)
+            effective_size = self.weights.sum() ** 2 / (self.weights**2).sum()
+            drawn = random.multinomial(round(effective_size), chances / chances.sum())
+        return drawn.clip(max=_MOST_DRAWS).astype(np.uint16)[self.stations]
+
+
+def balancing_weights(strata: np.ndarray, least_share: float = 0.0) -> np.ndarray:
+    """Weights that give each stratum the same total. One under `least_share` gets less.
+
+    >>> balancing_weights(np.array([7, 7, 3]))
+    array([0.5, 0.5, 1. ])
+    """
+    _, index, sizes = np.unique(strata, return_inverse=True, return_counts=True)
+    return 1 / np.maximum(sizes, least_share * len(strata))[index]

@@ -1,0 +1,100 @@
+"""Operations on 64 cells at once, for numba kernels.
+
+Each takes rows of a C-ordered float32 array seen as (rows, 64), and masks with a bit per lane.
+Numba does not turn a loop over bits into vector instructions, so these spell out the vectors;
+LLVM then fits them to whatever processor it finds.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+LANES = 64
+
+_ROW = ir.VectorType(ir.FloatType(), LANES)
+
+
+def _row(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
+    first = context.make_array(kind)(context, builder, array).data
+    return builder.gep(builder.bitcast(first, _ROW.as_pointer()), [row])
+
+
+def _repeat(builder: Any, value: Any) -> Any:
+    one = builder.insert_element(_ROW(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+@intrinsic
+def at_most(_: Any, array: Any, row: Any, limit: Any) -> Any:
+    """The mask of `array[row] <= limit`."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = builder.load(_row(context, builder, array, *values[:2]), align=4)
+        passed = builder.fcmp_ordered("<=", lanes, _repeat(builder, values[2]))
+        return builder.bitcast(passed, ir.IntType(LANES))
+
+    return types.uint64(array, types.int64, types.float32), build
+
+
+@intrinsic
+def clear(_: Any, array: Any, row: Any) -> Any:
+    """`array[row] = 0`"""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(_ROW(None), _row(context, builder, array, *values), align=4)
+
+    return types.void(array, types.int64), build
+
+
+@intrinsic
+def add_where(_: Any, array: Any, row: Any, mask: Any, amount: Any) -> Any:
+    """`array[row, mask] += amount`"""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        place = _row(context, builder, array, *values[:2])
+        lanes = builder.load(place, align=4)
+        chosen = builder.bitcast(values[2], ir.VectorType(ir.IntType(1), LANES))
+        raised = builder.fadd(lanes, _repeat(builder, values[3]))
+        builder.store(builder.select(chosen, raised, lanes), place, align=4)
+
+    return types.void(array, types.int64, types.uint64, types.float32), build
+
+
+@intrinsic
+def add_scaled(_: Any, array: Any, row: Any, source: Any, source_row: Any, scale: Any) -> Any:
+    """`array[row] += source[source_row] * scale`"""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        place = _row(context, builder, array, *values[:2])
+        lanes = builder.load(_row(context, builder, source, *values[2:4]), align=4)
+        scaled = builder.fmul(lanes, _repeat(builder, values[4]))
+        builder.store(builder.fadd(builder.load(place, align=4), scaled), place, align=4)
+
+    return types.void(array, types.int64, source, types.int64, types.float32), build
+
+
+@intrinsic
+def lowest_bit(_: Any, mask: Any) -> Any:
+    """The position of the lowest bit that is set."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), build
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching `array[index]`, of a flat array of any type, which will be needed soon."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        first = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(first, [values[1]]), ir.IntType(8).as_pointer())
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, word(0), word(3), word(1)])
+
+    return types.void(array, types.int64), build
