@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..progress import SILENT, Progress
+
 _MOST_DRAWS = np.iinfo(np.uint16).max
 
 
@@ -37,6 +39,14 @@ class Bags:
             effective_size = self.weights.sum() ** 2 / (self.weights**2).sum()
             drawn = random.multinomial(round(effective_size), chances / chances.sum())
         return drawn.clip(max=_MOST_DRAWS).astype(np.uint16)[self.stations]
+
+    def absences(self, trees: int, progress: Progress = SILENT) -> np.ndarray:
+        """(trees, samples): whether each sample is out of each bag."""
+        is_absent = np.empty((trees, len(self.stations)), bool)
+        for tree in range(trees):
+            progress.check()
+            is_absent[tree] = self.draws(tree) == 0
+        return is_absent
 
 
 def balancing_weights(strata: np.ndarray, least_share: float = 0.0) -> np.ndarray:

@@ -73,7 +73,9 @@ def require_room(samples: int, trees: int) -> None:
     remedy = tr("Lower the number of trees (TREES).")
     require_memory(_PEAK_BYTES_PER_SAMPLE_AND_TREE * samples * trees, work, remedy)
     if samples * trees >= 2**30:
-        raise InputError(tr("{work} is more than a model holds. {remedy}", work=work, remedy=remedy))
+        raise InputError(
+            tr("{work} is more than a model holds. {remedy}", work=work, remedy=remedy)
+        )
 
 
 def grow_forests(

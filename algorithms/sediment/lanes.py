@@ -7,11 +7,13 @@ LLVM then fits them to whatever processor it finds.
 
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import extending, types
 
 LANES = 64
+
+# Untyped, since callers do not pass the first argument that these functions declare.
+intrinsic: Any = extending.intrinsic
 
 _ROW = ir.VectorType(ir.FloatType(), LANES)
 

@@ -15,7 +15,7 @@ NODE = np.dtype([("column", np.int32), ("value", np.float32), ("link", np.int32)
 
 
 @njit(nogil=True, cache=True)
-def _draw(state: np.ndarray, below: int) -> int:
+def _draw(state: np.ndarray, below: int) -> np.int64:
     """Knuth's 64-bit linear congruential generator, of which only the high half is used."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(((state[0] >> np.uint64(32)) * np.uint64(below)) >> np.uint64(32))
@@ -106,7 +106,8 @@ def grow_tree(
             for place in range(start, stop):
                 goes_left[lists[best_column, place]] = place < middle
             ends_here = middle - start < least_to_split and stop - middle < least_to_split
-            for row in range(np.uint64(1 if ends_here else columns)):
+            for column in range(1 if ends_here else columns):
+                row = np.uint64(column)
                 left, right = start, np.uint64(0)
                 for place in range(start, stop):
                     sample = lists[row, place]
@@ -114,8 +115,8 @@ def grow_tree(
                     lists[row, left] = spare[right] = sample
                     left += side
                     right += one - side
-                for place in range(right):
-                    lists[row, left + place] = spare[place]
+                for moved in range(right):
+                    lists[row, left + moved] = spare[moved]
         node += 1
     return nodes[:made], members
 

@@ -1,31 +1,19 @@
-"""Means and intervals from the weights that forests give the training samples (Meinshausen 2006).
-
-Cells that are alike share most of their paths, so 64 of them go down a tree together as the bits
-of a mask. The leaves that they reach add to a table of weights, with a row per sample and a lane
-per cell, from which every mean and quantile is read.
-"""
+"""Means and intervals from the weights that forests give the training samples."""
 
 import math
+from concurrent.futures import Executor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+from scipy.spatial import KDTree
 
-from ..parallel import slices
+from ..parallel import map_pieces, slices
+from ..progress import SILENT, Progress
+from .bags import Bags
 from .forest import Forests
-from .lanes import LANES, add_scaled, add_where, at_most, clear, lowest_bit, prefetch
-from .trees import NODE
-
-TAIL = 0.025
-"""The weight outside each end of an interval."""
-
-# Tiles that go down a tree side by side, so that waiting for one node overlaps work on others.
-_ABREAST = 32
-_QUEUE = 2 * _ABREAST * LANES
-_LEAVES_AHEAD = 12
-_VISIT = np.dtype([*NODE.descr, ("mask", np.uint64)], align=True)
-# A tail that holds its share exactly must count as full, despite float32 sums.
-_NEARLY = 1 - 2e-5
+from .lanes import LANES
+from .tiles import ABREAST, VISIT, descend, summarise_visits
 
 
 class Responses(NamedTuple):
@@ -65,16 +53,16 @@ def summarise(
     if voters is not None:
         takes_part = takes_part & np.pad(voters, [(0, 0), (0, -cells % LANES)])
     votes = (takes_part.sum(axis=0) * (trees // len(takes_part))).reshape(count, LANES)
-    masks = np.packbits(takes_part, axis=1, bitorder="little").view(np.uint64)
+    masks = np.packbits(takes_part, axis=1, bitorder="little").copy().view(np.uint64)
 
     result = np.zeros((count, quantities + 2 * len(responses.order), LANES), np.float32)
     # Of these two, only the rows that are used ever take up memory.
     weights = _aligned((targets, samples, LANES))
-    visits = np.empty((targets, _ABREAST, trees * LANES), _VISIT)
-    for group in slices(count, _ABREAST):
+    visits = np.empty((targets, ABREAST, trees * LANES), VISIT)
+    for group in slices(count, ABREAST):
         rows = tiles[group].reshape(-1, LANES)
-        ends = _descend(forests.nodes, forests.roots, rows, masks[:, group].copy(), visits)
-        _summarise_visits(
+        ends = descend(forests.nodes, forests.roots, rows, masks[:, group].copy(), visits)
+        summarise_visits(
             visits,
             ends,
             forests.members,
@@ -90,158 +78,47 @@ def summarise(
     return summary[:, :cells]
 
 
+def tiles_per_piece(forests: Forests) -> int:
+    """As many as take well under a second, so that a cancelled run stops soon."""
+    return ABREAST * min(max(1, 4000 // forests.roots.size), 16)
+
+
+def summarise_points(
+    forests: Forests,
+    responses: Responses,
+    features: np.ndarray,
+    out_of: Bags | None = None,
+    progress: Progress = SILENT,
+    executor: Executor | None = None,
+) -> np.ndarray:
+    """As `summarise`, for points in any order.
+
+    With `out_of`, they are the training samples, each judged by the trees whose bags lack it.
+    """
+    spread = features.std(axis=1, keepdims=True)
+    alike_together = KDTree((features / np.where(spread > 0, spread, 1)).T).indices
+    voters = out_of.absences(len(forests.roots), progress) if out_of else None
+    size = LANES * tiles_per_piece(forests) // 2
+    pieces = [alike_together[piece] for piece in slices(len(alike_together), size)]
+    work = partial(_summarise_chosen, forests, responses, features, voters)
+    summary = np.hstack(list(map_pieces(work, pieces, progress, executor)))
+    return summary[:, np.argsort(alike_together)]
+
+
+def _summarise_chosen(
+    forests: Forests,
+    responses: Responses,
+    features: np.ndarray,
+    voters: np.ndarray | None,
+    chosen: np.ndarray,
+) -> np.ndarray:
+    own_voters = None if voters is None else voters[:, chosen]
+    return summarise(forests, responses, features[:, chosen], own_voters)
+
+
 def _aligned(shape: tuple[int, ...]) -> np.ndarray:
     """An empty float32 array whose rows do not straddle cache lines."""
     size = math.prod(shape)
     room = np.empty(size + LANES, np.float32)
     start = -room.ctypes.data % 64 // room.itemsize
     return room[start : start + size].reshape(shape)
-
-
-@njit(nogil=True, cache=True)
-def _descend(
-    nodes: np.ndarray, roots: np.ndarray, tiles: np.ndarray, masks: np.ndarray, visits: np.ndarray
-) -> np.ndarray:
-    """List in `visits` the leaves that each tile reaches in each forest, and count them."""
-    one, last = np.uint64(1), np.uint64(_QUEUE - 1)
-    abreast, targets = masks.shape[1], roots.shape[1]
-    columns = len(tiles) // abreast
-    ends = np.zeros((targets, abreast), np.uint64)
-    # An entry is a node with its tile, and a mask.
-    queue, leaves = np.empty((_QUEUE, 2), np.uint64), np.empty((_QUEUE, 2), np.uint64)
-    node_step, tile_bits = np.uint64(256), np.uint64(255)
-    for target in range(targets):
-        for tree in range(len(roots)):
-            head = tail = reached = np.uint64(0)
-            for index in range(abreast):
-                queue[tail, 0] = np.uint64(roots[tree, target]) * node_step + np.uint64(index)
-                queue[tail, 1] = masks[tree if len(masks) > 1 else 0, index]
-                tail += np.uint64(queue[tail, 1] != 0)
-            # Without branches, which no processor could predict: an entry is always written, and
-            # kept only by moving past it.
-            while head < tail:
-                for place in range(head, tail):
-                    entry, mask = queue[place & last, 0], queue[place & last, 1]
-                    node, tile = nodes[entry // node_step], entry & tile_bits
-                    column, child = node.column, np.uint64(node.link) * node_step + tile
-                    prefetch(nodes, node.link if column >= 0 else 0)
-                    row = np.int64(tile) * columns + max(column, 0)
-                    left = at_most(tiles, row, node.value) & mask
-                    leaves[reached, 0], leaves[reached, 1] = entry, mask
-                    reached += np.uint64(column < 0)
-                    queue[tail & last, 0], queue[tail & last, 1] = child, left
-                    tail += np.uint64((column >= 0) & (left != 0))
-                    queue[tail & last, 0], queue[tail & last, 1] = child + node_step, mask ^ left
-                    tail += np.uint64((column >= 0) & (left != mask))
-                    head += one
-            for leaf in range(reached):
-                node, tile = nodes[leaves[leaf, 0] // node_step], leaves[leaf, 0] & tile_bits
-                visit = visits[target, tile, ends[target, tile]]
-                visit.column, visit.value, visit.link = node.column, node.value, node.link
-                visit.mask = leaves[leaf, 1]
-                ends[target, tile] += one
-    return ends
-
-
-@njit(nogil=True, cache=True)
-def _summarise_visits(
-    visits: np.ndarray,
-    ends: np.ndarray,
-    members: np.ndarray,
-    draws: np.ndarray,
-    values: np.ndarray,
-    order: np.ndarray,
-    ranks: np.ndarray,
-    votes: np.ndarray,
-    weights: np.ndarray,
-    results: np.ndarray,
-) -> None:
-    """Weighted sums and bounds for each tile. A sample takes the next slot when it is first met."""
-    targets, (samples, quantities) = len(visits), values.shape
-    slots, met = np.empty(samples, np.int32), np.empty(samples, np.uint32)
-    for sample in range(samples):
-        slots[sample] = -1
-    for tile in range(len(results)):
-        used, result = 0, results[tile]
-        for target in range(targets):
-            table, leaves = weights[target], visits[target, tile, : ends[target, tile]]
-            for index in range(len(leaves)):
-                coming = leaves[min(index + _LEAVES_AHEAD, len(leaves) - 1)].link
-                prefetch(members, coming)
-                prefetch(draws, coming)
-                leaf = leaves[index]
-                mask, weight = leaf.mask, leaf.value
-                for place in range(np.uint64(leaf.link), np.uint64(leaf.link - leaf.column)):
-                    sample = members[place]
-                    if slots[sample] < 0:
-                        slots[sample], met[used] = used, sample
-                        for forest in range(targets):
-                            clear(weights, forest * samples + used)
-                        used += 1
-                    add_where(table, slots[sample], mask, np.float32(draws[place]) * weight)
-
-        for slot in range(used):
-            for target in range(targets):
-                add_scaled(result, target, weights, target * samples + slot, values[met[slot], target])
-        for quantity in range(min(targets, len(order))):
-            rising = _in_order(met[:used], order[quantity], ranks[quantity])
-            bounds = result[quantities + 2 * quantity :]
-            _bound(weights[quantity], slots, rising, values, quantity, votes[tile], 1, bounds)
-        for slot in range(used if quantities > targets else 0):
-            for target in range(1, targets):
-                add_scaled(weights, slot, weights, target * samples + slot, 1)
-            for quantity in range(targets, quantities):
-                value = values[met[slot], quantity]
-                if value != 0:
-                    add_scaled(result, quantity, weights, slot, value / targets)
-        for quantity in range(targets, len(order)):
-            rising = _in_order(met[:used], order[quantity], ranks[quantity])
-            bounds = result[quantities + 2 * quantity :]
-            _bound(weights[0], slots, rising, values, quantity, votes[tile], targets, bounds)
-        for slot in range(used):
-            slots[met[slot]] = -1
-
-
-@njit(nogil=True, cache=True)
-def _in_order(samples: np.ndarray, order: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """Sorts by setting a bit at each sample's rank."""
-    one = np.uint64(1)
-    present, rising = np.zeros(len(order) // 64 + 1, np.uint64), np.empty_like(samples)
-    for sample in samples:
-        present[ranks[sample] >> 6] |= one << np.uint64(ranks[sample] & 63)
-    count = 0
-    for word in range(len(present)):
-        bits = present[word]
-        while bits:
-            rising[count] = order[64 * word + lowest_bit(bits)]
-            bits &= bits - one
-            count += 1
-    return rising
-
-
-@njit(nogil=True, cache=True)
-def _bound(
-    weights: np.ndarray,
-    slots: np.ndarray,
-    rising: np.ndarray,
-    values: np.ndarray,
-    quantity: int,
-    votes: np.ndarray,
-    forests: int,
-    bounds: np.ndarray,
-) -> None:
-    """Walk in from each end, until every lane has passed the weight of a tail."""
-    excess = np.empty((1, LANES), np.float32)
-    for end in range(2):
-        for lane in range(LANES):
-            excess[0, lane] = -TAIL * _NEARLY * forests * votes[lane] if votes[lane] else 1
-        waiting = at_most(excess, 0, 0)
-        for step in range(len(rising)):
-            sample = rising[len(rising) - 1 - step if end else step]
-            add_scaled(excess, 0, weights, slots[sample], 1)
-            still = at_most(excess, 0, 0)
-            if still != waiting:
-                add_where(bounds, end, waiting ^ still, values[sample, quantity])
-                waiting = still
-                if not waiting:
-                    break

@@ -1,3 +1,7 @@
-"""Seabed terrain and sediment."""
+"""Seabed sediment models."""
 
-ALGORITHMS = ()
+from .sedimentpredict import SedimentPredict
+from .sedimenttrain import SedimentTrain
+from .selectpredictors import SelectPredictors
+
+ALGORITHMS = (SelectPredictors, SedimentTrain, SedimentPredict)

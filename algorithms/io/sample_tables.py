@@ -1,0 +1,58 @@
+"""The positions and the predictor fields of a table of samples."""
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from ..errors import InputError
+from ..progress import Progress
+from ..translation import tr
+from .rasters import blank_fill_values
+from .tables import parse_numbers, require_numbers
+
+_LONGITUDES, _LATITUDES = ("longitude", "long", "lon", "lng"), ("latitude", "lat")
+
+
+def point_coordinates(geometries: np.ndarray) -> np.ndarray:
+    """x and y, (2, rows). NaN for no geometry, and for one of several points."""
+    is_single = shapely.get_num_coordinates(geometries) == 1
+    coordinates = np.full((2, len(geometries)), np.nan)
+    coordinates[:, is_single] = shapely.get_coordinates(geometries[is_single]).T
+    return coordinates
+
+
+def lon_lat_fields(names: list[str]) -> list[str]:
+    """The two fields whose names say that they hold longitude and latitude, or none."""
+    found = [
+        [n for n in names if n.strip().lower() in usual] for usual in (_LONGITUDES, _LATITUDES)
+    ]
+    return [fields[0] for fields in found] if all(len(fields) == 1 for fields in found) else []
+
+
+def are_degrees(coordinates: np.ndarray) -> bool:
+    """Whether most could be longitudes and latitudes."""
+    x, y = np.abs(coordinates[:, ~np.isnan(coordinates).any(axis=0)])
+    return 2 * ((x <= 360) & (y <= 90)).sum() > len(x)
+
+
+def field_values(
+    column: pd.Series, is_categorical: bool, table_name: str, progress: Progress
+) -> tuple[np.ndarray, bool]:
+    """A predictor's values, and whether they are categories, as a field of words always is."""
+    numbers, is_text = parse_numbers(column)
+    is_number = ~np.isnan(numbers)
+    if is_text.any() and (is_categorical or not is_number.any()):
+        if not is_categorical:
+            progress.inform(tr("{name} holds words, so it is categorical.", name=column.name))
+        words = column.astype(str).str.strip().to_numpy(object)
+        return np.where(is_text | is_number, words, np.nan), True
+    numbers = require_numbers(column, table_name)
+    if not is_number.any():
+        raise InputError(
+            tr(
+                "In {table}, the field {name} is empty. Remove it from the predictors.",
+                table=table_name,
+                name=column.name,
+            )
+        )
+    return blank_fill_values(numbers).astype(np.float32), is_categorical

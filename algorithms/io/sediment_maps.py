@@ -1,0 +1,137 @@
+"""Reads predictors and writes maps block by block, so memory does not grow with the grid."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import rasterio
+import shapely
+from affine import Affine
+from rasterio.features import geometry_mask
+
+from ..errors import InputError, listing
+from ..grids.frame import Frame
+from ..parallel import slices
+from ..progress import SILENT, Progress
+from ..sediment.mapping import Mapper, Product
+from ..sediment.overview import Overview
+from ..translation import tr
+from .predictors import CATEGORICAL_TAG, Band, read_block, require_comparable
+from .rasters import raster_writer
+
+# Whole tiles of the GeoTIFFs, each of which is then written once.
+_ROWS, _COLUMNS = 256, 1024
+
+
+@dataclass(frozen=True, eq=False)
+class RockMask:
+    """Known rock on `grid`: where a band is not 0, or inside polygons in the grid's CRS."""
+
+    grid: Frame
+    bands: Sequence[Band] = ()
+    polygons: Sequence[shapely.Geometry] = ()
+
+    def __post_init__(self) -> None:
+        if self.bands:
+            require_comparable(self.bands, self.grid)
+
+    @cached_property
+    def _index(self) -> shapely.STRtree:
+        return shapely.STRtree(self.polygons)
+
+    def block(self, rows: slice, columns: slice) -> np.ndarray | None:
+        if not (self.bands or self.polygons):
+            return None
+        nearest = [replace(band, is_categorical=True) for band in self.bands]
+        is_rock = np.nan_to_num(read_block(nearest, self.grid, rows, columns)).any(axis=0)
+        a, b, _, d, e, _ = self.grid.transform[:6]
+        west, north = self.grid.locate(np.array(columns.start), np.array(rows.start))
+        frame = Frame(Affine(a, b, west, d, e, north), self.grid.crs, *is_rock.shape)
+        if near := [self.polygons[i] for i in self._index.query(shapely.box(*frame.bounds))]:
+            is_rock |= geometry_mask(near, frame.shape, frame.transform, invert=True)
+        return is_rock
+
+
+def write_maps(
+    mapper: Mapper,
+    bands: Sequence[Band],
+    grid: Frame,
+    paths: Mapping[Product, Path],
+    rock: RockMask | None = None,
+    progress: Progress = SILENT,
+    executor: Executor | None = None,
+) -> Overview:
+    """Map `grid` from `bands`, which are in the order of the model's predictors."""
+    rock = rock or RockMask(grid)
+    overview = Overview(mapper, grid, bool(mapper.model.rock or rock.bands or rock.polygons))
+    cells_with, cells_mapped, cells_with_any = np.zeros(len(bands), int), 0, 0
+    with ExitStack() as stack:
+        writers = {
+            product: stack.enter_context(
+                raster_writer(
+                    path,
+                    grid,
+                    mapper.band_names(product),
+                    product.blank.dtype,
+                    "%" if product is Product.FRACTIONS else "",
+                    overview.legend(product),
+                    float(product.blank),
+                )
+            )
+            for product, path in paths.items()
+        }
+        for (rows, columns), part in progress.each(_blocks(grid)):
+            values = read_block(bands, grid, rows, columns, part)
+            is_known = ~np.isnan(values)
+            cells_with += is_known.sum(axis=(1, 2))
+            cells_mapped += is_known.all(axis=0).sum()
+            cells_with_any += is_known.any(axis=0).sum()
+            maps = mapper.map_block(values, rock.block(rows, columns), part, executor)
+            overview.add(maps, rows, columns)
+            for product, write in writers.items():
+                write(maps[product], rows.start, columns.start)
+
+    if not cells_mapped:
+        empty = [band.name for band, count in zip(bands, cells_with, strict=True) if not count]
+        raise InputError(
+            tr(
+                "No cell of the grid has every predictor. Without any value on it: {names}. Check "
+                "the rasters, or to map another area, choose one of them as the grid (GRID).",
+                names=listing(empty) or tr("none"),
+            )
+        )
+    progress.inform(tr("{count} cells are mapped.", count=cells_mapped))
+    if cells_with_any > cells_mapped:
+        progress.warn(
+            tr(
+                "{count} cells have only some predictors, and are not mapped. {name} covers least.",
+                count=cells_with_any - cells_mapped,
+                name=bands[int(cells_with.argmin())].name,
+            )
+        )
+    return overview
+
+
+def write_stack(
+    path: Path, bands: Sequence[Band], grid: Frame, progress: Progress = SILENT
+) -> np.ndarray:
+    """Align `bands` to `grid` in one file. Gives some values of the first, for its style."""
+    blocks, some = _blocks(grid), []
+    with raster_writer(path, grid, [band.name for band in bands]) as write:
+        for (rows, columns), part in progress.each(blocks):
+            values = read_block(bands, grid, rows, columns, part)
+            write(values, rows.start, columns.start)
+            some.append(values[0].ravel()[:: len(blocks)].copy())
+    with rasterio.open(path, "r+") as dataset:
+        for number, band in enumerate(bands, 1):
+            if band.is_categorical:
+                dataset.update_tags(number, **{CATEGORICAL_TAG: "yes"})
+    return np.concatenate(some)
+
+
+def _blocks(grid: Frame) -> list[tuple[slice, slice]]:
+    return [(r, c) for r in slices(grid.rows, _ROWS) for c in slices(grid.columns, _COLUMNS)]

@@ -1,0 +1,78 @@
+"""Partial dependence: the mean prediction as one or two predictors are set to each value."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..parallel import map_pieces
+from ..progress import SILENT, Progress
+from .estimates import Estimates, Questions
+from .model import SedimentModel
+from .schemes import EUNIS, SIMPLIFIED_FOLK
+from .survey import Predictor, encode, owners_of
+from .weights import summarise
+
+_STEPS = 24
+_SAMPLES = 64
+_SAMPLES_PER_PIECE = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    """`estimates` has a cell for each combination of `levels`, the last varying fastest."""
+
+    predictors: Sequence[Predictor]
+    levels: Sequence[np.ndarray]
+    estimates: Estimates
+
+
+def partial_dependence(
+    model: SedimentModel,
+    chosen: Sequence[int],
+    progress: Progress = SILENT,
+    executor: Executor | None = None,
+) -> Dependence:
+    """On the predictors numbered in `chosen`, averaged over a random subset of the samples."""
+    features, owners = model.applicability.features, owners_of(model.predictors)
+    predictors = [model.predictors[index] for index in chosen]
+    levels = [
+        np.sort(predictor.categories)
+        if predictor.categories
+        else _even_steps(features[owners == index])
+        for index, predictor in zip(chosen, predictors, strict=True)
+    ]
+    settings = encode(predictors, [axis.ravel() for axis in np.meshgrid(*levels, indexing="ij")])
+    subset = np.random.default_rng(model.settings.seed).permutation(features.shape[1])[:_SAMPLES]
+    columns = np.concatenate([np.flatnonzero(owners == index) for index in chosen])
+    count = settings.features.shape[1]
+    pieces = []
+    for samples in np.array_split(subset, _SAMPLES // _SAMPLES_PER_PIECE):
+        piece = np.repeat(features[:, samples], count, axis=1)
+        piece[columns] = np.tile(settings.features, len(samples))
+        pieces.append(piece)
+
+    questions = Questions(model.settings.ratios, [EUNIS, SIMPLIFIED_FOLK], intervals=False)
+    work = partial(summarise, model.forests, questions.responses(model.percent))
+    summary = np.hstack(list(map_pieces(work, pieces, progress, executor)))
+    means = summary.reshape(len(summary), len(subset), count).mean(axis=1)
+    return Dependence(predictors, levels, Estimates(questions, means))
+
+
+def _even_steps(values: np.ndarray) -> np.ndarray:
+    low, high = np.quantile(values, [0.01, 0.99])
+    return np.linspace(low, high, _STEPS)
+
+
+def leading_dependences(
+    model: SedimentModel,
+    importance: np.ndarray,
+    progress: Progress = SILENT,
+    executor: Executor | None = None,
+) -> list[Dependence]:
+    """One-way for the four most important predictors, and two-way for the first two."""
+    leading = np.argsort(-importance, kind="stable")[:4].tolist()
+    choices = [[index] for index in leading] + [leading[:2]] * (len(leading) > 1)
+    return [partial_dependence(model, c, part, executor) for c, part in progress.each(choices)]

@@ -1,0 +1,176 @@
+"""Turns blocks of predictor values into blocks of maps."""
+
+from collections.abc import Collection
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import InputError
+from ..parallel import map_pieces, slices
+from ..progress import SILENT, Progress
+from ..translation import tr
+from .estimates import Estimates, Estimator, Questions
+from .model import SedimentModel
+from .samples import PARTS
+from .schemes import DEFAULT_TRACE_PERCENT, EUNIS, SIMPLIFIED_FOLK, Scheme
+from .survey import encode
+from .weights import Responses, summarise, tiles_per_piece
+
+NOT_MAPPED = 255
+"""Nodata in the area of applicability, where 0 means outside."""
+
+_SIDE = 8
+
+
+class Product(Enum):
+    FRACTIONS = auto()
+    INTERVALS = auto()
+    EUNIS = auto()
+    FOLK = auto()
+    PROBABILITIES = auto()
+    CONFIDENCE = auto()
+    APPLICABILITY = auto()
+    DISSIMILARITY = auto()
+    ROCK = auto()
+
+    @property
+    def blank(self) -> np.generic:
+        """Its nodata, in its type."""
+        if self in (Product.EUNIS, Product.FOLK):
+            return np.uint8(0)
+        return np.uint8(NOT_MAPPED) if self is Product.APPLICABILITY else np.float32(np.nan)
+
+
+Maps = dict[Product, np.ndarray]
+"""Each is (bands, rows, columns)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mapper:
+    """Makes `products`. On rock, class maps show it and all that describes sediment is blank."""
+
+    model: SedimentModel
+    products: Collection[Product] = (Product.FRACTIONS,)
+    estimator: Estimator = Estimator.EXPECTED
+    folk: Scheme = SIMPLIFIED_FOLK
+    trace_percent: float = DEFAULT_TRACE_PERCENT
+    rock_threshold: float = 0.5
+
+    def __post_init__(self) -> None:
+        for predictor in self.model.predictors:
+            if any(isinstance(category, str) for category in predictor.categories):
+                raise InputError(
+                    tr(
+                        "The model's predictor {name} is text, which no raster can hold. Train it "
+                        "on the raster's codes instead.",
+                        name=predictor.name,
+                    )
+                )
+
+    @property
+    def schemes(self) -> dict[Product, Scheme]:
+        return {Product.EUNIS: EUNIS, Product.FOLK: self.folk}
+
+    def band_names(self, product: Product) -> list[str]:
+        schemes = self.schemes.values()
+        ratios = self.model.settings.ratios.names
+        return {
+            Product.FRACTIONS: list(PARTS),
+            Product.INTERVALS: [
+                f"{name}_{end}" for name in (*ratios, *PARTS) for end in ("lower", "upper", "width")
+            ],
+            Product.FOLK: [self.folk.key],
+            Product.PROBABILITIES: [f"{s.key}_{c.symbol}" for s in schemes for c in s.classes],
+            Product.CONFIDENCE: [scheme.key for scheme in schemes],
+        }.get(product, [product.name.lower()])
+
+    def map_block(
+        self,
+        values: np.ndarray,
+        is_rock: np.ndarray | None = None,
+        progress: Progress = SILENT,
+        executor: Executor | None = None,
+    ) -> Maps:
+        """`values` is (predictors, rows, columns); a cell that lacks one of them is not mapped."""
+        shape = values.shape[1:]
+        flat = values.reshape(len(values), -1)
+        tiles = _tiles(~np.isnan(values).any(axis=0))
+        groups = [tiles[s].ravel() for s in slices(len(tiles), tiles_per_piece(self.model.forests))]
+        pieces = [np.where(cells >= 0, flat[:, cells], np.nan) for cells in groups]
+        maps = {p: np.full((len(self.band_names(p)), *shape), p.blank) for p in self.products}
+        results = map_pieces(self._map_cells, pieces, progress, executor)
+        for cells, bands in zip(groups, results, strict=True):
+            for product, image in maps.items():
+                image.reshape(len(image), -1)[:, cells[cells >= 0]] = bands[product]
+        if is_rock is not None:
+            self._put_rock(maps, is_rock)
+        return maps
+
+    @cached_property
+    def _questions(self) -> Questions:
+        uses_all = not {Product.PROBABILITIES, Product.CONFIDENCE}.isdisjoint(self.products)
+        schemes = [s for product, s in self.schemes.items() if uses_all or product in self.products]
+        ratios, intervals = self.model.settings.ratios, Product.INTERVALS in self.products
+        return Questions(ratios, schemes, intervals, self.trace_percent)
+
+    @cached_property
+    def _responses(self) -> Responses:
+        return self._questions.responses(self.model.percent)
+
+    def _map_cells(self, values: np.ndarray) -> Maps:
+        """The bands of those cells that have values."""
+        model, is_known = self.model, ~np.isnan(values[0])
+        features = encode(model.predictors, values).features
+        features[0, ~is_known] = np.nan
+        summary = summarise(model.forests, self._responses, features)
+        estimates = Estimates(self._questions, summary[:, is_known])
+        maps = {p: self._describe(p, estimates) for p in self.products if p in _SEDIMENT}
+
+        if Product.APPLICABILITY in self.products or Product.DISSIMILARITY in self.products:
+            distance = model.applicability.dissimilarity(features[:, is_known])
+            is_inside = distance <= model.applicability.limit
+            for predictor, row in zip(model.predictors, values, strict=True):
+                if predictor.categories:
+                    is_inside &= np.isin(row[is_known], predictor.categories)
+            maps |= {Product.DISSIMILARITY: distance[None], Product.APPLICABILITY: is_inside[None]}
+        if model.rock:
+            maps[Product.ROCK] = model.rock.probability(features)[None, is_known]
+            self._put_rock(maps, maps[Product.ROCK][0] >= self.rock_threshold)
+        return maps
+
+    def _describe(self, product: Product, estimates: Estimates) -> np.ndarray:
+        schemes = self.schemes.values()
+        if product is Product.FRACTIONS:
+            return estimates.percent(self.estimator)
+        if product is Product.INTERVALS:
+            bounds = estimates.bounds
+            return np.vstack(list(np.concatenate([bounds, np.diff(bounds, axis=1)], axis=1)))
+        if product is Product.PROBABILITIES:
+            return np.vstack([estimates.probabilities(scheme) for scheme in schemes])
+        if product is Product.CONFIDENCE:
+            return np.vstack([estimates.confidence(scheme, self.estimator) for scheme in schemes])
+        return estimates.classes(self.schemes[product], self.estimator)[None]
+
+    def _put_rock(self, maps: Maps, is_rock: np.ndarray) -> None:
+        for product in _SEDIMENT & maps.keys():
+            scheme = self.schemes.get(product)
+            maps[product][:, is_rock] = scheme.rock.code if scheme else product.blank
+
+
+_SEDIMENT = set(Product) - {Product.APPLICABILITY, Product.DISSIMILARITY, Product.ROCK}
+
+
+def _tiles(is_known: np.ndarray) -> np.ndarray:
+    """Flat cell numbers, (tiles, 64), of the 8 x 8 tiles that hold a cell; -1 where none is.
+
+    Tiles run down strips of four, so that those that are worked on together lie together.
+    """
+    cells = np.where(is_known, np.arange(is_known.size).reshape(is_known.shape), -1)
+    rows, columns = cells.shape
+    cells = np.pad(cells, [(0, -rows % (4 * _SIDE)), (0, -columns % _SIDE)], constant_values=-1)
+    strips = cells.reshape(-1, 4 * _SIDE, cells.shape[1] // _SIDE, _SIDE).swapaxes(1, 2)
+    tiles = strips.reshape(-1, _SIDE * _SIDE)
+    return tiles[tiles.max(axis=1) >= 0]

@@ -1,0 +1,111 @@
+"""Naming predictor rasters and reading them on another grid."""
+
+import numpy as np
+import pytest
+import rasterio
+from affine import Affine
+from hypothesis import given
+from hypothesis import strategies as st
+from rasterio.warp import Resampling, reproject
+
+from shelfsea.algorithms.errors import InputError
+from shelfsea.algorithms.grids.frame import Frame
+from shelfsea.algorithms.io.predictors import Band, bands_of, finest, match, read_at, read_block
+from shelfsea.algorithms.sediment.places import Places, cell_areas_km2
+from shelfsea.algorithms.sediment.splits import random_folds, spatial_blocks
+from shelfsea.algorithms.sediment.survey import join_repeats
+
+NOISE = np.random.default_rng(0).random((40, 600), np.float32)
+
+
+def whole(bands, grid):
+    return read_block(bands, grid, slice(0, grid.rows), slice(0, grid.columns))
+
+
+def test_on_its_own_grid_a_raster_is_read_exactly(save):
+    bands = bands_of(str(save("a.tif", NOISE)))
+    np.testing.assert_array_equal(whole(bands, bands[0].frame)[0], NOISE)
+
+
+def test_bilinear_skips_nodata_as_gdal_does(save):
+    path = save("a.tif", np.where(NOISE < 0.1, np.float32(-9999), NOISE), nodata=-9999)
+    grid = Frame(Affine(31, 0, 5.5003e5, 0, -31, 6e6 + 207), "EPSG:32631", 150, 340)
+    theirs = np.empty(grid.shape, np.float32)
+    with rasterio.open(path) as dataset:
+        target = {"dst_transform": grid.transform, "dst_crs": grid.crs, "dst_nodata": np.nan}
+        reproject(rasterio.band(dataset, 1), theirs, resampling=Resampling.bilinear, **target)
+    assert 0.1 < np.isnan(theirs).mean() < 0.5
+    np.testing.assert_allclose(whole(bands_of(str(path)), grid)[0], theirs, atol=1e-5)
+
+
+def test_another_crs_and_longitudes_from_0_to_360(save):
+    transform = Affine(0.01, 0, 355, 0, -0.01, 54.3)
+    longitudes = np.tile(-5 + 0.01 * (np.arange(400) + 0.5), (100, 1))
+    bands = bands_of(str(save("lon.tif", longitudes, crs="EPSG:4326", transform=transform)))
+    # The middle of UTM zone 30 is 3° W.
+    found = read_at(bands, Places(np.array([5e5, 9e5]), np.array([5.98e6] * 2), "EPSG:32630"))
+    np.testing.assert_allclose(found, [[-3, np.nan]], atol=1e-5)
+
+
+def test_undeclared_fill_values_do_not_leak_into_their_neighbours(save):
+    bands = bands_of(str(save("a.tif", np.where(NOISE < 0.2, -3.4e38, 7).astype("f4"))))
+    found = whole(bands, bands[0].frame.rescaled(0.4, (50, 50)))
+    assert np.unique(found[~np.isnan(found)]).tolist() == [7]
+
+
+def test_a_colour_table_makes_a_raster_categorical_and_it_is_not_interpolated(save):
+    path = save("a.tif", np.where(NOISE < 0.5, 10, 90).astype("u1"))
+    with rasterio.open(path, "r+") as dataset:
+        dataset.write_colormap(1, {10: (1, 2, 3), 90: (4, 5, 6)})
+    bands = bands_of(str(path))
+    assert np.unique(whole(bands, bands[0].frame.rescaled(0.4, (50, 50)))).tolist() == [10, 90]
+
+
+def test_names(save):
+    def names(path, **options):
+        return [band.name for band in bands_of(str(path), **options)]
+
+    single = save("depth.tif", NOISE, descriptions=["elevation"])
+    stack = save("t.tif", np.array([NOISE] * 3), descriptions=["slope", "Band 1", "Band 1"])
+    assert (names(single), names(single, is_temporary=True)) == (["depth"], ["elevation"])
+    assert names(stack) == ["t:slope", "t:2", "t:3"]
+    assert names(stack, is_temporary=True)[0] == "slope"
+
+
+def test_matching_is_by_name_and_never_guesses():
+    def matched(names, *given):
+        return [b.name for b in match(names, [Band(n, n.split(":")[0], 1, None) for n in given])]
+
+    assert matched(["a", "slope"], "t:vrm", "t:slope", "a") == ["a", "t:slope"]
+    for names, given_names, words in (
+        (["a", "b"], ["a"], "Missing: b"),
+        (["a"], ["a", "c"], "Not in the model: c"),
+        (["summer:spm"], ["winter:spm"], "Missing: summer:spm"),
+        (["spm"], ["summer:spm", "winter:spm"], "Missing: spm"),
+        (["a"], ["a", "a"], "More than one"),
+    ):
+        with pytest.raises(InputError, match=words):
+            matched(names, *given_names)
+
+
+def test_the_finest_grid_is_judged_on_the_ground():
+    degrees = Frame(Affine(0.01, 0, 0, 0, -0.01, 60.05), "EPSG:4326", 10, 10)
+    metres = Frame(Affine(500, 0, 5e5, 0, -500, 6e6), "EPSG:32631", 10, 10)
+    assert cell_areas_km2(degrees, np.array([5]))[0] == pytest.approx(1.112**2 / 2, rel=1e-3)
+    assert finest([Band("a", "", 1, degrees), Band("b", "", 1, metres)]).name == "b"
+
+
+@given(st.integers(0, 1000), st.integers(60, 300))
+def test_no_split_parts_a_station_or_a_block(seed, count):
+    random = np.random.default_rng(seed)
+    cells, names = random.integers(4 * count, size=(2, count))
+    stations = join_repeats(count, cells, names)
+    blocks = spatial_blocks(100 * random.random((count, 2)), stations, None, seed)
+    for groups, folds in (
+        (cells, blocks.folds),
+        (names, blocks.folds),
+        (blocks.numbers, blocks.folds),
+        (cells, random_folds(stations, 3, seed)),
+    ):
+        assert len(set(zip(groups, folds, strict=True))) == len(set(groups))
+    assert np.bincount(blocks.folds).min() > count / 10

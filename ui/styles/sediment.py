@@ -1,0 +1,44 @@
+"""The layer names and styles of sediment maps."""
+
+from collections.abc import Iterator
+
+from ...algorithms.sediment.mapping import Product
+from ...algorithms.sediment.overview import Overview
+from ...algorithms.translation import tr
+from ..palettes import MAGMA_REVERSED, VIRIDIS
+from . import Style
+from .rasters import Classes, Ramp
+
+_FIRST_WIDTH = 3
+
+
+def present(overview: Overview) -> Iterator[tuple[Product, str, Style]]:
+    """Each product that was made, with the one to lie on top first."""
+    mapper, maps = overview.mapper, overview.maps
+    ratios = mapper.model.settings.ratios
+    titles = {
+        Product.EUNIS: tr("EUNIS substrate"),
+        Product.FOLK: tr("Sediment classes: {scheme}", scheme=mapper.folk.title),
+        Product.FRACTIONS: tr("Sediment fractions: mud"),
+        Product.CONFIDENCE: tr("Confidence in the EUNIS class"),
+        Product.PROBABILITIES: tr("Class probabilities: mud and sandy mud"),
+        Product.INTERVALS: tr("95% intervals: width of {name}", name=ratios.names[0]),
+        Product.ROCK: tr("Probability of rock"),
+        Product.APPLICABILITY: tr("Area of applicability"),
+        Product.DISSIMILARITY: tr("Dissimilarity index"),
+    }
+    for product, title in titles.items():
+        if product not in maps:
+            continue
+        style: Style
+        if legend := overview.legend(product):
+            style = Classes(legend)
+        elif product is Product.FRACTIONS:
+            style = Ramp.over(maps[product][0], unit="%")
+        elif product is Product.INTERVALS:
+            style = Ramp.over(maps[product][_FIRST_WIDTH - 1], MAGMA_REVERSED, band=_FIRST_WIDTH)
+        elif product is Product.DISSIMILARITY:
+            style = Ramp.over(maps[product][0], MAGMA_REVERSED)
+        else:
+            style = Ramp(0, 1, VIRIDIS)
+        yield product, title, style
