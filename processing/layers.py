@@ -76,6 +76,10 @@ class LayerInputs:
                     layers = algorithm.parameterAsLayerList({name: entry}, name, context)
                     if not layers:
                         raise InputError(algorithm.invalidSourceError({name: entry}, name))
+                    if definition.layerType() == SourceType.Raster and not all(
+                        isinstance(found, QgsRasterLayer) for found in layers
+                    ):
+                        raise InputError(tr("{source} is not a raster.", source=entry))
                     for found in layers:
                         self._add_layer(name, found)
 
