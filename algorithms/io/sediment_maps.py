@@ -10,21 +10,20 @@ from pathlib import Path
 import numpy as np
 import rasterio
 import shapely
-from affine import Affine
 from rasterio.features import geometry_mask
 
 from ..errors import InputError, listing
+from ..grids.blocks import Overview, blocks, cut
 from ..grids.frame import Frame
-from ..parallel import slices
 from ..progress import SILENT, Progress
 from ..sediment.mapping import Mapper, Product
-from ..sediment.overview import Overview
+from ..sediment.overview import MapOverview
 from ..translation import tr
 from .predictors import CATEGORICAL_TAG, Band, read_block, require_comparable
 from .rasters import raster_writer
 
 # Whole tiles of the GeoTIFFs, each of which is then written once.
-_ROWS, _COLUMNS = 256, 1024
+_BLOCK_SIZE = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +47,7 @@ class RockMask:
             return None
         nearest = [replace(band, is_categorical=True) for band in self.bands]
         is_rock = np.nan_to_num(read_block(nearest, self.grid, rows, columns)).any(axis=0)
-        a, b, _, d, e, _ = self.grid.transform[:6]
-        west, north = self.grid.locate(np.array(columns.start), np.array(rows.start))
-        frame = Frame(Affine(a, b, west, d, e, north), self.grid.crs, *is_rock.shape)
+        frame = cut(self.grid, (rows, columns))
         if near := [self.polygons[i] for i in self._index.query(shapely.box(*frame.bounds))]:
             is_rock |= geometry_mask(near, frame.shape, frame.transform, invert=True)
         return is_rock
@@ -64,10 +61,10 @@ def write_maps(
     rock: RockMask | None = None,
     progress: Progress = SILENT,
     executor: Executor | None = None,
-) -> Overview:
+) -> MapOverview:
     """Map `grid` from `bands`, which are in the order of the model's predictors."""
     rock = rock or RockMask(grid)
-    overview = Overview(mapper, grid, bool(mapper.model.rock or rock.bands or rock.polygons))
+    overview = MapOverview(mapper, grid, bool(mapper.model.rock or rock.bands or rock.polygons))
     cells_with, cells_mapped, cells_with_any = np.zeros(len(bands), int), 0, 0
     with ExitStack() as stack:
         writers = {
@@ -84,7 +81,7 @@ def write_maps(
             )
             for product, path in paths.items()
         }
-        for (rows, columns), part in progress.each(_blocks(grid)):
+        for (rows, columns), part in progress.each(blocks(grid, _BLOCK_SIZE)):
             values = read_block(bands, grid, rows, columns, part)
             is_known = ~np.isnan(values)
             cells_with += is_known.sum(axis=(1, 2))
@@ -119,19 +116,15 @@ def write_maps(
 def write_stack(
     path: Path, bands: Sequence[Band], grid: Frame, progress: Progress = SILENT
 ) -> np.ndarray:
-    """Align `bands` to `grid` in one file. Gives some values of the first, for its style."""
-    blocks, some = _blocks(grid), []
+    """Align `bands` to `grid` in one file. Gives an overview of the first, for its style."""
+    first = Overview(grid)
     with raster_writer(path, grid, [band.name for band in bands]) as write:
-        for (rows, columns), part in progress.each(blocks):
+        for (rows, columns), part in progress.each(blocks(grid, _BLOCK_SIZE)):
             values = read_block(bands, grid, rows, columns, part)
             write(values, rows.start, columns.start)
-            some.append(values[0].ravel()[:: len(blocks)].copy())
+            first.add((rows, columns), values[0])
     with rasterio.open(path, "r+") as dataset:
         for number, band in enumerate(bands, 1):
             if band.is_categorical:
                 dataset.update_tags(number, **{CATEGORICAL_TAG: "yes"})
-    return np.concatenate(some)
-
-
-def _blocks(grid: Frame) -> list[tuple[slice, slice]]:
-    return [(r, c) for r in slices(grid.rows, _ROWS) for c in slices(grid.columns, _COLUMNS)]
+    return first.image

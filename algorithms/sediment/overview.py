@@ -1,9 +1,8 @@
 """What is kept of maps too large to hold: a small copy of each, and the area of each class."""
 
-import math
-
 import numpy as np
 
+from ..grids.blocks import Overview
 from ..grids.frame import Frame
 from ..legend import MapClass
 from ..translation import tr
@@ -13,25 +12,25 @@ from .places import cell_areas_km2
 _MOST_PIXELS_ACROSS = 800
 
 
-class Overview:
+class MapOverview:
     def __init__(self, mapper: Mapper, grid: Frame, has_rock: bool) -> None:
         self.mapper, self.grid, self._has_rock = mapper, grid, has_rock
-        self._stride = math.ceil(max(grid.shape) / _MOST_PIXELS_ACROSS)
-        shape = tuple(math.ceil(size / self._stride) for size in grid.shape)
-        self.frame = grid.rescaled(self._stride, shape)
-        self.maps: Maps = {
-            product: np.full((len(mapper.band_names(product)), *shape), product.blank)
+        self._bands = {
+            product: [Overview(grid, _MOST_PIXELS_ACROSS) for _ in mapper.band_names(product)]
             for product in mapper.products
         }
-        self.areas_km2 = {p: np.zeros(256) for p in self.maps if p.blank.dtype == np.uint8}
+        self.frame = Overview(grid, _MOST_PIXELS_ACROSS).frame
+        self.areas_km2 = {p: np.zeros(256) for p in self._bands if p.blank.dtype == np.uint8}
         """By class code."""
 
+    @property
+    def maps(self) -> dict[Product, list[np.ndarray]]:
+        return {product: [band.image for band in bands] for product, bands in self._bands.items()}
+
     def add(self, maps: Maps, rows: slice, columns: slice) -> None:
-        stride = self._stride
-        top, left = math.ceil(rows.start / stride), math.ceil(columns.start / stride)
-        for product, image in maps.items():
-            small = image[:, -rows.start % stride :: stride, -columns.start % stride :: stride]
-            self.maps[product][:, top : top + small.shape[1], left : left + small.shape[2]] = small
+        for product, bands in self._bands.items():
+            for band, image in zip(bands, maps[product], strict=True):
+                band.add((rows, columns), image)
         middle = (columns.start + columns.stop) // 2
         cell_areas = cell_areas_km2(self.grid, np.arange(rows.start, rows.stop), middle)
         weights = np.repeat(np.nan_to_num(cell_areas), columns.stop - columns.start)

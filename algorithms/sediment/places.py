@@ -9,6 +9,7 @@ from pyproj.exceptions import ProjError
 
 from ..errors import InputError
 from ..grids.frame import LON_LAT, Frame
+from ..grids.spacing import is_on_earth
 from ..grids.sphere import EARTH_RADIUS_KM, lon_lat, positions_km
 from ..translation import tr
 
@@ -26,7 +27,7 @@ class Places:
 
     def on_earth(self) -> "Places":
         """With NaN for those that cannot be, such as a latitude of -99."""
-        if not self.crs:
+        if not is_on_earth(self.crs):
             return self
         there = self.to(LON_LAT)
         is_real = (np.abs(there.x) <= 360) & (np.abs(there.y) <= 90)
@@ -59,7 +60,7 @@ class Places:
 
     def in_space_km(self) -> np.ndarray:
         """(places, 3)"""
-        if not self.crs:
+        if not is_on_earth(self.crs):
             return np.column_stack([self.x, self.y, np.zeros(len(self.x))]) / 1000
         there = self.to(LON_LAT)
         return positions_km(there.x, there.y)
@@ -67,7 +68,7 @@ class Places:
     def on_plane_km(self) -> np.ndarray:
         """East and north, (places, 2), on a map that keeps distances from their middle."""
         positions = self.in_space_km()
-        if not self.crs:
+        if not is_on_earth(self.crs):
             return positions[:, :2]
         lon, lat = map(float, lon_lat(positions.mean(axis=0)))
         plane = Proj(proj="aeqd", lon_0=lon, lat_0=lat, R=1000 * EARTH_RADIUS_KM)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from qgis.core import (
     QgsProcessingParameterMultipleLayers,
-    QgsProcessingParameterRasterLayer,
     QgsProcessingUtils,
 )
 
@@ -26,10 +25,6 @@ def predictors_parameter(tooltip: str, optional: bool) -> QgsProcessingParameter
         "PREDICTORS", tr("Predictor rasters"), SourceType.Raster, None, optional
     )
     return explained(parameter, tooltip)
-
-
-def optional_raster(name: str, label: str, tooltip: str) -> QgsProcessingParameterRasterLayer:
-    return explained(QgsProcessingParameterRasterLayer(name, label, None, True), tooltip)
 
 
 def read_bands(run: "Run", name: str) -> "list[Band]":

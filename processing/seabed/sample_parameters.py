@@ -15,11 +15,12 @@ from ..parameters import (
     features,
     fields,
     number,
+    raster,
     seed,
     table_output,
     text,
 )
-from .raster_input import optional_raster, predictors_parameter
+from .raster_input import predictors_parameter
 
 if TYPE_CHECKING:
     from ...algorithms.sediment.model import Settings
@@ -77,7 +78,7 @@ def read_settings(run: "Run") -> "Settings":
 
 def _rare_parameters() -> Iterator:
     tooltip = tr("A raster to whose cells the predictors are aligned. By default, the finest one.")
-    yield optional_raster("GRID", tr("Grid"), tooltip)
+    yield raster("GRID", tr("Grid"), tooltip, optional=True)
     tooltip = tr("For a table: the field of x or longitude, and then that of y or latitude.")
     yield fields("XY_FIELDS", tr("Coordinate fields"), tooltip, optional=True)
     crs = QgsProcessingParameterCrs("SAMPLE_CRS", tr("CRS of the samples"), None, True)

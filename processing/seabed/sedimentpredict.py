@@ -16,6 +16,7 @@ from ..parameters import (
     explained,
     features,
     number,
+    raster,
     raster_output,
     report_output,
 )
@@ -23,7 +24,6 @@ from .raster_input import (
     METHOD_SOURCE,
     MODULES,
     choose_grid,
-    optional_raster,
     predictors_parameter,
     read_bands,
 )
@@ -84,11 +84,11 @@ class SedimentPredict(Algorithm):
         tooltip = tr("Cells whose centres lie inside are rock, and have no fractions.")
         yield features("ROCK_AREAS", tr("Rock polygons"), tooltip, SourceType.VectorPolygon, True)
         tooltip = tr("Cells that are neither 0 nor nodata in this raster are rock.")
-        yield advanced(optional_raster("ROCK_MASK", tr("Rock raster"), tooltip))
+        yield advanced(raster("ROCK_MASK", tr("Rock raster"), tooltip, optional=True))
         tooltip = tr("For a model trained with rock points: from this probability up, it is rock.")
         yield advanced(number("ROCK_THRESHOLD", tr("Rock threshold"), tooltip, 0.5, 0.01, 1))
         tooltip = tr("A raster on whose cells to map. By default, the model's own grid.")
-        yield advanced(optional_raster("GRID", tr("Grid"), tooltip))
+        yield advanced(raster("GRID", tr("Grid"), tooltip, optional=True))
         tooltip = tr('In Folk 15, a sediment is "slightly gravelly" from this much gravel upwards.')
         yield advanced(number("TRACE", tr("Trace of gravel (%)"), tooltip, 1.0, 0.0, 5))
 

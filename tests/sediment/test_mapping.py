@@ -114,8 +114,7 @@ def test_the_order_of_rasters_and_the_size_of_blocks_change_nothing(
     again = run("sedimenttrain", **inputs | {"PREDICTORS": rasters[::-1]})["OUTPUT"]
     assert Path(again).read_bytes() == Path(model).read_bytes()
     whole = run("sedimentpredict", MODEL=model, PREDICTORS=rasters)["OUTPUT"]
-    monkeypatch.setattr(sediment_maps, "_ROWS", 50)
-    monkeypatch.setattr(sediment_maps, "_COLUMNS", 77)
+    monkeypatch.setattr(sediment_maps, "_BLOCK_SIZE", 77)
     pieced = run("sedimentpredict", MODEL=model, PREDICTORS=rasters[::-1])["OUTPUT"]
     np.testing.assert_allclose(stacked(pieced), stacked(whole), atol=1e-3)
 
@@ -260,7 +259,7 @@ def test_wrong_input_is_named_and_nothing_is_written(
         ("train", {"MUD": "station"}, "do not sum to 95-105%"),
         ("train", {"SAND": "mud"}, "mud is chosen for more than one"),
         ("train", {"PREDICTORS": ""}, "Choose predictor rasters"),
-        ("train", {"PREDICTORS": [example / "models.csv"]}, "models.csv"),
+        ("train", {"PREDICTORS": [*rasters, example / "models.csv"]}, "csv is not a raster"),
         ("train", {"PREDICTORS": [rasters[0], empty]}, "value of bed_stress: the raster is empty"),
         ("train", {"PREDICTORS": [elsewhere]}, "outside the grid: 1500"),
         ("train", {"PREDICTORS": [*rasters, unplaced]}, "bare.tif has no CRS"),

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from ...algorithms.sediment.estimates import Estimator
 from ...algorithms.sediment.mapping import Product
-from ...algorithms.sediment.overview import Overview
+from ...algorithms.sediment.overview import MapOverview
 from ...algorithms.translation import tr
 from ..palettes import MAGMA_REVERSED, VIRIDIS, Palette, stretch
 from . import maps
@@ -21,7 +21,7 @@ from .sediment_words import part_titles, ratio_titles
 PRODUCTS_SHOWN = set(Product) - {Product.PROBABILITIES, Product.DISSIMILARITY, Product.ROCK}
 
 
-def map_report(overview: Overview) -> Report:
+def map_report(overview: MapOverview) -> Report:
     mapper, images = overview.mapper, overview.maps
     is_expected = mapper.estimator is Estimator.EXPECTED
     fractions = _values_figure(
@@ -85,7 +85,7 @@ def map_report(overview: Overview) -> Report:
 
 def _values_figure(
     caption: str,
-    overview: Overview,
+    overview: MapOverview,
     images: Mapping[str, np.ndarray],
     unit: str,
     palette: Palette = VIRIDIS,
@@ -106,12 +106,12 @@ def _values_figure(
     return Figure(caption, draw, maps.panels_height(frame, len(images), columns))
 
 
-def _class_figure(caption: str, overview: Overview, product: Product) -> Figure:
+def _class_figure(caption: str, overview: MapOverview, product: Product) -> Figure:
     height = maps.panels_height(overview.frame)
     return Figure(caption, partial(_draw_classes, overview, product), max(0.8 * height, 2.4))
 
 
-def _draw_classes(overview: Overview, product: Product, canvas: Canvas) -> None:
+def _draw_classes(overview: MapOverview, product: Product, canvas: Canvas) -> None:
     axes, legend = canvas.subplots(), overview.legend(product)
     maps.draw_classes(axes, overview.frame, overview.maps[product][0], legend)
     areas = overview.areas_km2[product]
@@ -121,7 +121,7 @@ def _draw_classes(overview: Overview, product: Product, canvas: Canvas) -> None:
     axes.legend(handles=patches, loc="upper left", bbox_to_anchor=(1, 1), fontsize=7.5)
 
 
-def _area_table(overview: Overview, product: Product) -> Table:
+def _area_table(overview: MapOverview, product: Product) -> Table:
     areas = overview.areas_km2[product]
     rows = [
         (entry.label, areas[entry.code], 100 * areas[entry.code] / areas[1:].sum())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...algorithms.sediment.mapping import Product
-from ...algorithms.sediment.overview import Overview
+from ...algorithms.sediment.overview import MapOverview
 from ...algorithms.translation import tr
 from ..palettes import MAGMA_REVERSED, VIRIDIS
 from . import Style
@@ -12,7 +12,7 @@ from .rasters import Classes, Ramp
 _FIRST_WIDTH = 3
 
 
-def present(overview: Overview) -> Iterator[tuple[Product, str, Style]]:
+def present(overview: MapOverview) -> Iterator[tuple[Product, str, Style]]:
     """Each product that was made, with the one to lie on top first."""
     mapper, maps = overview.mapper, overview.maps
     ratios = mapper.model.settings.ratios
