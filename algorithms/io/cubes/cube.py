@@ -17,6 +17,7 @@ from .piece import Levels, Piece
 
 _VALUES_PER_READ = 4_000_000
 _MOST_VALUES_PER_READ = 130_000_000
+_VALUES_WORTH_SKIPPING = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +96,7 @@ class Cube:
             step_values = np.prod([part.stop - part.start for part in box])
             step_values *= len(range(piece.levels.count)[chosen])
             places = self.origins[steps, 1]
-            batch_of_step = places // _steps_per_read(piece.chunk_steps, int(step_values))
+            batch_of_step = _batches(piece, places, int(step_values))
             with piece.open() as read:
                 for batch in np.unique(batch_of_step):
                     progress.update(steps_done / len(self.time))
@@ -180,6 +181,14 @@ def _box_around(piece: Piece, cells: np.ndarray | None) -> tuple[tuple[slice, ..
     box = tuple(slice(int(index.min()), int(index.max()) + 1) for index in indices)
     shape = [part.stop - part.start for part in box]
     return box, np.ravel_multi_index([index - index.min() for index in indices], shape)
+
+
+def _batches(piece: Piece, places: np.ndarray, step_values: int) -> np.ndarray:
+    """The read that takes each step. A read ends where much is skipped, as between seasons."""
+    chunks = places // piece.chunk_steps
+    skipped = (np.diff(chunks, prepend=chunks[0]) - 1) * piece.chunk_steps
+    ends = skipped * piece.levels.count * len(piece.layout.grid) > _VALUES_WORTH_SKIPPING
+    return places // _steps_per_read(piece.chunk_steps, step_values) * len(places) + ends.cumsum()
 
 
 def _steps_per_read(chunk_steps: int, step_values: int) -> int:
