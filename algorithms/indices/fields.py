@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import InputError, listing
 from ..io.cubes import Cube
 from ..memory import require_memory
-from ..parallel import slices
+from ..parallel import single_threaded_blas, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .periods import resolution_of, step_labels
@@ -42,7 +42,7 @@ class Field:
     def without_zero_land(self, zeros: Zeros, progress: Progress = SILENT) -> "Field":
         """Leave out land that is stored as 0: whatever is 0 in steps from all over the record.
 
-        Automatic does so only if the file marks no cell as missing, and never to a 0 of ice.
+        Automatic does so only if the file marks no cell as missing. Open water has 0 ice.
         """
         if zeros == "values":
             return self
@@ -60,8 +60,8 @@ class Field:
             return self
         progress.inform(
             tr(
-                "{name}: cells that are always stored as 0 count as land or sea bed. Set ZEROS if they are "
-                "real values.",
+                "{name}: cells that are always stored as 0 count as land or sea bed. Set ZEROS "
+                "if they are real values.",
                 name=self.cube.name,
             )
         )
@@ -103,6 +103,7 @@ def batches(
     count = len(fields[0].cube.time)
     size = max(1, _VALUES_PER_BATCH // max(field.step_size for field in fields))
     with ExitStack() as stack:
+        stack.enter_context(single_threaded_blas())  # Its threads would spin while files are read.
         streams = [stack.enter_context(closing(field.each_step())) for field in fields]
         for steps in slices(count, size):
             progress.update(steps.start / count)

@@ -1,5 +1,7 @@
 """From the files of three models, through a Processing model, to their comparison."""
 
+from itertools import pairwise
+
 import numpy as np
 import processing
 import pytest
@@ -35,9 +37,9 @@ MODELS = {"A": (1, "360_day", 15), "B": (1850, "noleap", 1), "odd": (5901, "juli
 
 
 def model_files(folder, name, random):
-    """The NAO deepens the mixing, which brings nitrate, which feeds the bloom; in `odd` it does not.
+    """The NAO deepens the mixing, which brings nitrate, which feeds the bloom except in `odd`.
 
-    The NAO and the mixing remember the year before, which lets the links' directions be found.
+    All four remember the year before, which lets the links' directions be found.
     """
     first_year, calendar, day = MODELS[name]
     time = months(YEARS, first_year, day, calendar)
@@ -148,7 +150,7 @@ def test_every_index_of_every_model_arrives(joined):
 def test_the_chain_is_recovered_and_the_odd_model_stands_out(run, joined):
     links = run("causaldiscovery", INPUT=joined, FIELDS=CHAIN, TAU_MAX=2)
     found = series(links).query("significant == 1 and source != target")
-    planted = {(cause, "-->", effect, 0) for cause, effect in zip(CHAIN, CHAIN[1:], strict=False)}
+    planted = {(cause, "-->", effect, 0) for cause, effect in pairwise(CHAIN)}
     for name, rows in found.groupby("group"):
         expected = {link for link in planted if name != "odd" or link[0] != "no3"}
         assert set(zip(rows.source, rows.link, rows.target, rows.lag, strict=True)) == expected
