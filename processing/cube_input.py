@@ -78,6 +78,14 @@ def anomaly_parameter(tooltip: str) -> QgsProcessingParameterDefinition:
 
 def read_cubes(run: "Run", variables: list[str], progress: Progress) -> "list[Cube]":
     """The cubes in INPUT and LAYERS, cut to the period: those named, or all."""
+    return [in_period(run, cube) for cube in read_whole_cubes(run, variables, progress)]
+
+
+def in_period(run: "Run", cube: "Cube") -> "Cube":
+    return cube.between(run.text("START"), run.text("END"))
+
+
+def read_whole_cubes(run: "Run", variables: list[str], progress: Progress) -> "list[Cube]":
     from ..algorithms.io.cubes import CubeSource, find_sources, open_cubes
 
     layers = [CubeSource.of_layer(layer.source, layer.crs) for layer in run.rasters("LAYERS")]
@@ -88,8 +96,7 @@ def read_cubes(run: "Run", variables: list[str], progress: Progress) -> "list[Cu
         )
     sources = find_sources(given)
     run.outputs.protect(source.path for source in sources)
-    cubes = open_cubes(sources, variables, progress)
-    return [cube.between(run.text("START"), run.text("END")) for cube in cubes]
+    return open_cubes(sources, variables, progress)
 
 
 def read_cube(run: "Run", progress: Progress, parameter: str = "VARIABLE") -> "Cube":
