@@ -74,7 +74,7 @@ class Variables:
         self._run, self._roles = run, roles
         named = [run.text(parameter) for parameter in roles if run.text(parameter)]
         only_named = enough or len(named) == len(roles)
-        self.cubes = cube_input.read_cubes(run, named if only_named else [], progress)
+        self.cubes = cube_input.read_whole_cubes(run, named if only_named else [], progress)
 
     def find(self, parameter: str) -> "Cube | None":
         from ...algorithms.indices.variables import recognise
@@ -88,12 +88,16 @@ class Variables:
         return next((cube for cube in alike if cube.name == name), alike[0])
 
     def require(self, parameter: str, otherwise: "list[Cube] | None" = None) -> "Cube":
-        """If none is recognised, the only one among `otherwise`, which by default is all."""
+        """If none is recognised, the only one among `otherwise`, which by default is all.
+
+        Unlike `cubes`, it is cut to the period.
+        """
         rest = self.cubes if otherwise is None else otherwise
         cube = self.find(parameter) or (rest[0] if len(rest) == 1 else None)
         if cube is None:
             label = self._run.algorithm.parameterDefinition(parameter).description()
             raise self._refusal(parameter, tr("{label}: none is recognised.", label=label))
+        cube = cube_input.in_period(self._run, cube)
         first, last = cube.time.span()
         self._run.progress.inform(
             tr(

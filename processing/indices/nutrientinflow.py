@@ -100,5 +100,6 @@ def _read_cubes(run: "Run", progress: Progress) -> "list[Cube]":
         run.progress.warn(tr("DEPTH_MAX is set, so the mixed layer is not used."))
     found = field_input.Variables(run, {"NUTRIENT": variables.NUTRIENT, **roles}, progress)
     physics = [found.require(parameter, []) for parameter in roles]
-    others = [cube for cube in found.cubes if cube not in physics and cube.levels.count > 1]
+    taken = {cube.name for cube in physics}
+    others = [cube for cube in found.cubes if cube.name not in taken and cube.levels.count > 1]
     return at_common_steps([found.require("NUTRIENT", others), *physics], progress)

@@ -36,6 +36,12 @@ def test_the_default_box_is_the_north_atlantic(load, tmp_path):
     assert len(layers["NAO poles (A)"].renderer().categories()) == 2
 
 
+def test_the_period_applies_to_the_pressure_alone(run, tmp_path):
+    save(tmp_path / "m", field("tos", 1, months(1, 1850)))
+    table = series(run("naoindex", INPUT=dipole(tmp_path), START="2002", END="2002-02"))
+    assert table.time.tolist() == ["2002-01", "2002-02"]
+
+
 def test_refusals(run, tmp_path):
     with pytest.raises(QgsProcessingException, match="Give the table from Bloom timing"):
         run("naoindex", INPUT=dipole(tmp_path), PERIOD=2)
