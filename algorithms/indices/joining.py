@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import InputError, listing
 from ..io.series import labels, usual_group_fields
 from ..io.series_time import parse_times, usual_time_fields
-from ..io.tables import parse_numbers
+from ..io.tables import parse_numbers, require_numbers
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
@@ -52,7 +52,7 @@ class SeriesTable:
         keys = {key: texts for key, texts in keys.items() if (texts != "").any()}
         # A GeoPackage numbers its rows in fid.
         others = table.columns.difference([*time_fields, *key_fields, "fid"], sort=False)
-        values = pd.DataFrame({field: _values(table[field]) for field in others}, table.index)
+        values = pd.DataFrame({field: _values(table[field], name) for field in others}, table.index)
         if untimed := values[~timed].notna().any(axis=1).sum():
             progress.warn(tr("{table}: {count} rows have no time.", table=name, count=untimed))
         time = _time_labels(times[timed], list(keys.values()), table[time_fields[0]][timed])
@@ -131,9 +131,12 @@ def named_as_groups(tables: Sequence[SeriesTable], progress: Progress) -> Sequen
     return [table.in_group(table.name) for table in tables]
 
 
-def _values(column: pd.Series) -> np.ndarray | pd.Series:
+def _values(column: pd.Series, table_name: str) -> np.ndarray | pd.Series:
+    """A field of remarks stays text. Stray text among numbers is refused."""
     numbers, is_text = parse_numbers(column)
-    return column.where(column != "") if is_text.any() else numbers
+    if is_text.sum() > np.isfinite(numbers).sum():
+        return column.where(column != "")
+    return require_numbers(column, table_name) if is_text.any() else numbers
 
 
 def _time_labels(times: np.ndarray, keys: list[np.ndarray], written: pd.Series) -> np.ndarray:

@@ -61,6 +61,7 @@ def test_a_batch_without_groups_is_named_after_its_files(run, tmp_path):
         ("time,y 1,1 1,2", "different values of y"),
         ("time,y 2001-01,1 2001-02,2", "those of other are months"),
         ("when,y 1,1", "other has no field named time"),
+        ("time,y 1,1 2,#DIV/0!", "in row 2, which is not a number"),
         ("time,y", "no row with a time"),
     ],
 )
