@@ -11,8 +11,10 @@ from ..errors import InputError
 from ..parallel import slices
 from ..timeaxis import TimeAxis
 from ..translation import tr
+from .series import MONTH_DAYS
 
 _YEAR, _MONTH, _DAY, _MINUTE = range(4)
+_LEAST_SHARE = 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,7 @@ def align(axes: Mapping[str, TimeAxis]) -> Alignment:
     """
     unit = min(_unit(axis) for axis in axes.values())
     keys = {name: _keys(axis, unit) for name, axis in axes.items()}
-    shared = reduce(np.intersect1d, keys.values(), np.unique(next(iter(keys.values()))))
+    shared = reduce(np.intersect1d, map(_complete, keys.values()))
     if shared.size == 0:
         spans = (f"{name}: {' – '.join(axis.span())}" for name, axis in axes.items())
         raise InputError(
@@ -65,11 +67,17 @@ def align(axes: Mapping[str, TimeAxis]) -> Alignment:
 def _unit(axis: TimeAxis) -> int:
     if not axis.resolves_seasons:
         return _YEAR
-    return _MONTH if axis.step_days > 27 else _DAY if axis.step_days > 0.99 else _MINUTE
+    return _MONTH if axis.step_days > MONTH_DAYS else _DAY if axis.step_days > 0.99 else _MINUTE
 
 
 def _keys(axis: TimeAxis, unit: int) -> np.ndarray:
     if not axis.is_dated:
         return axis.days
     parts = np.array([(d.year, d.month, d.day, 60 * d.hour + d.minute) for d in axis.dates])
-    return parts[:, : unit + 1] @ np.array([10**8, 10**6, 10**4, 1])[: unit + 1]
+    return parts[:, : unit + 1] @ 10_000 ** np.arange(unit, -1, -1)
+
+
+def _complete(keys: np.ndarray) -> np.ndarray:
+    """The keys with their usual number of steps. The mean of half a year would be of a season."""
+    distinct, counts = np.unique(keys, return_counts=True)
+    return distinct[counts >= _LEAST_SHARE * np.median(counts)]

@@ -8,10 +8,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import stdtrit
 
+from ..memory import require_memory
 from ..parallel import map_pieces
 from ..progress import SILENT, Progress
+from ..translation import tr
 from .discovery import Settings, graph_of, overlaps, sample_of
 from .graph import CausalGraph
+from .independence import block_length
 from .series import Series
 
 
@@ -27,6 +30,7 @@ def with_bootstrap(
 
     Every drawn step brings its own past along, so no lag reaches across the joins of blocks.
     """
+    require_memory(80.0 * repeats * graph.marks.size, tr("The bootstrap"), tr("Lower BOOTSTRAP."))
     sample = sample_of(series, settings)
 
     def redrawn(repeat: int) -> CausalGraph:
@@ -57,7 +61,7 @@ def with_bootstrap(
 
 
 def _block_draw(steps: int, random: np.random.Generator) -> np.ndarray:
-    length = max(1, round(steps ** (1 / 3)))
+    length = block_length(steps)
     starts = random.integers(0, steps - length + 1, math.ceil(steps / length))
     return (starts[:, None] + np.arange(length)).ravel()[:steps]
 

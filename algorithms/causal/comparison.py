@@ -97,7 +97,7 @@ class Comparison:
         return pd.concat(tables, ignore_index=True).dropna(subset="dissimilarity")
 
     def nearest_table(self) -> pd.DataFrame:
-        """For each group and variable, the most and the least similar groups; all of a tie."""
+        """For each group and variable, the most and least similar group. A tie is counted."""
         groups, rows = np.array(self.groups, object), []
         for own, group in enumerate(self.groups):
             others = np.delete(groups, own)
@@ -105,7 +105,7 @@ class Comparison:
             for variable, values in zip(self.variables, to_others.T, strict=True):
                 row = [self.run, group, variable]
                 for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
-                    row += [listing(others[values == extreme], 5), extreme]
+                    row += [listing(others[values == extreme], most=1), extreme]
                 rows.append(row)
         extremes = ["nearest", "nearest_dissimilarity", "farthest", "farthest_dissimilarity"]
         return pd.DataFrame(rows, columns=["run", "group", "variable", *extremes]).dropna()
@@ -129,7 +129,8 @@ class Comparison:
         return table
 
     def _pair_names(self) -> pd.DataFrame:
-        first, second = np.array(self.groups, object)[[*np.triu_indices(len(self.graphs), 1)],]
+        groups = np.array(self.groups, object)
+        first, second = (groups[index] for index in np.triu_indices(len(groups), 1))
         return pd.DataFrame({"run": self.run, "group_a": first, "group_b": second})
 
 

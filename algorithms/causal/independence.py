@@ -26,6 +26,11 @@ def lagged_copies(values: np.ndarray, steps: np.ndarray, max_lag: int) -> np.nda
     return np.ascontiguousarray(values.T)[:, steps - np.arange(max_lag + 1)[:, None]].swapaxes(0, 1)
 
 
+def block_length(steps: int) -> int:
+    """How many neighbouring steps stay together when a record is shuffled or resampled."""
+    return max(1, round(steps ** (1 / 3)))
+
+
 class IndependenceTest:
     """Picks each test's values from `lagged_copies`. Subclasses write `measure`."""
 

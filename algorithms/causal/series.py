@@ -11,6 +11,9 @@ from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
 
+MONTH_DAYS = 27
+"""Steps longer than this are months or more."""
+
 # A variable of which less than this share of the variance is its own counts as a copy.
 _LEAST_OWN_VARIANCE = 1e-4
 _LEAST_ROWS_TO_JUDGE = 10
@@ -40,10 +43,10 @@ def anomaly_method(choice: str, time: TimeAxis) -> anomalies.Method:
             )
         )
     if choice == "automatic":
-        return anomalies.automatic_method(time, daily="harmonics")
+        choice = "climatology" if time.resolves_seasons else "trend"
     if choice == "climatology":
-        # Monthly means would leave a jump in all daily series at once, on the first of each month.
-        return "harmonics" if time.is_daily_or_finer else "climatology"
+        # Monthly means would leave a jump in all finer series at once, on the first of each month.
+        return "harmonics" if time.is_dated and time.step_days < MONTH_DAYS else "climatology"
     return "trend" if choice == "trend" else "none"
 
 
@@ -70,6 +73,7 @@ def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SI
     for reason in reasons:
         progress.warn(reason)
     result = replace(series, values=values).with_variables(is_kept)
+    _report_steps(result, progress)
     if copies := copied_variables(result.values):
         raise InputError(
             tr(
@@ -80,6 +84,24 @@ def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SI
             )
         )
     return result
+
+
+def _report_steps(series: Series, progress: Progress) -> None:
+    time = series.time
+    if missing := time.slots[-1] + 1 - (~np.isnan(series.values)).all(axis=1).sum():
+        progress.inform(
+            tr("{group}: {count} steps are missing or have gaps.", group=series.name, count=missing)
+        )
+    strides = np.diff(time.days) / (np.diff(time.slots) * time.step_days)
+    if (np.abs(strides - 1) > 0.2).sum() > 0.1 * len(strides):
+        progress.warn(
+            tr(
+                "{group}: the times are uneven, and are rounded to steps of {step:.3g} (days, for "
+                "dates). Lags are rough: average the series to even steps first.",
+                group=series.name,
+                step=time.step_days,
+            )
+        )
 
 
 def varies(values: np.ndarray) -> np.ndarray:

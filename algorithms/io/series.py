@@ -14,6 +14,7 @@ from .rasters import blank_fill_values
 from .series_time import parse_times, time_axis
 from .tables import require_numbers
 
+_LAST_YEAR = 9999
 _MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, 999, 9999, 99999)
 
 
@@ -38,6 +39,7 @@ def read_series(
     """
     values = np.column_stack([_values(table[name], table_name, progress) for name in variables])
     times = parse_times(table[list(time_fields)], table_name) if time_fields else None
+    names = labels(table, group_fields)
     has_values = ~np.isnan(values).all(axis=1)
     if times is not None:
         is_kept = ~np.isnan(times[:, 0])
@@ -46,13 +48,21 @@ def read_series(
                 tr("{table}: {count} rows have no time.", table=table_name, count=untimed)
             )
     else:
-        is_kept = has_values | (labels(table, group_fields) != "") | (not group_fields)
+        is_kept = has_values | (names != "") | (not group_fields)
     if not (has_values & is_kept).any():
         raise InputError(
             tr("{table} has no row with a time and a value. Check the fields.", table=table_name)
         )
 
-    names = labels(table, group_fields)
+    if times is not None and times.shape[1] == 1 and np.nanmax(times) > _LAST_YEAR:
+        progress.warn(
+            tr(
+                "{field} holds numbers that are neither years nor dates. They count as plain "
+                "steps, so seasons cannot be removed.",
+                field=time_fields[0],
+            )
+        )
+
     kept = pd.Series(np.flatnonzero(is_kept))
     series = []
     for name, members in kept.groupby(np.where(names == "", table_name, names)[kept], sort=False):

@@ -46,6 +46,11 @@ def parse_times(columns: pd.DataFrame, table_name: str) -> np.ndarray:
     column = columns.iloc[:, 0]
     numbers, is_text = parse_numbers(column)
     if not is_text.any():
+        is_serial = np.isnan(numbers) | ((numbers >= 10_000) & (numbers < 100_000))
+        if "date" in str(column.name).lower() and is_serial.all():
+            # A spreadsheet's day numbers.
+            seconds = pd.Series(np.rint(numbers * 86400))
+            return _parts_of(pd.to_datetime(seconds, unit="s", origin="1899-12-30"))
         return _from_numbers(numbers)
     parts = _from_text(column.astype("string").fillna("").str.strip(), table_name)
     _refuse_unread(column, np.isnan(parts[:, 0]) & (is_text | ~np.isnan(numbers)), table_name)
@@ -116,10 +121,14 @@ def _from_text(text: pd.Series, table_name: str) -> np.ndarray:
             _require_day_first(text[parts[:, 2] <= 12], table_name)
     spelled = text.str.contains(r"(?i)^(?=.*[a-z]{3}).*\d{4}") & np.isnan(parts[:, 0])
     if spelled.any():
-        dates = pd.to_datetime(text[spelled], format="mixed", errors="coerce", utc=True).dt
-        parts[spelled] = np.column_stack([getattr(dates, part) for part in _PARTS])
+        dates = pd.to_datetime(text[spelled], format="mixed", errors="coerce", utc=True)
+        parts[spelled] = _parts_of(dates)
     parts[((parts[:, 1:3] < 1) | (parts[:, 1:3] > (12, 31))).any(axis=1)] = np.nan
     return _completed(parts)
+
+
+def _parts_of(dates: pd.Series) -> np.ndarray:
+    return np.column_stack([getattr(dates.dt, part) for part in _PARTS]).astype(float)
 
 
 def _require_day_first(text: pd.Series, table_name: str) -> None:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ...algorithms.causal.series import Series
     from ...algorithms.grids.grid import Grid
     from ...algorithms.io.cubes import Cube
+    from ...algorithms.seamatrix import SeaMatrix
     from ...algorithms.timeaxis import TimeAxis
     from ..run import Run
 
@@ -95,21 +96,30 @@ def read_cells(run: "Run", progress: Progress) -> CellInput:
         for index, name in enumerate(drivers)
         if table
     }
-    target = None
-    for cube, part in reading.each(cubes[::-1]):
-        matrix = source.sea_matrix(cube, part).coarsened(run.integer("COARSEN"))
-        if len(matrix.sea_cells) == 0:
-            raise InputError(
-                tr(
-                    "{name} has no sea: no cell varies in time and has values in half of the "
-                    "steps. Check the variable, DEPTH, MASK and COARSEN.",
-                    name=cube.name,
-                )
-            )
-        target = target or (matrix.grid, matrix.sea_cells)
-        series[cube.name] = anomalies_of(cube.name, on_cells(matrix, cube.time, target[1]))
-        grid, cells = target
+    first, *parts = reading.split(*[1] * len(cubes))
+    target = _sea_matrix(run, source, cubes[-1], first)
+    grid, cells = target.grid, target.sea_cells
+    series[local[-1]] = anomalies_of(local[-1], on_cells(target, cubes[-1].time, cells))
+    del target
+    for cube, part in zip(cubes[:-1], parts, strict=True):
+        values = on_cells(_sea_matrix(run, source, cube, part), cube.time, cells)
+        series[cube.name] = anomalies_of(cube.name, values)
     return CellInput(variables, [series[name] for name in variables], time, settings, grid, cells)
+
+
+def _sea_matrix(
+    run: "Run", source: cube_input.CubeInput, cube: "Cube", progress: Progress
+) -> "SeaMatrix":
+    matrix = source.sea_matrix(cube, progress).coarsened(run.integer("COARSEN"))
+    if len(matrix.sea_cells) == 0:
+        raise InputError(
+            tr(
+                "{name} has no sea: no cell varies in time and has values in half of the steps. "
+                "Check the variable, DEPTH, MASK and COARSEN.",
+                name=cube.name,
+            )
+        )
+    return matrix
 
 
 def _cubes(run: "Run", progress: Progress) -> "list[Cube]":

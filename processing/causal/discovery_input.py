@@ -24,6 +24,7 @@ CORRELATION_TESTS: dict[Any, str] = {
     "rank": tr("Partial correlation of ranks (skewed values, outliers)"),
 }
 TESTS = CORRELATION_TESTS | {"neighbours": tr("Nearest neighbours (non-linear; slow)")}
+_LEAST_SHUFFLED_ALPHA = 0.001
 
 
 def time_parameter(layer: str) -> Definition:
@@ -78,6 +79,15 @@ def read_settings(run: "Run", variables: Sequence[str], tests: dict[Any, str]) -
         raise InputError(
             tr('MONTHS is "{text}". Give numbers from 1 to 12.', text=run.text("MONTHS"))
         )
+    test, alpha = run.choice("TEST", tests), run.number("ALPHA")
+    if test == "neighbours" and alpha < _LEAST_SHUFFLED_ALPHA:
+        raise InputError(
+            tr(
+                "The nearest-neighbour test would need too many shuffles for this ALPHA. Raise it "
+                "to {least:g} or more.",
+                least=_LEAST_SHUFFLED_ALPHA,
+            )
+        )
     assumptions = Assumptions(
         parse_pairs(run.words("FORBIDDEN"), variables),
         parse_pairs(run.words("DIRECTIONS"), variables),
@@ -85,8 +95,8 @@ def read_settings(run: "Run", variables: Sequence[str], tests: dict[Any, str]) -
     assumptions.check(variables)
     return Settings(
         run.integer("TAU_MAX"),
-        run.number("ALPHA"),
-        run.choice("TEST", tests),
+        alpha,
+        test,
         tuple(int(month) for month in months),
         assumptions,
     )

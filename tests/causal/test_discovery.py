@@ -109,6 +109,7 @@ def test_a_wrong_field_or_file_leaves_the_earlier_output(example, tmp_path, run)
         (lambda t: t, {"DIRECTIONS": "nao->gyre, gyre->bloom, bloom->nao"}, "circle"),
         (lambda t: t, {"DIRECTIONS": "nao->gyre", "FORBIDDEN": "nao->*"}, "also forbidden"),
         (lambda t: t, {"BOOTSTRAP": 50, "TEST": 2}, "Set BOOTSTRAP to 0"),
+        (lambda t: t, {"ALPHA": 1e-5, "TEST": 2}, "too many shuffles"),
     ],
 )
 def test_unusable_input_is_named(discover, fulmar, change, parameters, message):
@@ -135,7 +136,7 @@ def test_an_untidy_table_gives_the_same_links(run, discover, saved, fulmar):
     assert set(links.group) == {"series"}
 
 
-@pytest.mark.parametrize(("step", "steps"), [("MS", 360), ("D", 1100)])
+@pytest.mark.parametrize(("step", "steps"), [("MS", 360), ("8D", 1500), ("D", 1100)])
 def test_a_shared_season_and_trend_make_no_link(discover, step, steps):
     time = pd.date_range("1990-01-01", periods=steps, freq=step)
     shared = 3 * np.sin(2 * np.pi * time.dayofyear.to_numpy() / 365.25) + np.linspace(0, 5, steps)

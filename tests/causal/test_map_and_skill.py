@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from qgis.core import QgsProcessingException
 
+from shelfsea.algorithms.causal.alignment import align
 from shelfsea.algorithms.causal.skill import random_process
+from shelfsea.algorithms.timeaxis import TimeAxis
 from shelfsea.tests.support import CancelAt, bands_of, qgis_process, table_of
 
 MONTHS = pd.date_range("1980-01-01", periods=300, freq="MS")
@@ -82,6 +84,13 @@ def test_coarse_maps_arrive_named_and_styled(load, sea):
 def test_maps_that_cannot_be_made(run, sea, parameters, message):
     with pytest.raises(QgsProcessingException, match=message):
         run("causalmap", **sea | parameters)
+
+
+def test_yearly_drivers_meet_the_means_of_whole_years():
+    months = TimeAxis.from_dates(list(MONTHS[6:48].to_pydatetime()))
+    shared = align({"sst": months, "amo": TimeAxis(np.array([1979.0, 1980, 1981, 1983]))})
+    assert shared.time.labels() == ["1981", "1983"]
+    assert shared.apply("sst", np.arange(6.0, 48)[:, None]).ravel().tolist() == [17.5, 41.5]
 
 
 def test_drivers_of_another_period_are_refused(run, sea, saved):

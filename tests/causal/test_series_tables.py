@@ -30,6 +30,7 @@ def read(**time):
                 *("%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "01.%m.%Y", "%m/%Y", "%b %Y", "%d-%b-%Y"),
             )
         ),
+        {"Date": (MONTHS - pd.Timestamp("1899-12-30")).days},
         {"Month": MONTHS.month, "Year": MONTHS.year},
         {"yr": MONTHS.year.astype(str), "mon": MONTHS.strftime("%B")},
         {"time": np.round(MONTHS.year + (MONTHS.month - 1) / 12, 3)},

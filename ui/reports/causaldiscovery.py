@@ -78,11 +78,11 @@ def _explanations(links: pd.DataFrame, settings: Settings) -> list[str]:
         ),
         tr(
             "Each graph tests about {pairs} pairs and lags at the level {alpha:g}, so up to about "
-            "{chance:.1f} of its weakest links may be there by chance. A missing link may only be "
+            "{chance} of its weakest links may be there by chance. A missing link may only be "
             "too weak to show.",
             pairs=(pairs := round(links.p_value.count() / links.group.nunique())),
             alpha=settings.alpha,
-            chance=pairs * settings.alpha,
+            chance=math.ceil(pairs * settings.alpha),
         ),
     ]
 
