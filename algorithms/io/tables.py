@@ -20,6 +20,16 @@ def parse_numbers(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     if pd.api.types.is_numeric_dtype(column):
         numbers = column.to_numpy(float, na_value=np.nan, copy=True)
         return np.where(np.isfinite(numbers), numbers, np.nan), np.zeros(len(column), bool)
+    numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan, copy=True)
+    # Tidying text is slow, so it is done only to the cells that need it.
+    is_untidy = ~np.isfinite(numbers)
+    is_text = np.zeros(len(column), bool)
+    if is_untidy.any():
+        numbers[is_untidy], is_text[is_untidy] = _parse_untidy(column[is_untidy])
+    return numbers, is_text
+
+
+def _parse_untidy(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     text = column.astype("string").fillna("").str.strip().str.lower().str.replace("−", "-")
     with_comma = text[text.str.fullmatch(_DECIMAL_COMMA)]
     if len(with_comma) and with_comma.str.fullmatch(_THOUSANDS).all():
