@@ -33,6 +33,10 @@ _FIELD_TYPES = {
     # As 0 and 1, which every format stores and reads back alike.
     "b": QMetaType.Type.Int,
 }
+_KEPT_TYPES = (
+    *_FIELD_TYPES.values(),
+    *(QMetaType.Type.Bool, QMetaType.Type.QDate, QMetaType.Type.QDateTime, QMetaType.Type.QTime),
+)
 # What a spreadsheet would run. In a CSV file such text gets an apostrophe, which reading removes.
 _FORMULA = r"(?=[=@]|[+-].*[(|!])"
 _FORMULA_START, _ESCAPED_FORMULA_START = re.compile(f"^{_FORMULA}"), re.compile(f"^'{_FORMULA}")
@@ -47,7 +51,7 @@ def read_features(
 ) -> pd.DataFrame:
     """The fields `columns`, or all. With a `crs`, geometries too: in it, or as stored if ""."""
     names = list(dict.fromkeys(table.fields.names() if columns is None else columns))
-    indices = [_field_index(table, name) for name in names]
+    indices = [field_index(table, name) for name in names]
     request = QgsFeatureRequest().setSubsetOfAttributes(indices)
     if crs is None:
         request.setFlags(Qgis.FeatureRequestFlag.NoGeometry)
@@ -68,6 +72,8 @@ def read_features(
         if crs is not None:
             shapes.append(_well_known_binary(feature.geometry()))
     frame = pd.DataFrame(rows, columns=names)
+    if columns is None:  # Tables exported from GeoPandas or R have a text field of this name.
+        frame = frame.rename(columns={GEOMETRY: f"{GEOMETRY}_1"})
     if crs is not None:
         import shapely
 
@@ -75,12 +81,17 @@ def read_features(
     return frame
 
 
-def fields_of(frame: pd.DataFrame, for_spreadsheet: bool) -> QgsFields:
+def fields_of(frame: pd.DataFrame, for_spreadsheet: bool, originals: QgsFields) -> QgsFields:
+    """A column that came from one of `originals` gets back the type that pandas lost."""
+    kept = {
+        field.name(): field.type() for field in originals.toList() if field.type() in _KEPT_TYPES
+    }
     fields = QgsFields()
     for name, dtype in frame.dtypes.items():
         if name != GEOMETRY:
             label = _FORMULA_START.sub("'", str(name)) if for_spreadsheet else str(name)
-            fields.append(QgsField(label, _FIELD_TYPES.get(dtype.kind, QMetaType.Type.QString)))
+            kind = _FIELD_TYPES.get(dtype.kind, QMetaType.Type.QString)
+            fields.append(QgsField(label, kept.get(name, kind)))
     return fields
 
 
@@ -124,7 +135,7 @@ def _well_known_binary(geometry: QgsGeometry) -> bytes | None:
     return geometry.asWkb().data()
 
 
-def _field_index(table: FeatureInput, name: str) -> int:
+def field_index(table: FeatureInput, name: str) -> int:
     index = table.fields.lookupField(name)
     if index < 0:
         raise InputError(

@@ -11,6 +11,7 @@ from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
     QgsFeatureSink,
+    QgsFields,
     QgsProcessing,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -38,6 +39,7 @@ class _Table:
     frame: "pd.DataFrame"
     geometry: Qgis.WkbType
     crs: str
+    originals: QgsFields
 
 
 class Outputs:
@@ -113,10 +115,14 @@ class Outputs:
         style: Style | None = None,
         geometry: Qgis.WkbType = Qgis.WkbType.NoGeometry,
         crs: str = "",
+        originals: QgsFields | None = None,
     ) -> None:
-        """Hand over a table, with a `geometry` column if it has a type. Ignored if not wanted."""
+        """Hand over a table, with a `geometry` column if it has a type. Ignored if not wanted.
+
+        Columns that were read from the fields `originals` keep their types.
+        """
         if self.wants(name):
-            self._tables[name] = _Table(frame, geometry, crs)
+            self._tables[name] = _Table(frame, geometry, crs, originals or QgsFields())
             self._presentations[name] = self._present(title, style)
 
     def deliver(self, progress: Progress) -> dict[str, Any]:
@@ -183,7 +189,7 @@ class Outputs:
             {name: parameters.get(name) or QgsProcessing.TEMPORARY_OUTPUT},
             name,
             self._context,
-            fields_of(table.frame, is_csv),
+            fields_of(table.frame, is_csv, table.originals),
             table.geometry,
             QgsCoordinateReferenceSystem(table.crs),
             QgsFeatureSink.SinkFlag.RegeneratePrimaryKey,
