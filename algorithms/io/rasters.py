@@ -132,6 +132,7 @@ def raster_writer(
         # Not DEFLATE: that aborts the process if pandas was imported before GDAL.
         compress="zstd",
         zstd_level=1,
+        num_threads="all_cpus",
     ) as dataset:
         dataset.descriptions = tuple(band_names)
         dataset.units = (unit,) * len(band_names) if isinstance(unit, str) else tuple(unit)
