@@ -71,7 +71,8 @@ class Confusion:
     @property
     def allocation_disagreement(self) -> float:
         """The rest of the disagreement: the right amounts in the wrong places."""
-        return max(1 - self.agreement - self.quantity_disagreement, 0.0)
+        fewer = np.minimum(self.counts.sum(axis=0), self.counts.sum(axis=1))
+        return float(_divide(fewer.sum() - np.trace(self.counts), self.total))
 
     @property
     def kappa(self) -> float:

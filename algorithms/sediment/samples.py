@@ -63,7 +63,7 @@ def read_compositions(
     cells = [_read_cells(table[name]) for name in names]
     values, is_text, is_trace, is_limit = map(np.column_stack, zip(*cells, strict=True))
     sums = np.nansum(values, axis=1)
-    in_fractions = _adds_up(100 * sums).sum() > _adds_up(sums).sum()
+    in_fractions = adds_up(100 * sums).sum() > adds_up(sums).sum()
     values = np.where(is_trace, _TRACE_PERCENT, values * (100 if in_fractions else 1))
 
     is_blank = np.isnan(values)
@@ -76,9 +76,9 @@ def read_compositions(
         tr("no grain-size values"): is_blank.all(axis=1),
         tr("a missing-value code, such as -99"): is_code.any(axis=1),
         tr("a part is blank and the rest sum to under 95%"): (
-            is_blank.any(axis=1) & ~_adds_up(total) & (total < 100)
+            is_blank.any(axis=1) & ~adds_up(total) & (total < 100)
         ),
-        tr("the parts sum to outside 95-105%"): ~_adds_up(total),
+        tr("the parts sum to outside 95-105%"): ~adds_up(total),
     }
     reasons = np.select(list(faults.values()), list(faults), "").astype(object)
     is_usable = reasons == ""
@@ -131,7 +131,7 @@ def _read_cells(column: pd.Series) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
     return numbers[rows], (is_text & ~is_trace)[rows], is_trace[rows], is_limit[rows]
 
 
-def _adds_up(total_percent: np.ndarray) -> np.ndarray:
+def adds_up(total_percent: np.ndarray) -> np.ndarray:
     return np.abs(total_percent - 100) <= SUM_TOLERANCE_PERCENT + 1e-5
 
 

@@ -84,12 +84,14 @@ def coast_of_relief(
     elif relief.has_gaps:
         progress.inform(tr("Nodata in {name} is taken as unknown, not as land.", name=band.name))
 
-    found = []
+    found = [np.empty((0, 3))]
     for block, _ in progress.each(blocks(band.frame)):
         outer = widened(block, band.frame, 1, 1)
         z = band.read(outer)
         is_sea = z < sea_level_m
         is_land = ~is_sea if nodata_is_land else z >= sea_level_m
+        if not (is_sea.any() and is_land.any()):
+            continue
         core = within(block, outer)
         beside = np.pad(is_land, 1)
         for down, across in ((0, 1), (0, -1), (1, 0), (-1, 0)):

@@ -1,3 +1,7 @@
 """Sediment classes, and the comparison of class maps."""
 
-ALGORITHMS = ()
+from .classifysamples import ClassifySamples
+from .comparemaps import CompareMaps
+from .sedimentclassify import SedimentClassify
+
+ALGORITHMS = (SedimentClassify, ClassifySamples, CompareMaps)

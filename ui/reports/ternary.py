@@ -61,7 +61,7 @@ def draw_ternary(
 
     shown = percent[np.isfinite(percent).all(axis=1)]
     shown = shown[:: len(shown) // _MOST_POINTS + 1]
-    crowding = np.clip(np.sqrt(200 / max(len(shown), 1)), 0.12, 1)
+    crowding = np.clip(np.sqrt(600 / max(len(shown), 1)), 0.12, 1)
     axes.plot(
         *ternary_xy(*shown.T),
         "o",

@@ -1,0 +1,214 @@
+"""Compares two class maps, cell by cell."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, listing
+from ..grids.blocks import Band, Block, blocks
+from ..grids.overlap import no_overlap
+from ..legend import MapClass, distinct_colour
+from ..progress import SILENT, Progress
+from ..translation import tr
+from .confusion import Confusion
+
+MOST_CLASSES = 250
+LARGEST_CODE = 2**24 - 1
+AGREE, DISAGREE, NOT_COMPARED = 1, 0, 255
+AGREEMENT_CLASSES = (
+    MapClass(AGREE, tr("The maps agree"), "#a6cee3"),
+    MapClass(DISAGREE, tr("The maps differ"), "#d55e00"),
+)
+
+
+class Match(Enum):
+    AUTOMATIC = auto()
+    CODES = auto()
+    NAMES = auto()
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the two maps. `legend` may be empty, and a label that is a number is no name."""
+
+    band: Band
+    legend: Sequence[MapClass] = ()
+
+    @property
+    def named(self) -> dict[int, MapClass]:
+        return {c.code: c for c in self.legend if any(map(str.isalpha, c.label))}
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`classes` are numbered from 1, in the order of the confusion matrix, whose rows are the
+    reference. `numbers` gives that number for each code of the reference, and of the map.
+    """
+
+    reference: Band
+    mapped: Band
+    classes: list[MapClass]
+    numbers: tuple[dict[int, int], dict[int, int]]
+    confusion: Confusion
+
+    def table(self) -> pd.DataFrame:
+        """A row for each class of the reference, and a column for each class of the map."""
+        labels = [entry.label for entry in self.classes]
+        table = pd.DataFrame(self.confusion.counts, columns=labels)
+        table.insert(0, "reference", labels)
+        return table.assign(
+            total=self.confusion.counts.sum(axis=1), class_error=self.confusion.class_errors
+        )
+
+    def images(self, progress: Progress = SILENT) -> Iterator[tuple[Block, np.ndarray]]:
+        """Each block as (3, rows, columns): the two maps' class numbers, and their agreement."""
+        for block, _ in progress.each(blocks(self.reference.frame)):
+            values = self.reference.read(block), self.mapped.read(block)
+            is_shared = ~np.isnan(values[0] + values[1])
+            images = np.full((3, *is_shared.shape), NOT_COMPARED, np.uint8)
+            for image, side, numbers in zip(images, values, self.numbers, strict=False):
+                places, codes = pd.factorize(side[is_shared])
+                image[is_shared] = np.array([numbers[int(c)] for c in codes], np.uint8)[places]
+            images[2][is_shared] = (images[0] == images[1])[is_shared]
+            yield block, images
+
+
+def compare_maps(
+    reference: Side, mapped: Side, match: Match = Match.AUTOMATIC, progress: Progress = SILENT
+) -> Comparison:
+    """The two bands share one frame. Only cells that have a class in both are counted."""
+    sides = reference, mapped
+    pairs = _count_pairs(reference.band, mapped.band, progress)
+    present = [sorted({pair[index] for pair in pairs}) for index in (0, 1)]
+    by_name = match is Match.NAMES or (match is Match.AUTOMATIC and _names_decide(sides, present))
+    progress.inform(
+        tr("Classes are matched by name.") if by_name else tr("Classes are matched by code.")
+    )
+    keys = [_keys(side, codes, by_name) for side, codes in zip(sides, present, strict=True)]
+    order = list(dict.fromkeys([*keys[0].values(), *keys[1].values()]))
+    if not by_name:
+        order.sort(key=int)
+    if len(order) > MOST_CLASSES:
+        raise _not_classes(mapped.band.name)
+    first, second = ({code: order.index(key) + 1 for code, key in k.items()} for k in keys)
+
+    counts = np.zeros((len(order), len(order)), np.int64)
+    for (row, column), count in pairs.items():
+        counts[first[row] - 1, second[column] - 1] += count
+    classes = _classes(sides, (first, second), len(order))
+    for side, totals in zip(sides, (counts.sum(axis=1), counts.sum(axis=0)), strict=True):
+        if absent := [c.label for c, total in zip(classes, totals, strict=True) if total == 0]:
+            progress.inform(
+                tr(
+                    "Where the maps overlap, {name} has no cell of: {classes}.",
+                    name=side.band.name,
+                    classes=listing(absent),
+                )
+            )
+    return Comparison(reference.band, mapped.band, classes, (first, second), Confusion(counts))
+
+
+def _count_pairs(reference: Band, mapped: Band, progress: Progress) -> Counter[tuple[int, int]]:
+    pairs: Counter[tuple[int, int]] = Counter()
+    seen: tuple[set[int], set[int]] = set(), set()
+    alone = 0
+    for block, _ in progress.each(blocks(reference.frame)):
+        values = reference.read(block), mapped.read(block)
+        is_shared = ~np.isnan(values[0] + values[1])
+        alone += int(np.count_nonzero(np.isnan(values[0]) != np.isnan(values[1])))
+        (rows, row_codes), (columns, column_codes) = (pd.factorize(v[is_shared]) for v in values)
+        for band, codes, known in zip(
+            (reference, mapped), (row_codes, column_codes), seen, strict=True
+        ):
+            known.update(codes[: MOST_CLASSES + 1].tolist())
+            if len(known) > MOST_CLASSES or (codes % 1).any() or (abs(codes) > LARGEST_CODE).any():
+                raise _not_classes(band.name)
+        counts = np.bincount(rows * len(column_codes) + columns)
+        for place in np.flatnonzero(counts):
+            row, column = divmod(place, len(column_codes))
+            pairs[int(row_codes[row]), int(column_codes[column])] += int(counts[place])
+    if not pairs:
+        raise no_overlap(reference.name, mapped.name)
+    if alone:
+        progress.warn(tr("{count} cells have a class in only one of the maps.", count=alone))
+    return pairs
+
+
+def _name_key(label: str) -> str:
+    """Without its symbol, case and spacing: "CS: Coarse sediment" is "coarse  Sediment"."""
+    return " ".join(label.split(": ")[-1].casefold().split())
+
+
+def _names_decide(sides: Sequence[Side], present: Sequence[list[int]]) -> bool:
+    """Names that do not correspond may belong to different schemes, so the user must say."""
+    names = [side.named for side in sides]
+    if any(set(codes) - set(named) for codes, named in zip(present, names, strict=True)):
+        return False
+    known = [{_name_key(entry.label) for entry in named.values()} for named in names]
+    used = [set(_keys(s, codes, True).values()) for s, codes in zip(sides, present, strict=True)]
+    if used[0] <= known[1] or used[1] <= known[0]:
+        return True
+    raise InputError(
+        tr(
+            "The maps name their classes differently: {first} has {first_names}; {second} has "
+            "{second_names}. Classify both by one scheme, or choose how classes are matched.",
+            first=sides[0].band.name,
+            first_names=listing(sorted(used[0] - known[1])),
+            second=sides[1].band.name,
+            second_names=listing(sorted(used[1] - known[0])),
+        )
+    )
+
+
+def _keys(side: Side, codes: Sequence[int], by_name: bool) -> dict[int, str]:
+    if not by_name:
+        return {code: str(code) for code in codes}
+    named = side.named
+    if nameless := [code for code in codes if code not in named]:
+        raise InputError(
+            tr(
+                "{name} has no name for the codes {codes}. Label them in its symbology, as "
+                "unique values, or match classes by code.",
+                name=side.band.name,
+                codes=listing(nameless),
+            )
+        )
+    return {code: _name_key(named[code].label) for code in codes}
+
+
+def _classes(
+    sides: Sequence[Side], numbers: Sequence[Mapping[int, int]], count: int
+) -> list[MapClass]:
+    """With the name and colour of the reference, or else of the map."""
+    codes = {number: code for side in reversed(numbers) for code, number in side.items()}
+    classes, taken = [], {"reference", "total", "class_error", "geometry", "fid"}
+    for number in range(1, count + 1):
+        entries = [
+            side.named[code]
+            for side, of_side in zip(sides, numbers, strict=True)
+            for code, own in of_side.items()
+            if own == number and code in side.named
+        ]
+        label, colour = f"class_{codes[number]}", distinct_colour(number - 1)
+        if entries:
+            _, label, colour = entries[0]
+        if label.casefold() in taken:  # Labels become field names.
+            label = f"{label} ({codes[number]})"
+        taken.add(label.casefold())
+        classes.append(MapClass(number, label, colour))
+    return classes
+
+
+def _not_classes(name: str) -> InputError:
+    return InputError(
+        tr(
+            "{name} is not a map of classes: it must hold whole numbers of up to seven digits, "
+            "and the two maps at most {most} classes. Classify it first.",
+            name=name,
+            most=MOST_CLASSES,
+        )
+    )

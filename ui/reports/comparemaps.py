@@ -1,0 +1,89 @@
+"""The report on a comparison of two class maps."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure as Canvas
+
+from ...algorithms.grids.blocks import Overview
+from ...algorithms.sediment.comparison import AGREEMENT_CLASSES, Comparison
+from ...algorithms.sediment.confusion import Confusion
+from ...algorithms.translation import tr
+from .citations import STEPHENS_DIESING
+from .classes import add_legend, legend_height
+from .layout import Figure, Report, Section, Table
+from .maps import draw_classes, panels, panels_height
+
+_MOST_FULL_HEADINGS = 5
+
+
+def comparison_report(result: Comparison, views: Sequence[Overview]) -> Report:
+    """`views` are those of the three images of `Comparison.images`."""
+    scores = result.confusion
+    summary = tr(
+        "The maps agree in {agreement:.1%} of {cells:,} cells, with a kappa of {kappa}. A map "
+        "of nothing but the reference's commonest class would agree in {commonest:.1%}.",
+        agreement=scores.agreement,
+        cells=scores.total,
+        kappa="–" if np.isnan(scores.kappa) else f"{scores.kappa:.2f}",
+        commonest=scores.commonest_class_agreement,
+    )
+    names = [tr("Reference"), tr("Map"), tr("Agreement")]
+    legends = result.classes, result.classes, AGREEMENT_CLASSES
+    legend, frame = [*result.classes, *AGREEMENT_CLASSES], views[0].frame
+    west, south, east, north = frame.bounds
+    columns = 1 if east - west > 3 * (north - south) else 3
+
+    def draw(canvas: Canvas) -> None:
+        for axes, view, classes, name in zip(
+            panels(canvas, 3, columns), views, legends, names, strict=True
+        ):
+            draw_classes(axes, frame, view.image, classes)
+            axes.set_title(name)
+        add_legend(canvas, legend)
+
+    caption = tr(
+        "The reference, {reference}, and the map, {mapped}, where both have a class.",
+        reference=result.reference.name,
+        mapped=result.mapped.name,
+    )
+    maps = Figure(caption, draw, panels_height(frame, 3, columns) + legend_height(legend))
+    note = tr(
+        "The standard error treats cells as independent. Neighbouring cells are not, so the true "
+        "uncertainty is larger, the more so the finer the grid."
+    )
+    tables: list[str | Table] = [
+        Table(
+            tr("Cells by their class in the reference (rows) and in the map (columns)."),
+            _contingency(result),
+        ),
+        Table(tr("Scores, as shares of 1."), _scores(scores)),
+        note,
+    ]
+    sections = [Section(tr("Maps"), [maps]), Section(tr("Agreement"), tables)]
+    return Report(tr("Comparison of two class maps"), summary, sections, STEPHENS_DIESING)
+
+
+def _contingency(result: Comparison) -> pd.DataFrame:
+    """With many classes, the columns are headed by symbols alone so that they fit the page."""
+    labels = [entry.label for entry in result.classes]
+    symbols = [label.split(": ")[0] for label in labels]
+    headings = symbols if len(set(symbols)) == len(labels) > _MOST_FULL_HEADINGS else labels
+    return result.table().set_axis(
+        [tr("Reference"), *headings, tr("Total"), tr("Class error")], axis=1
+    )
+
+
+def _scores(scores: Confusion) -> pd.DataFrame:
+    rows = {
+        tr("Agreement"): scores.agreement,
+        tr("Agreement expected by chance"): scores.chance_agreement,
+        tr("Agreement of the commonest class alone"): scores.commonest_class_agreement,
+        tr("Kappa"): scores.kappa,
+        tr("Standard error of kappa"): scores.kappa_standard_error,
+        tr("Balanced error"): scores.balanced_error,
+        tr("Disagreement in the amounts of the classes"): scores.quantity_disagreement,
+        tr("Disagreement in their places"): scores.allocation_disagreement,
+    }
+    return pd.DataFrame(rows.items(), columns=[tr("Score"), tr("Value")])
