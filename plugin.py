@@ -1,8 +1,11 @@
 """Connects the Processing provider to QGIS."""
 
+from pathlib import Path
+
 from qgis.core import QgsApplication, QgsProcessingProvider
 
 from .algorithms.translation import use_language
+from .dependencies.folder import activate_packages
 
 
 class ShelfSeaPlugin:
@@ -12,6 +15,7 @@ class ShelfSeaPlugin:
     def initProcessing(self) -> None:
         if self.provider is not None:
             return
+        activate_packages(Path(QgsApplication.qgisSettingsDirPath()))
         use_language(QgsApplication.locale())
         # Imported only now: its modules translate their titles as they load.
         from .processing.provider import Provider

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from html import escape
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from qgis.core import (  # type: ignore[attr-defined]
@@ -19,6 +18,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..algorithms.errors import Cancelled, InputError
 from ..algorithms.translation import tr
+from ..dependencies.requirements import Requirement, providing
 from ..ui import ICON_PATH
 from .layers import LayerInputs
 
@@ -40,7 +40,6 @@ EXAMPLES = Section("examples", tr("Examples"))
 SEABED = Section("seabed", tr("Seabed"))
 
 _ALWAYS_NEEDED = ("numpy", "scipy", "pandas", "threadpoolctl", "psutil", "matplotlib", "jinja2")
-_PACKAGE_OF_MODULE = {"sklearn": "scikit-learn"}
 
 
 class Algorithm(QgsProcessingAlgorithm):
@@ -54,7 +53,7 @@ class Algorithm(QgsProcessingAlgorithm):
     manual: ClassVar[tuple[str, ...]]
     """Paragraphs of plain text. The first is the tooltip too."""
     needs: ClassVar[tuple[str, ...]] = ()
-    """Modules to be found before it can run."""
+    """Modules to be found before it can run; requirements.txt must list their packages."""
 
     def declare(self) -> Iterable[Definition]:
         """The parameters and outputs, in the dialog's order."""
@@ -102,16 +101,13 @@ class Algorithm(QgsProcessingAlgorithm):
                 self.addParameter(definition)
 
     def canExecute(self) -> tuple[bool, str]:
-        modules = dict.fromkeys((*_ALWAYS_NEEDED, *self.needs))
-        missing = [_PACKAGE_OF_MODULE.get(name, name) for name in modules if not find_spec(name)]
+        missing = [each.name for each in self._requirements() if not each.location()]
         if not missing:
             return True, ""
         return False, tr(
-            "This algorithm needs Python packages that QGIS does not have: {names}. Install them "
-            "with QGIS's own Python (on Windows, in the OSGeo4W Shell), then restart QGIS: "
-            "python -m pip install {packages}",
+            "This algorithm needs Python packages that QGIS does not have: {names}. To install "
+            "them, open Plugins > Shelf Sea > Check Set-up in QGIS.",
             names=", ".join(missing),
-            packages=" ".join(missing),
         )
 
     def checkParameterValues(
@@ -139,6 +135,7 @@ class Algorithm(QgsProcessingAlgorithm):
         from .run import Run
 
         feedback = feedback or QgsProcessingFeedback()
+        self._warn_of_versions(feedback)
         try:
             if isinstance(self._layers, InputError):
                 raise self._layers
@@ -157,6 +154,22 @@ class Algorithm(QgsProcessingAlgorithm):
             del self._layers
         # Raised out here, so that QGIS shows the message without the chain of causes.
         raise QgsProcessingException(message)
+
+    def _requirements(self) -> list[Requirement]:
+        return providing((*_ALWAYS_NEEDED, *self.needs))
+
+    def _warn_of_versions(self, feedback: QgsProcessingFeedback) -> None:
+        """No refusal, since a user often cannot update a package that came with QGIS."""
+        for each in self._requirements():
+            if not each.accepts(found := each.found_version()):
+                feedback.pushWarning(
+                    tr(
+                        "Shelf Sea is written for {needed}, and QGIS has {found}. If this run "
+                        "fails, open Plugins > Shelf Sea > Check Set-up.",
+                        needed=each,
+                        found=found,
+                    )
+                )
 
     def _execute_on_python_thread(self, run: "Run") -> None:
         """QGIS reuses its task threads, but Python forgets their thread-local data after each task.

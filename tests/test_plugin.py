@@ -13,13 +13,14 @@ from babel.messages.mofile import write_mo
 from qgis.core import QgsProcessingException
 
 from shelfsea.algorithms.translation import tr, use_language
-from shelfsea.processing import algorithm as base
 from shelfsea.processing.provider import ALGORITHMS
 from shelfsea.tests.support import TOOLS_RUN
 
 ROOT = TOOLS_RUN.parents[1]
 SOURCES = [
-    p for top in ("algorithms", "processing", "ui") for p in sorted((ROOT / top).rglob("*.py"))
+    p
+    for top in ("algorithms", "dependencies", "processing", "ui")
+    for p in sorted((ROOT / top).rglob("*.py"))
 ]
 
 
@@ -37,8 +38,8 @@ def test_every_algorithm_explains_itself(provider, key):
 
 
 def test_a_missing_package_is_named_with_the_remedy(run, monkeypatch):
-    monkeypatch.setattr(base, "find_spec", lambda name: name != "xarray")
-    with pytest.raises(QgsProcessingException, match="pip install xarray"):
+    monkeypatch.setitem(sys.modules, "xarray", None)
+    with pytest.raises(QgsProcessingException, match=r"does not have: xarray\. .* Check Set-up"):
         run("exampledata")
 
 

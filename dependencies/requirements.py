@@ -1,0 +1,71 @@
+"""The lines of requirements.txt, and which of them this Python meets."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+
+_LINE = re.compile(r"([\w-]+)>=([\d.]+)(?:,<([\d.]+))?")
+_MODULE_OF_PACKAGE = {"scikit-learn": "sklearn"}
+
+
+@dataclass(frozen=True)
+class Requirement:
+    name: str
+    lowest: str
+    below: str = ""
+
+    def __str__(self) -> str:
+        return self.name + self.versions
+
+    @property
+    def versions(self) -> str:
+        return f">={self.lowest}" + (f",<{self.below}" if self.below else "")
+
+    @property
+    def module(self) -> str:
+        return _MODULE_OF_PACKAGE.get(self.name, self.name)
+
+    def location(self) -> Path | None:
+        """The file that an import would load, found without loading it."""
+        spec = find_spec(self.module)
+        # A bare folder of that name, as a failed uninstall leaves, has a spec but no origin.
+        return Path(spec.origin) if spec and spec.origin else None
+
+    def found_version(self) -> str:
+        """Empty for a package that is missing, or that was built without a record of itself."""
+        try:
+            return metadata.version(self.name) or ""
+        except metadata.PackageNotFoundError:
+            return ""
+
+    def accepts(self, version: str) -> bool:
+        """An unknown version gets the benefit of the doubt.
+
+        >>> [Requirement("a", "1.9", "2").accepts(v) for v in ("1.8", "1.10.0rc1", "2.0")]
+        [False, True, False]
+        """
+        if not version:
+            return True
+        is_too_new = bool(self.below) and _numbers(version) >= _numbers(self.below)
+        return _numbers(version) >= _numbers(self.lowest) and not is_too_new
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
+
+
+def _read(path: Path) -> tuple[Requirement, ...]:
+    matches = map(_LINE.fullmatch, path.read_text(encoding="utf-8").splitlines())
+    return tuple(Requirement(*match.groups("")) for match in matches if match)
+
+
+REQUIREMENTS = _read(Path(__file__).parents[1] / "requirements.txt")
+
+
+def providing(modules: Iterable[str]) -> list[Requirement]:
+    """The requirements behind `modules`. One that requirements.txt lacks is a KeyError."""
+    by_module = {requirement.module: requirement for requirement in REQUIREMENTS}
+    return [by_module[module] for module in sorted(set(modules))]
