@@ -1,12 +1,21 @@
 RUN := tools/run
 
-.PHONY: demo test lint messages
+.PHONY: demo qgis zip test test-install lint messages
 
 demo: ## Run the main jobs on the example sea; leaves a project, pictures and reports in demo/
 	$(RUN) python tools/demo.py demo
 
+qgis: ## Open the desktop with this checkout as its plugin
+	$(RUN) qgis --noversioncheck
+
+zip: ## Write dist/shelfsea-VERSION.zip, for Plugins > Install from ZIP
+	$(RUN) python tools/make_zip.py dist
+
 test:
 	$(RUN) pytest
+
+test-install: ## Install in each way on a QGIS without the packages; takes minutes, and the network
+	$(RUN) pytest tests/install/from_scratch.py
 
 # mypy checks the package under its real name, through the link that tools/run makes.
 lint:
