@@ -59,8 +59,8 @@ def regions_report(result: Regionalisation) -> Report:
     )
     caption = tr(
         "The eigengap is the step from the kth eigenvalue to the next, as a share of the next "
-        "or of the mean step; a featureless sea has about 1/k. Agreement is the mean adjusted Rand index between the "
-        "variables' clusters. The grey band marks the k that was used."
+        "or of the mean step; a featureless sea has about 1/k. Agreement is the mean adjusted Rand "
+        "index between the variables' clusters. The grey band marks the k that was used."
     )
     number = Section(
         tr("Number of clusters"),

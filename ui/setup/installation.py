@@ -22,7 +22,10 @@ def _arguments(profile: Path, left_out: list[str]) -> list[str]:
 def terminal_command(profile: Path, left_out: list[str]) -> str:
     """What `Installation` does, as two lines for a user to paste."""
     change_folder = ["cd", "/d"] if sys.platform == "win32" else ["cd"]
-    lines = ([*change_folder, _PLUGIN.parent], [qgis_python(), *_arguments(profile, left_out)])
+    lines: list[list[str | Path]] = [
+        [*change_folder, _PLUGIN.parent],
+        [qgis_python(), *_arguments(profile, left_out)],
+    ]
     return "\n".join(quoted(line) for line in lines)
 
 
