@@ -3,7 +3,7 @@ RUN := tools/run
 .PHONY: demo qgis zip test test-install lint messages
 
 demo: ## Run the main jobs on the example sea; leaves a project, pictures and reports in demo/
-	$(RUN) python tools/demo.py demo
+	$(RUN) python -m shelfsea.tools.demo demo
 
 qgis: ## Open the desktop with this checkout as its plugin
 	$(RUN) qgis --noversioncheck

@@ -1,0 +1,172 @@
+"""Runs the main jobs on the example sea, and leaves a QGIS project, map pictures and reports.
+
+Usage: tools/run python -m shelfsea.tools.demo FOLDER
+"""
+
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsApplication,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsLayoutExporter,
+    QgsLayoutItemLegend,
+    QgsLayoutItemMap,
+    QgsLayoutSize,
+    QgsMapLayer,
+    QgsPrintLayout,
+    QgsProject,
+    QgsReferencedRectangle,
+)
+from qgis.PyQt.QtCore import QRectF
+
+from .. import classFactory
+
+_MAP_MM = 170
+_LEGEND_MM = 75
+
+
+def jobs(folder: Path) -> list[tuple[str, dict[str, Any], dict[str, str]]]:
+    """Each algorithm with its inputs, and the file names of its outputs."""
+    data = folder / "data"
+    ocean = {"INPUT": str(data / "ocean.nc")}
+    predictors = {"PREDICTORS": [str(data / "bathymetry.tif"), str(data / "bed_stress.tif")]}
+    series = {
+        "INPUT": str(data / "models.csv"),
+        "FIELDS": ["nao", "gyre", "mixing", "inflow", "nutrient", "bloom"],
+        "TIME_FIELD": ["time"],
+        "GROUP_FIELD": ["group"],
+    }
+    samples = {
+        "INPUT": str(data / "samples.geojson"),
+        "MUD": "mud",
+        "SAND": "sand",
+        "GRAVEL": "gravel",
+    }
+    return [
+        ("exampledata", {}, {"OUTPUT": "data"}),
+        (
+            "lengthscales",
+            ocean,
+            {
+                "OUTPUT": "lengths.tif",
+                "OUTPUT_TABLE": "lengths.csv",
+                "OUTPUT_REPORT": "lengths.html",
+            },
+        ),
+        (
+            "regions",
+            ocean,
+            {
+                "OUTPUT": "clusters.tif",
+                "OUTPUT_BOUNDARIES": "boundaries.tif",
+                "OUTPUT_REGIONS": "regions.gpkg",
+                "OUTPUT_REPORT": "regions.html",
+            },
+        ),
+        ("causaldiscovery", series, {"OUTPUT": "links.csv", "OUTPUT_REPORT": "links.html"}),
+        (
+            "causalcompare",
+            {"INPUT": [str(folder / "links.csv")]},
+            {"OUTPUT": "dissimilarity.csv", "OUTPUT_REPORT": "dissimilarity.html"},
+        ),
+        (
+            "sedimenttrain",
+            {**samples, **predictors, "TREES": 300},
+            {
+                "OUTPUT": "sediment.npz",
+                "OUTPUT_METRICS": "metrics.csv",
+                "OUTPUT_REPORT": "sediment.html",
+            },
+        ),
+        (
+            "sedimentpredict",
+            {"MODEL": str(folder / "sediment.npz"), **predictors},
+            {
+                "OUTPUT": "fractions.tif",
+                "OUTPUT_INTERVALS": "intervals.tif",
+                "OUTPUT_EUNIS": "eunis.tif",
+                "OUTPUT_FOLK": "folk.tif",
+            },
+        ),
+    ]
+
+
+def run_jobs(folder: Path) -> None:
+    """As the Toolbox does, so that the layers arrive in the project named and styled."""
+    import processing
+
+    for algorithm, inputs, outputs in jobs(folder):
+        started = time.perf_counter()
+        paths = {name: str(folder / file) for name, file in outputs.items()}
+        processing.runAndLoadResults(f"shelfsea:{algorithm}", inputs | paths)
+        print(f"{algorithm:16} {time.perf_counter() - started:5.1f} s", flush=True)
+
+
+def save_picture(
+    layer: QgsMapLayer, land: QgsMapLayer, view: QgsReferencedRectangle, path: Path
+) -> None:
+    """The layer under the coast, beside its legend."""
+    layout = QgsPrintLayout(QgsProject.instance())
+    layout.initializeDefaults()
+    height = _MAP_MM * view.height() / view.width()
+    layout.pageCollection().page(0).setPageSize(QgsLayoutSize(_MAP_MM + _LEGEND_MM, height))
+    chart = QgsLayoutItemMap(layout)
+    chart.attemptSetSceneRect(QRectF(0, 0, _MAP_MM, height))
+    chart.setCrs(view.crs())
+    chart.zoomToExtent(view)
+    chart.setLayers([land, layer])
+    legend = QgsLayoutItemLegend(layout)
+    legend.setAutoUpdateModel(False)
+    legend.model().rootGroup().removeAllChildren()
+    legend.model().rootGroup().addLayer(layer)
+    legend.setAutoWrapLinesAfter(_LEGEND_MM - 20)
+    legend.attemptSetSceneRect(QRectF(_MAP_MM + 1, 2, _LEGEND_MM, height))
+    layout.addLayoutItem(chart)
+    layout.addLayoutItem(legend)
+    settings = QgsLayoutExporter.ImageExportSettings()
+    settings.dpi = 130
+    QgsLayoutExporter(layout).exportToImage(str(path), settings)
+
+
+def save_project(folder: Path, project: QgsProject) -> None:
+    """With a picture of each map. It opens on the regions, over the bathymetry and the coast."""
+    layers = {
+        Path(layer.source().split("|")[0]).stem: layer for layer in project.mapLayers().values()
+    }
+    project.setCrs(QgsCoordinateReferenceSystem("EPSG:3857"))
+    to_view = QgsCoordinateTransform(layers["bathymetry"].crs(), project.crs(), project)
+    view = QgsReferencedRectangle(
+        to_view.transformBoundingBox(layers["bathymetry"].extent()), project.crs()
+    )
+    project.viewSettings().setDefaultViewExtent(view)
+    for name, layer in layers.items():
+        if layer.isSpatial() and name != "land":
+            save_picture(layer, layers["land"], view, folder / f"{name}.png")
+        node = project.layerTreeRoot().findLayer(layer)
+        node.setItemVisibilityChecked(name in ("regions", "land", "bathymetry"))
+        node.setExpanded(node.itemVisibilityChecked())
+    project.write(str(folder / "shelfsea.qgz"))
+
+
+def main(folder: Path) -> None:
+    application = QgsApplication([], False)
+    application.initQgis()
+    sys.path.append(str(Path(QgsApplication.pkgDataPath(), "python", "plugins")))
+    plugin = classFactory(None)
+    plugin.initProcessing()
+    folder.mkdir(parents=True, exist_ok=True)
+    run_jobs(folder)
+    if (project := QgsProject.instance()) is not None:
+        save_project(folder, project)
+        project.clear()
+    print(f"Open {folder / 'shelfsea.qgz'} in QGIS. The pictures and reports are beside it.")
+    plugin.unload()
+    application.exitQgis()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).absolute())
