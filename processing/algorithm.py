@@ -113,14 +113,14 @@ class Algorithm(QgsProcessingAlgorithm):
     def checkParameterValues(
         self, parameters: dict[Any, Any], context: QgsProcessingContext
     ) -> tuple[bool, str | None]:
-        return super().checkParameterValues(self._with_defaults(parameters), context)
+        return super().checkParameterValues(self.with_defaults(parameters), context)
 
     def prepareAlgorithm(
         self, parameters: dict[Any, Any], context: QgsProcessingContext, feedback: Any
     ) -> bool:
         self._layers: LayerInputs | InputError
         try:
-            self._layers = LayerInputs(self, self._with_defaults(parameters), context)
+            self._layers = LayerInputs(self, self.with_defaults(parameters), context)
         except InputError as error:
             # Raised from here, its text would be replaced by "There were errors".
             self._layers = error
@@ -139,7 +139,7 @@ class Algorithm(QgsProcessingAlgorithm):
         try:
             if isinstance(self._layers, InputError):
                 raise self._layers
-            with Run(self, self._with_defaults(parameters), context, feedback, self._layers) as run:
+            with Run(self, self.with_defaults(parameters), context, feedback, self._layers) as run:
                 self._execute_on_python_thread(run)
                 return run.finish()
         except Cancelled:
@@ -182,7 +182,7 @@ class Algorithm(QgsProcessingAlgorithm):
         with ThreadPoolExecutor(1) as own_thread:
             own_thread.submit(self.execute, run).result()
 
-    def _with_defaults(self, parameters: dict[str, Any]) -> dict[str, Any]:
+    def with_defaults(self, parameters: dict[str, Any]) -> dict[str, Any]:
         """Batch rows pass an empty string for an option that is not set."""
         given = {name: value for name, value in parameters.items() if value not in (None, "", [""])}
         defaults = {

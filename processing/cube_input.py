@@ -9,7 +9,7 @@ from qgis.core import QgsProcessingParameterDefinition, QgsProcessingParameterMu
 from ..algorithms.errors import InputError
 from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
-from .parameters import SourceType, advanced, choice, explained, features, number, text
+from .parameters import SourceType, advanced, choice, explained, features, number, offering, text
 
 if TYPE_CHECKING:
     import numpy as np
@@ -50,24 +50,24 @@ def file_parameters() -> Iterator[QgsProcessingParameterDefinition]:
 
 def variables_parameter() -> QgsProcessingParameterDefinition:
     tooltip = tr("Names as in the files, separated by commas. Empty means every gridded series.")
-    return text("VARIABLES", tr("Variables"), tooltip)
+    return offering("variables", text("VARIABLES", tr("Variables"), tooltip))
 
 
 def variable_parameter() -> QgsProcessingParameterDefinition:
     tooltip = tr("The name as in the files. It can be left empty if they hold only one series.")
-    return text("VARIABLE", tr("Variable"), tooltip)
+    return offering("variable", text("VARIABLE", tr("Variable"), tooltip))
 
 
 def depth_parameter() -> QgsProcessingParameterDefinition:
     tooltip = tr("The nearest level is used. Empty means the shallowest.")
-    return number("DEPTH", tr("Depth (m)"), tooltip, None, 0.0, 12000)
+    return offering("depth", number("DEPTH", tr("Depth (m)"), tooltip, None, 0.0, 12000))
 
 
 def extent_parameters() -> Iterator[QgsProcessingParameterDefinition]:
     """The period and the mask."""
     tooltip = tr("A year, month or day, such as 2001, 2001-06 or 2001-06-30. It is included.")
-    yield advanced(text("START", tr("Start of the period"), tooltip))
-    yield advanced(text("END", tr("End of the period"), tooltip))
+    yield advanced(offering("date", text("START", tr("Start of the period"), tooltip)))
+    yield advanced(offering("date", text("END", tr("End of the period"), tooltip)))
     tooltip = tr("Only the cells whose centres lie in these polygons are analysed.")
     yield features("MASK", tr("Mask"), tooltip, SourceType.VectorPolygon, optional=True)
 
@@ -96,7 +96,10 @@ def read_whole_cubes(run: "Run", variables: list[str], progress: Progress) -> "l
         )
     sources = find_sources(given)
     run.outputs.protect(source.path for source in sources)
-    return open_cubes(sources, variables, progress)
+    cubes = open_cubes(sources, variables, progress)
+    run.recipe.files["INPUT"] = sorted({source.path for source in sources})
+    run.recipe.values["VARIABLES"] = [cube.name for cube in cubes]
+    return cubes
 
 
 def read_cube(run: "Run", progress: Progress, parameter: str = "VARIABLE") -> "Cube":

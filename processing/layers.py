@@ -12,7 +12,6 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeatureSource,
     QgsProcessingParameterMultipleLayers,
-    QgsProviderRegistry,
     QgsRasterLayer,
     QgsVectorLayer,
     QgsVectorLayerFeatureSource,
@@ -22,6 +21,7 @@ from ..algorithms.errors import InputError
 from ..algorithms.legend import MapClass
 from ..algorithms.translation import tr
 from .parameters import SourceType
+from .recipe import file_of
 
 
 @dataclass(frozen=True)
@@ -120,9 +120,8 @@ class LayerInputs:
             )
 
     def _note_file(self, layer: QgsMapLayer) -> None:
-        parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-        if parts.get("path"):
-            self.files.append(parts["path"])
+        if path := file_of(layer.providerType(), layer.source()):
+            self.files.append(path)
 
 
 def _legend(layer: QgsRasterLayer) -> tuple[MapClass, ...]:

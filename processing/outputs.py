@@ -26,6 +26,7 @@ from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
 from ..ui.styles import Style
 from .presentation import Presentation
+from .recipe import Recipe
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,9 +53,10 @@ class Outputs:
         context: QgsProcessingContext,
         staging: Staging,
         settings: Callable[[], list[tuple[str, str]]],
+        recipe: Recipe,
     ) -> None:
         self._algorithm, self._parameters, self._context = algorithm, parameters, context
-        self._staging, self._settings = staging, settings
+        self._staging, self._settings, self._recipe = staging, settings, recipe
         self._wanted: set[str] = set()
         self._destinations: dict[str, str] = {}
         self._staged: dict[str, Path] = {}
@@ -101,7 +103,7 @@ class Outputs:
         presentation = self._extras[str(self.destination(name) / file_name)] = self._present(
             title, style
         )
-        presentation.store(self.path(name) / file_name)
+        presentation.store(self.path(name) / file_name, self.destination(name))
 
     def variable(self, name: str, variable: str, title: str, style: Style) -> None:
         """Have the Toolbox load one variable of a NetCDF output."""
@@ -134,7 +136,7 @@ class Outputs:
             if self._staged[name].exists()
         }
         for name in self._presentations.keys() & results.keys():
-            self._presentations[name].store(self._staged[name])
+            self._presentations[name].store(self._staged[name], self.destination(name).parent)
         progress.update(1)
 
         # Memory layers and databases cannot be staged, so they come last and are not cancelled.
@@ -145,7 +147,9 @@ class Outputs:
         return results | self.values
 
     def _present(self, title: str, style: Style | None) -> Presentation:
-        return Presentation(title, style, self._algorithm.displayName(), self._settings())
+        return Presentation(
+            title, style, self._algorithm.displayName(), self._settings(), self._recipe
+        )
 
     def _prepare(self, name: str, kind: str) -> None:
         value = self._parameters.get(name)

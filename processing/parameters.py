@@ -20,6 +20,7 @@ from qgis.core import (
 )
 
 from ..algorithms.translation import tr
+from ..ui.choosers import WIDGET_TYPE
 
 Parameter = TypeVar("Parameter", bound=QgsProcessingParameterDefinition)
 SourceType = Qgis.ProcessingSourceType
@@ -32,6 +33,12 @@ def explained(parameter: Parameter, tooltip: str) -> Parameter:
 
 def advanced(parameter: Parameter) -> Parameter:
     parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
+    return parameter
+
+
+def offering(options: str, parameter: Parameter) -> Parameter:
+    """Give dialogs a list of "variables", "variable", "depth", "date", or a grain size's fields."""
+    parameter.setMetadata({"widget_wrapper": {"widget_type": WIDGET_TYPE, "offers": options}})
     return parameter
 
 

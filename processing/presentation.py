@@ -15,6 +15,7 @@ from qgis.core import (
 
 from ..algorithms.translation import tr
 from ..ui.styles import Style
+from .recipe import Recipe
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Presentation:
     style: Style | None
     algorithm_title: str
     settings: list[tuple[str, str]]
+    recipe: Recipe
 
     def layer_name(self, destination: str | None) -> str:
         """With the file's name, if the user chose one: that tells the rows of a batch apart."""
@@ -30,7 +32,8 @@ class Presentation:
             return self.title
         return f"{self.title} [{Path(destination).stem}]"
 
-    def apply(self, layer: QgsMapLayer) -> None:
+    def apply(self, layer: QgsMapLayer, folder: Path | None = None) -> None:
+        self.recipe.attach(layer, folder)
         if self.style is not None:
             self.style.apply(layer)
         metadata = layer.metadata()
@@ -39,13 +42,13 @@ class Presentation:
         metadata.setAbstract("\n".join([origin, *(f"{k}: {v}" for k, v in self.settings)]))
         layer.setMetadata(metadata)
 
-    def store(self, path: Path) -> None:
-        """Save the style where QGIS looks for it whenever the file is opened."""
+    def store(self, path: Path, folder: Path) -> None:
+        """Save the style where QGIS looks for it whenever the file is opened, in `folder`."""
         if self.style is None or path.suffix.lower() == ".csv":
             return
         is_raster = path.suffix.lower() in (".tif", ".tiff")
         layer = QgsRasterLayer(str(path)) if is_raster else QgsVectorLayer(str(path))
-        self.apply(layer)
+        self.apply(layer, folder)
         if path.suffix.lower() == ".gpkg":
             layer.saveStyleToDatabaseV2(path.stem, self.title, True, "")
         else:

@@ -20,6 +20,7 @@ from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
 from .layers import FeatureInput, LayerInputs, RasterInput
 from .outputs import Outputs
+from .recipe import Recipe
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from .algorithm import Algorithm
 
 Option = TypeVar("Option")
+_PLAIN_TYPES = ("string", "number", "enum", "boolean")
 
 
 class Run:
@@ -44,6 +46,10 @@ class Run:
     ) -> None:
         self.algorithm, self.parameters, self.context = algorithm, parameters, context
         self._feedback, self._layers = feedback, layers
+        values = {n: v for n, v in parameters.items() if isinstance(v, str | int | float)}
+        plain = {d.name() for d in algorithm.parameterDefinitions() if d.type() in _PLAIN_TYPES}
+        self.recipe = Recipe(algorithm.key, {name: values[name] for name in plain & values.keys()})
+        """Goes with every output layer. Algorithms add what a click on one needs to know."""
         self._choices: list[str] = []
         self._left_out: list[str] = []
         self.progress = Progress(
@@ -57,7 +63,7 @@ class Run:
         with ExitStack() as stack:
             staging = stack.enter_context(Staging())
             self.outputs = Outputs(
-                self.algorithm, self.parameters, self.context, staging, self.settings
+                self.algorithm, self.parameters, self.context, staging, self.settings, self.recipe
             )
             self.outputs.protect(self._layers.files)
             threads = self.context.maximumThreads()
@@ -149,7 +155,9 @@ class Run:
         from .features import GEOMETRY
 
         polygons = self.read(self.tables(name)[0], [], "EPSG:4326")[GEOMETRY].to_numpy()
-        return shapely.union_all(shapely.make_valid(polygons))
+        area = shapely.union_all(shapely.make_valid(polygons))
+        self.recipe.areas[name] = shapely.to_wkt(area)
+        return area
 
     def write_report(self, report: "Report") -> None:
         """Write OUTPUT_REPORT, adding the settings and all that the log was told."""

@@ -1,10 +1,13 @@
 """One cell's correlation with all others (Higgs et al., Fig. 2)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ..errors import InputError
+from ..grids.shapes import ellipse
 from ..grids.sphere import distance_km, positions_km
 from ..translation import tr
 from .circles import Circles, decay_curve
@@ -24,6 +27,14 @@ class Neighbourhood:
     radii_km: np.ndarray
     mean_correlation: np.ndarray
     length_km: np.ndarray
+    thresholds: Sequence[float]
+
+    def circles(self) -> pd.DataFrame:
+        """A row with a `geometry` for each threshold that is reached."""
+        columns = {"variable": self.name, "threshold": self.thresholds, "length_km": self.length_km}
+        table = pd.DataFrame(columns).assign(longitude=self.lon, latitude=self.lat)
+        table = table[np.isfinite(table.length_km)]
+        return table.assign(geometry=[ellipse(self.lon, self.lat, r, r) for r in table.length_km])
 
 
 def neighbourhood(ranks: Ranks, lon: float, lat: float, circles: Circles) -> Neighbourhood:
@@ -35,9 +46,9 @@ def neighbourhood(ranks: Ranks, lon: float, lat: float, circles: Circles) -> Nei
     if distances[node] > _FARTHEST_CELLS * np.sqrt(grid.area_km2[cell]):
         raise InputError(
             tr(
-                "POINT, at longitude {lon:.3f} and latitude {lat:.3f}, is {distance:.0f} km from "
-                "the nearest sea cell of {name}, at {cell_lon:.3f}, {cell_lat:.3f}. Choose a point "
-                "at sea, and check its CRS.",
+                "The point, at longitude {lon:.3f} and latitude {lat:.3f}, is {distance:.0f} km "
+                "from the nearest sea cell of {name}, at {cell_lon:.3f}, {cell_lat:.3f}. Choose a "
+                "point at sea, and check its CRS.",
                 lon=lon,
                 lat=lat,
                 distance=distances[node],
@@ -54,4 +65,5 @@ def neighbourhood(ranks: Ranks, lon: float, lat: float, circles: Circles) -> Nei
         grid.scatter(ranks.cells, correlation),
         circles.radii_km(ranks),
         *decay_curve(ranks, node, correlation, circles),
+        circles.thresholds,
     )

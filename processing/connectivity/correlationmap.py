@@ -48,7 +48,6 @@ class CorrelationMap(Algorithm):
         import pandas as pd
 
         from ...algorithms.grids.frame import LON_LAT
-        from ...algorithms.grids.shapes import ellipse
         from ...algorithms.io.rasters import write_raster
         from ...algorithms.networks.neighbourhood import neighbourhood
         from ...ui.palettes import BLUE_TO_RED
@@ -69,28 +68,15 @@ class CorrelationMap(Algorithm):
             lambda ranks, _: neighbourhood(ranks, point.x(), point.y(), circles), working
         )
 
-        table = pd.DataFrame(
-            [
-                (found.name, threshold, length, found.lon, found.lat)
-                for found in results
-                for threshold, length in zip(circles.thresholds, found.length_km, strict=True)
-            ],
-            columns=["variable", "threshold", "length_km", "longitude", "latitude"],
-        )
-        for row in table[np.isinf(table.length_km)].itertuples():
-            message = tr(
-                "{name} never falls to {threshold:g} around the point, so it has no circle.",
-                name=row.variable,
-                threshold=row.threshold,
-            )
-            run.progress.warn(message)
-        table = table[np.isfinite(table.length_km)]
-        table = table.assign(
-            geometry=[
-                ellipse(r.longitude, r.latitude, r.length_km, r.length_km)
-                for r in table.itertuples()
-            ]
-        )
+        for found in results:
+            for threshold in np.compress(np.isinf(found.length_km), found.thresholds):
+                message = tr(
+                    "{name} never falls to {threshold:g} around the point, so it has no circle.",
+                    name=found.name,
+                    threshold=threshold,
+                )
+                run.progress.warn(message)
+        table = pd.concat([found.circles() for found in results])
         first = results[0].name
         style = Plain("#1c1c1c", 0.4, "threshold", only=("variable", first))
         title = tr("Length circles: {name}", name=first)
@@ -105,4 +91,4 @@ class CorrelationMap(Algorithm):
         if run.outputs.wants("OUTPUT_REPORT"):
             from ...ui.reports.correlationmap import correlation_report
 
-            run.write_report(correlation_report(grid, results, circles.thresholds, table))
+            run.write_report(correlation_report(grid, results))

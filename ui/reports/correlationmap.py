@@ -19,9 +19,8 @@ from .layout import Figure, Report, Section, Table
 _MOST_FIGURES = 8
 
 
-def correlation_report(
-    grid: Grid, results: Sequence[Neighbourhood], thresholds: Sequence[float], circles: pd.DataFrame
-) -> Report:
+def correlation_report(grid: Grid, results: Sequence[Neighbourhood]) -> Report:
+    thresholds = results[0].thresholds
     figures = [
         Figure(
             tr(
@@ -29,7 +28,7 @@ def correlation_report(
                 "Right: mean correlation against radius; dots mark the length-scales.",
                 name=result.name,
             ),
-            partial(_draw, grid, result, thresholds, circles[circles.variable == result.name]),
+            partial(draw_neighbourhood, grid, result),
             max(2.6, maps.panels_height(grid.view.frame, 3, 3) * 1.4),
         )
         for result in results[:_MOST_FIGURES]
@@ -48,14 +47,15 @@ def correlation_report(
     return Report(tr("Correlation map of a point"), summary, sections, HIGGS)
 
 
-def _draw(
-    grid: Grid,
-    result: Neighbourhood,
-    thresholds: Sequence[float],
-    circles: pd.DataFrame,
-    canvas: Canvas,
+def draw_neighbourhood(
+    grid: Grid, result: Neighbourhood, canvas: Canvas, stacked: bool = False
 ) -> None:
-    chart, decay = canvas.subplots(1, 2, width_ratios=(3, 2), gridspec_kw={"wspace": 0.1})
+    """The map and the decay curve, side by side or `stacked`."""
+    if stacked:
+        chart, decay = canvas.subplots(2, height_ratios=(3, 2))
+    else:
+        chart, decay = canvas.subplots(1, 2, width_ratios=(3, 2), gridspec_kw={"wspace": 0.1})
+    circles = result.circles()
     frame = grid.view.frame
     shown = maps.draw_values(chart, frame, grid.to_map(result.correlation), BLUE_TO_RED, (-1, 1))
     maps.draw_lines(chart, frame, circles.geometry, color="black", linewidth=0.6)
@@ -65,6 +65,6 @@ def _draw(
     known = np.isfinite(result.mean_correlation)
     decay.plot(result.radii_km[known], result.mean_correlation[known])
     decay.plot(circles.length_km, circles.threshold, "o", color="C1", markersize=4)
-    for threshold in thresholds:
+    for threshold in result.thresholds:
         decay.axhline(threshold, color="0.85", linewidth=0.6, zorder=0)
     decay.set(xlabel=tr("Radius (km)"), ylabel=tr("Mean correlation"), xlim=(0, None))

@@ -17,7 +17,6 @@ from ...algorithms.progress import SILENT, Progress
 from ...algorithms.translation import tr
 
 _MOST_ROWS = 300
-_DOTS_PER_INCH = 200
 _STYLE: dict = {
     "font.size": 8.5,
     "axes.titlesize": 9,
@@ -82,7 +81,7 @@ def render(
 
     def picture(figure: Figure) -> str:
         progress.check()
-        return base64.b64encode(_png(figure)).decode()
+        return base64.b64encode(png(figure)).decode()
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters.update(picture=picture, cell=_cell)
@@ -105,12 +104,12 @@ def render(
     )
 
 
-def _png(figure: Figure) -> bytes:
+def png(figure: Figure, dots_per_inch: int = 200) -> bytes:
     with _drawing, matplotlib.rc_context(_STYLE):
         canvas = Canvas((figure.width_inches, figure.height_inches), layout="compressed")
         figure.draw(canvas)
         picture = io.BytesIO()
-        canvas.savefig(picture, format="png", dpi=_DOTS_PER_INCH, pil_kwargs={"compress_level": 3})
+        canvas.savefig(picture, format="png", dpi=dots_per_inch, pil_kwargs={"compress_level": 3})
     return picture.getvalue()
 
 

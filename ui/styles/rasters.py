@@ -20,6 +20,8 @@ from qgis.PyQt.QtGui import QColor
 from ...algorithms.legend import MapClass
 from ..palettes import VIRIDIS, Palette, stretch
 
+_FOLLOWS_BAND = "shelfsea/palette"
+
 
 @dataclass(frozen=True)
 class Ramp:
@@ -30,12 +32,14 @@ class Ramp:
     palette: Palette = VIRIDIS
     unit: str = ""
     band: int = 1
+    follows_band: bool = False
+    """Whether the limits came from this band's values, so that another band needs its own."""
 
     @classmethod
     def over(
         cls, values: np.ndarray, palette: Palette = VIRIDIS, unit: str = "", band: int = 1
     ) -> "Ramp":
-        return cls(*stretch(values), palette, unit, band)
+        return cls(*stretch(values), palette, unit, band, follows_band=True)
 
     def apply(self, layer: QgsRasterLayer) -> None:
         colours = [QColor(colour) for colour in self.palette]
@@ -61,9 +65,23 @@ class Ramp:
         renderer.setClassificationMin(self.low)
         renderer.setClassificationMax(self.high)
         layer.setRenderer(renderer)
+        layer.setCustomProperty(_FOLLOWS_BAND, ",".join(self.palette) * self.follows_band)
 
     def _label(self, value: float) -> str:
         return f"{value:.4g} {self.unit}".rstrip()
+
+
+def restretch(layer: QgsRasterLayer) -> None:
+    """Fit a `Ramp.over` to the band that the layer now shows. Any other style is left alone."""
+    palette = layer.customProperty(_FOLLOWS_BAND)
+    if palette and isinstance(layer.renderer(), QgsSingleBandPseudoColorRenderer):
+        from ...algorithms.io.rasters import open_raster
+
+        band = layer.renderer().inputBand()
+        with open_raster(layer.source()) as dataset:
+            values = dataset.read(band, out_shape=[min(size, 500) for size in dataset.shape])
+            unit = dataset.units[band - 1] or ""
+        Ramp.over(values, tuple(palette.split(",")), unit, band).apply(layer)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,198 @@
+"""The chooser as a Processing widget, for the standard dialog, batch mode and the modeler."""
+
+import re
+from functools import partial
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingContext,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameters,
+    QgsProject,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
+from qgis.gui import (
+    QgsAbstractProcessingParameterWidgetWrapper,
+    QgsProcessingModelerParameterWidget,
+    QgsProcessingParameterWidgetFactoryInterface,
+)
+from qgis.PyQt.QtWidgets import (
+    QDialogButtonBox,
+    QFileDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QToolButton,
+    QWidget,
+)
+
+from ...algorithms.progress import Progress
+from ...algorithms.sediment.field_names import PARTS, guess_fields
+from ...algorithms.translation import tr
+from . import WIDGET_TYPE
+from .options import OF_CUBES, Options
+from .picker import Picker
+
+# Qt keeps only the C++ half of a wrapper.
+_alive: set["Chooser"] = set()
+
+
+class ChooserFactory(QgsProcessingParameterWidgetFactoryInterface):
+    def parameterType(self) -> str:
+        return WIDGET_TYPE
+
+    def createWidgetWrapper(self, parameter: Any, kind: Any) -> "Chooser":
+        return Chooser(parameter, kind)
+
+
+class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
+    """The parameter's metadata names what it offers: a key of `OF_CUBES`, or a grain size."""
+
+    def __init__(self, parameter: QgsProcessingParameterDefinition, kind: Any) -> None:
+        super().__init__(parameter, kind)
+        self._offers = parameter.metadata()["widget_wrapper"]["offers"]
+        self._separator = ";" if self._offers in PARTS else ","
+        self._siblings: dict[str, Any] = {}
+        self._guess = ""
+
+    def createWidget(self) -> QWidget:
+        self.line = QLineEdit(clearButtonEnabled=True)
+        self.line.textChanged.connect(lambda: self.widgetValueHasChanged.emit(self))
+        button = QToolButton(text="…", toolTip=tr("Choose from what is in the input"))
+        button.clicked.connect(self.open_picker)
+        widget = QWidget(toolTip=self.parameterDefinition().toolTip())
+        layout = QHBoxLayout(widget)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.line)
+        layout.addWidget(button)
+        _alive.add(self)
+        widget.destroyed.connect(partial(_alive.discard, self))
+        return widget
+
+    def setWidgetValue(self, value: Any, context: Any) -> None:
+        parts = value if isinstance(value, list) else [value]
+        self.line.setText(self._separator.join(str(p) for p in parts if p or p == 0))
+
+    def widgetValue(self) -> Any:
+        text = self.line.text().strip()
+        if self._offers in PARTS:
+            return self._present() or None
+        # A depth may be typed with a decimal comma.
+        return (text.replace(",", ".") if self._offers == "depth" else text) or None
+
+    def postInitialize(self, wrappers: Any) -> None:
+        super().postInitialize(wrappers)
+        self._siblings = {w.parameterDefinition().name(): w for w in wrappers}
+        if self._offers in PARTS:
+            self._siblings["INPUT"].widgetValueHasChanged.connect(self._preselect)
+            self._preselect()
+
+    def open_picker(self) -> Picker:
+        several = self._offers in ("variables", *PARTS)
+        picker = Picker(
+            self.line, self.parameterDefinition().description(), several, self._present()
+        )
+        picker.accepted.connect(lambda: self.line.setText(self._separator.join(picker.chosen())))
+        picker.finished.connect(picker.deleteLater)
+        if self._offers in PARTS:
+            self._offer_fields(picker)
+        elif inputs := self._cube_inputs():
+            picker.load(partial(_cube_options, self._offers, inputs))
+        else:
+            # As in a model, whose files are known only when it runs.
+            picker.say(tr("No input is chosen yet. Choose it first, or read the list from a file."))
+            browse = picker.buttons.addButton(
+                tr("From a File…"), QDialogButtonBox.ButtonRole.ActionRole
+            )
+            browse.clicked.connect(partial(self._browse, picker))
+        picker.open()
+        return picker
+
+    def _browse(self, picker: Picker) -> None:
+        if paths := QFileDialog.getOpenFileNames(picker)[0]:
+            picker.load(partial(_cube_options, self._offers, [(path, "") for path in paths]))
+
+    def _offer_fields(self, picker: Picker) -> None:
+        if names := self._field_names():
+            picker.offer(([tr("Field")], [(name,) for name in names]))
+            picker.tick(self._present() or guess_fields(names)[self._offers])
+        else:
+            picker.say(tr("No input is chosen yet. Choose it first, or type the fields' names."))
+
+    def _preselect(self, *_: object) -> None:
+        """Never over what the user has chosen, while the layer still has those fields."""
+        names, present = self._field_names(), self._present()
+        if names and (
+            self.line.text() == self._guess or not set(present) <= set(names) or not present
+        ):
+            self._guess = self._separator.join(guess_fields(names)[self._offers])
+            self.line.setText(self._guess)
+
+    def _present(self) -> list[str]:
+        return [
+            word.strip() for word in re.split(self._separator, self.line.text()) if word.strip()
+        ]
+
+    def _field_names(self) -> list[str]:
+        context = _context()
+        layer: QgsVectorLayer | None = None
+        if found := self._sibling("INPUT"):
+            definition, value = found
+            source = getattr(value, "source", None)
+            value = source.staticValue() if hasattr(source, "staticValue") else value
+            layer = QgsProcessingParameters.parameterAsVectorLayer(definition, value, context)
+        return layer.fields().names() if layer else []
+
+    def _cube_inputs(self) -> list[tuple[str, str]]:
+        """Each source with the CRS of its layer."""
+        context, inputs = _context(), []
+        if found := self._sibling("INPUT"):
+            inputs += [
+                (path, "") for path in QgsProcessingParameters.parameterAsFileList(*found, context)
+            ]
+        if found := self._sibling("LAYERS"):
+            layers = QgsProcessingParameters.parameterAsLayerList(*found, context)
+            inputs += [
+                (x.source(), x.crs().toWkt()) for x in layers if isinstance(x, QgsRasterLayer)
+            ]
+        return inputs
+
+    def _sibling(self, name: str) -> tuple[QgsProcessingParameterDefinition, Any] | None:
+        """Another parameter of the same dialog or batch row with its value, if it has one."""
+        if wrapper := self._siblings.get(name):
+            value = wrapper.parameterValue()
+            return (wrapper.parameterDefinition(), value) if value else None
+        # The modeler does not introduce its widgets to each other.
+        for widget in self.line.window().findChildren(QgsProcessingModelerParameterWidget):
+            if widget.parameterDefinition().name() == name:
+                sources = widget.value() if isinstance(widget.value(), list) else [widget.value()]
+                values = [value for source in sources for value in _fixed_values(source)]
+                return (
+                    (widget.parameterDefinition(), values[0] if len(values) == 1 else values)
+                    if values
+                    else None
+                )
+        return None
+
+
+def _fixed_values(source: Any) -> list[Any]:
+    """What a source in a model holds already: nothing, if it is another step or a model input."""
+    if hasattr(source, "staticValue"):
+        if source.source() != Qgis.ProcessingModelChildParameterSource.StaticValue:
+            return []
+        source = source.staticValue()
+    return [value for value in (source if isinstance(source, list) else [source]) if value]
+
+
+def _context() -> QgsProcessingContext:
+    context = QgsProcessingContext()
+    context.setProject(QgsProject.instance())
+    return context
+
+
+def _cube_options(offers: str, inputs: list[tuple[str, str]], progress: Progress) -> Options:
+    from ...algorithms.io.cubes import CubeSource, open_cubes
+
+    sources = [CubeSource.of_layer(source, crs) if crs else source for source, crs in inputs]
+    return OF_CUBES[offers](open_cubes(sources, progress=progress))
