@@ -9,7 +9,17 @@ from qgis.core import QgsProcessingParameterDefinition, QgsProcessingParameterMu
 from ..algorithms.errors import InputError
 from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
-from .parameters import SourceType, advanced, choice, explained, features, number, offering, text
+from .parameters import (
+    SourceType,
+    advanced,
+    choice,
+    explained,
+    features,
+    number,
+    offering,
+    text,
+    variable,
+)
 
 if TYPE_CHECKING:
     import numpy as np
@@ -55,7 +65,7 @@ def variables_parameter() -> QgsProcessingParameterDefinition:
 
 def variable_parameter() -> QgsProcessingParameterDefinition:
     tooltip = tr("The name as in the files. It can be left empty if they hold only one series.")
-    return offering("variable", text("VARIABLE", tr("Variable"), tooltip))
+    return variable("VARIABLE", tr("Variable"), tooltip)
 
 
 def depth_parameter() -> QgsProcessingParameterDefinition:

@@ -135,6 +135,8 @@ class Outputs:
             for name, destination in self._destinations.items()
             if self._staged[name].exists()
         }
+        rasters = (self._presentations.keys() - self._tables.keys()) & results.keys()
+        self._recipe.files.update({name: [results[name]] for name in sorted(rasters)})
         for name in self._presentations.keys() & results.keys():
             self._presentations[name].store(self._staged[name], self.destination(name).parent)
         progress.update(1)

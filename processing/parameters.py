@@ -1,6 +1,6 @@
 """Builders of parameters. Each takes a name, a label and a tooltip."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 from qgis.core import (
@@ -63,6 +63,11 @@ def text(
     )
 
 
+def variable(name: str, label: str, tooltip: str) -> QgsProcessingParameterString:
+    """The name of one variable of the cube input."""
+    return offering("variable", text(name, label, tooltip))
+
+
 def switch(name: str, label: str, tooltip: str, default: bool) -> QgsProcessingParameterBoolean:
     return explained(QgsProcessingParameterBoolean(name, label, default), tooltip)
 
@@ -102,6 +107,14 @@ def fields(
         name, label, parentLayerParameterName=layer, allowMultiple=True, optional=optional
     )
     return explained(parameter, tooltip)
+
+
+def grain_fields() -> Iterator[QgsProcessingParameterField]:
+    """MUD, SAND and GRAVEL, which dialogs preselect from the names of the fields."""
+    tooltip = tr("In percent or as fractions. Several fields, such as clay and silt, are summed.")
+    yield offering("mud", fields("MUD", tr("Mud (under 63 µm)"), tooltip))
+    yield offering("sand", fields("SAND", tr("Sand (63 µm to 2 mm)"), tooltip))
+    yield offering("gravel", fields("GRAVEL", tr("Gravel (2 mm and over)"), tooltip))
 
 
 def seed() -> QgsProcessingParameterNumber:

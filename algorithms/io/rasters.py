@@ -69,8 +69,8 @@ def read_bands(
     return blank_fill_values(values)
 
 
-def values_at(path: str, crs: str, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-    """The first band at places given in degrees; NaN off the raster."""
+def values_at(path: str, crs: str, lon: np.ndarray, lat: np.ndarray, band: int = 1) -> np.ndarray:
+    """A band at places given in degrees; NaN off the raster."""
     if not crs:
         raise InputError(tr("{path} has no coordinate reference system. Assign one.", path=path))
     x, y = Transformer.from_crs(LON_LAT, crs, always_xy=True).transform(lon, lat)
@@ -86,7 +86,7 @@ def values_at(path: str, crs: str, lon: np.ndarray, lat: np.ndarray) -> np.ndarr
         for number in np.unique(tile[inside]):
             rows, columns = row[tile == number].astype(int), column[tile == number].astype(int)
             window = Window.from_slices(*((i.min(), i.max() + 1) for i in (rows, columns)))
-            block = read_bands(dataset, [1], window)[0]
+            block = read_bands(dataset, [band], window)[0]
             values[tile == number] = block[rows - rows.min(), columns - columns.min()]
     return values
 

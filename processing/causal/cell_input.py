@@ -11,7 +11,7 @@ from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import Definition
-from ..parameters import SourceType, advanced, explained, features, fields, number, switch
+from ..parameters import SourceType, advanced, explained, features, fields, number, offering, switch
 from . import discovery_input
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class CellInput:
 def parameters() -> Iterator[Definition]:
     yield from cube_input.file_parameters()
     yield explained(
-        QgsProcessingParameterString("TARGET", tr("Target variable")),
+        offering("variable", QgsProcessingParameterString("TARGET", tr("Target variable"))),
         tr("The gridded variable whose drivers are sought, named as in the files."),
     )
     yield cube_input.variables_parameter()

@@ -83,6 +83,7 @@ def write_maps(run: "Run", graphs: "list[CausalGraph]", regions: "Regions") -> N
     from ...ui.styles.causal import Arrows
     from ...ui.styles.vectors import Categories
 
+    _remember(run, graphs, regions)
     crs = run.tables("REGIONS")[0].crs.toWkt()
     if _placed(run, all_variables(graphs), regions, least=2):
         style = Arrows([graph.group for graph in graphs])
@@ -95,6 +96,20 @@ def write_maps(run: "Run", graphs: "list[CausalGraph]", regions: "Regions") -> N
         colours = Categories("strongest", [*entries, (None, tr("No link"), "#dddddd")], "region")
         title, kind = tr("Strongest link by region"), Qgis.WkbType.MultiPolygon
         run.outputs.table("OUTPUT_REGIONS", polygons, title, colours, kind, crs)
+
+
+def _remember(run: "Run", graphs: "list[CausalGraph]", regions: "Regions") -> None:
+    """What a click on the map needs: the links table may be temporary, or not be loaded."""
+    from ...algorithms.io.links import links_table
+
+    links = links_table(graphs)
+    # The pairs at lag 0 keep the variables that have no link.
+    links = links[links.significant | (links.lag == 0)]
+    columns = ["group", "source", "target", "lag", "strength", "link"]
+    run.recipe.values["links"] = links[columns].fillna(0).round(3).to_dict("list")
+    run.recipe.values["regions"] = {
+        name: shape.simplify(shape.area**0.5 / 200).wkt for name, shape in regions.items()
+    }
 
 
 def _placed(run: "Run", names: tuple[str, ...], regions: "Regions", least: int) -> bool:

@@ -13,7 +13,7 @@ from qgis.core import (
 
 from ...algorithms.translation import tr
 from ..algorithm import SEABED, Algorithm, Definition
-from ..parameters import SourceType, features, fields, report_output, table_output
+from ..parameters import SourceType, features, grain_fields, report_output, table_output
 from .scheme_input import SCHEMES_HELP, read_scheme, scheme_parameters
 
 if TYPE_CHECKING:
@@ -40,9 +40,7 @@ class ClassifySamples(Algorithm):
     def declare(self) -> Iterator[Definition]:
         tooltip = tr("Points, or a table without geometry.")
         yield features("INPUT", tr("Samples"), tooltip, SourceType.Vector)
-        yield fields("MUD", tr("Mud"), tr("Finer than 0.063 mm. Several fields are summed."))
-        yield fields("SAND", tr("Sand"), tr("From 0.063 to 2 mm. Several fields are summed."))
-        yield fields("GRAVEL", tr("Gravel"), tr("Coarser than 2 mm. Several fields are summed."))
+        yield from grain_fields()
         yield from scheme_parameters()
         tooltip = tr("The input, with class_code, class_symbol, class_name and closed percentages.")
         yield table_output(

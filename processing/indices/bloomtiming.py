@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import INDICES, Algorithm, Definition
-from ..parameters import advanced, choice, number, raster_output, report_output, text
+from ..parameters import advanced, choice, number, raster_output, report_output, variable
 from . import field_input
 from .series_output import SeriesOutput, missing_parameter, table_parameters
 
@@ -39,7 +39,7 @@ class BloomTiming(Algorithm):
     def declare(self) -> Iterator[Definition]:
         yield from cube_input.file_parameters()
         tooltip = tr("Empty finds production or chlorophyll by its usual names, such as intpp.")
-        yield text("VARIABLE", tr("Production or chlorophyll"), tooltip)
+        yield variable("VARIABLE", tr("Production or chlorophyll"), tooltip)
         yield from field_input.region_parameters()
         tooltip = tr(
             "Choose a month well before the bloom, such as 7 in the southern hemisphere. Months "

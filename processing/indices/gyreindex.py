@@ -18,7 +18,7 @@ from ..parameters import (
     report_output,
     switch,
     table_output,
-    text,
+    variable,
 )
 from . import field_input, series_output
 
@@ -59,11 +59,11 @@ class GyreIndex(Algorithm):
             "Northward, or along the model's y axis; the units tell which kind it is. Empty finds "
             "it by its usual names, such as vmo or vo."
         )
-        yield text("V", tr("Northward transport or velocity"), tooltip)
+        yield variable("V", tr("Northward transport or velocity"), tooltip)
         tooltip = tr("Needed only for true east and north on a grid whose rows do not run east.")
-        yield advanced(text("U", tr("Eastward velocity"), tooltip))
+        yield advanced(variable("U", tr("Eastward velocity"), tooltip))
         tooltip = tr("In place of the flow: in Sv, m³/s or kg/s, such as msftbarot.")
-        yield text("STREAM_FUNCTION", tr("Stream function"), tooltip)
+        yield variable("STREAM_FUNCTION", tr("Stream function"), tooltip)
         tooltip = tr("For a ready stream function that is positive in an anticlockwise gyre.")
         yield advanced(switch("REVERSE", tr("Reverse its sign"), tooltip, False))
         yield from field_input.region_parameters(

@@ -9,7 +9,15 @@ from ...algorithms.errors import InputError
 from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import INDICES, Algorithm, Definition
-from ..parameters import SourceType, advanced, explained, number, report_output, table_output, text
+from ..parameters import (
+    SourceType,
+    advanced,
+    explained,
+    number,
+    report_output,
+    table_output,
+    variable,
+)
 from . import field_input, series_output
 
 if TYPE_CHECKING:
@@ -41,7 +49,7 @@ class NaoIndex(Algorithm):
     def declare(self) -> Iterator[Definition]:
         yield from cube_input.file_parameters()
         tooltip = tr("Empty finds it by its usual names, such as psl or slp.")
-        yield text("VARIABLE", tr("Sea-level pressure"), tooltip)
+        yield variable("VARIABLE", tr("Sea-level pressure"), tooltip)
         yield explained(
             QgsProcessingParameterExtent("BOX", tr("Box"), optional=True),
             tr("Where the poles are sought. Empty means MASK, or else 70°W to 10°E, 30 to 70°N."),

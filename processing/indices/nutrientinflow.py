@@ -7,7 +7,7 @@ from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import INDICES, Algorithm, Definition
-from ..parameters import choice, number, report_output, text
+from ..parameters import choice, number, report_output, variable
 from . import field_input, series_output
 
 if TYPE_CHECKING:
@@ -40,13 +40,13 @@ class NutrientInflow(Algorithm):
     def declare(self) -> Iterator[Definition]:
         yield from cube_input.file_parameters()
         tooltip = tr("Any 3-D concentration. Empty means nitrate, or the only other variable.")
-        yield text("NUTRIENT", tr("Nutrient"), tooltip)
+        yield variable("NUTRIENT", tr("Nutrient"), tooltip)
         tooltip = tr("Eastward, or along the model's x axis. Empty finds umo, uo or the like.")
-        yield text("U", tr("Eastward transport or velocity"), tooltip)
+        yield variable("U", tr("Eastward transport or velocity"), tooltip)
         tooltip = tr("Northward, or along the model's y axis. Empty finds vmo, vo or the like.")
-        yield text("V", tr("Northward transport or velocity"), tooltip)
+        yield variable("V", tr("Northward transport or velocity"), tooltip)
         tooltip = tr("Empty finds it by its usual names, such as mlotst.")
-        yield text("MIXED_LAYER", tr("Mixed-layer depth"), tooltip)
+        yield variable("MIXED_LAYER", tr("Mixed-layer depth"), tooltip)
         tooltip = tr("Sum down to this depth, in place of the mixed layer's.")
         yield number("DEPTH_MAX", tr("Fixed depth (m)"), tooltip, None, 0.1, 12000)
         yield from field_input.region_parameters(required=True)

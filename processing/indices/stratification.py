@@ -7,7 +7,7 @@ from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import INDICES, Algorithm, Definition
-from ..parameters import number, raster_output, report_output, text
+from ..parameters import number, raster_output, report_output, variable
 from . import field_input, series_output
 
 if TYPE_CHECKING:
@@ -38,11 +38,11 @@ class Stratification(Algorithm):
     def declare(self) -> Iterator[Definition]:
         yield from cube_input.file_parameters()
         tooltip = tr("Potential, conservative or in situ, in °C or K. Empty finds it by its name.")
-        yield text("TEMPERATURE", tr("Temperature"), tooltip)
+        yield variable("TEMPERATURE", tr("Temperature"), tooltip)
         tooltip = tr("Practical or absolute. Empty finds it by its name, such as so.")
-        yield text("SALINITY", tr("Salinity"), tooltip)
+        yield variable("SALINITY", tr("Salinity"), tooltip)
         tooltip = tr("In place of the two above. Empty finds it by its name, such as rhopoto.")
-        yield text("DENSITY", tr("Potential density"), tooltip)
+        yield variable("DENSITY", tr("Potential density"), tooltip)
         yield from field_input.region_parameters()
         tooltip = tr("The density at this depth is compared with that of the shallowest level.")
         yield number("DEPTH", tr("Depth (m)"), tooltip, 100, 0.1, 12000)

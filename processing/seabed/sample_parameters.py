@@ -14,6 +14,7 @@ from ..parameters import (
     explained,
     features,
     fields,
+    grain_fields,
     number,
     raster,
     seed,
@@ -33,10 +34,7 @@ _BALANCES = {"none": tr("No"), "class": tr("By EUNIS class"), "space": tr("Acros
 def sample_parameters() -> Iterator[Definition]:
     tooltip = tr("Points with grain sizes, or a table with longitude and latitude fields.")
     yield features("INPUT", tr("Samples"), tooltip, SourceType.Vector)
-    tooltip = tr("In percent or as fractions. Several fields, such as clay and silt, are summed.")
-    yield fields("MUD", tr("Mud (under 63 µm)"), tooltip)
-    yield fields("SAND", tr("Sand (63 µm to 2 mm)"), tooltip)
-    yield fields("GRAVEL", tr("Gravel (2 mm and over)"), tooltip)
+    yield from grain_fields()
     tooltip = tr("Every band is a predictor. They may differ in CRS, cell size and extent.")
     yield predictors_parameter(tooltip, optional=True)
     tooltip = tr("Predictors that the samples already hold. To map, give rasters of these names.")
