@@ -23,9 +23,10 @@ class ExampleData(Algorithm):
     manual = (
         tr("Makes a synthetic shelf sea with known answers, on which to try every algorithm."),
         tr(
-            "ocean.nc holds a year of six daily variables, with five planted regions and three "
-            "length-scales. models.csv holds 500 years from five models with known causal links. "
-            "samples.geojson, bathymetry.tif and bed_stress.tif are for sediment maps."
+            "ocean.nc holds two years of six daily variables, with five planted regions, currents "
+            "between them and three length-scales. models.csv holds 500 years from five models "
+            "with known causal links. samples.geojson, bathymetry.tif and bed_stress.tif are for "
+            "sediment maps."
         ),
         tr(
             "The files whose names start with true_ hold the answers. The sea is imagined: it "
@@ -35,7 +36,7 @@ class ExampleData(Algorithm):
 
     def declare(self) -> Iterator[Definition]:
         tooltip = tr("The sea is always 620 km wide, so more cells are smaller ones.")
-        yield number("SIZE", tr("Cells from west to east"), tooltip, 100, 30, 600)
+        yield number("SIZE", tr("Cells from west to east"), tooltip, 100, 30, 400)
         yield seed()
         folder = QgsProcessingParameterFolderDestination("OUTPUT", tr("Folder"))
         yield explained(folder, tr("It is made if it does not exist. Other files in it are kept."))

@@ -1,4 +1,4 @@
-"""A year of daily surface fields, with planted regions, length-scales and variable groups."""
+"""Two years of daily surface fields, with planted regions, currents, lengths and groups."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,9 +9,17 @@ import pandas as pd
 from ..seamatrix import SeaMatrix
 from ..timeaxis import TimeAxis
 from .fields import disc_length, smooth_noise
-from .geography import Geography
+from .geography import WATER_MASSES, Geography
 
-DAYS = 365
+DAYS = 730
+CURRENTS = (
+    ("Open ocean", "Northern shelf", 2),
+    ("Open ocean", "Southern shelf", 4),
+    ("Northern shelf", "Central shelf", 3),
+    ("Central shelf", "Eastern bight", 2),
+)
+"""Each carries the anomalies of one region to another in so many days. Upstream comes first."""
+_CARRIED_SHARE = 0.3
 _REGIONAL_SHARE = 0.38
 _GROUP_SHARE = 0.8
 _LONGEST_LAG = 2
@@ -78,7 +86,7 @@ def daily_fields(
     def weather(sigma_km: float) -> np.ndarray:
         steps, sigma = DAYS + _LONGEST_LAG, sigma_km / grid.spacing_km()
         local = smooth_noise(random, steps, geography.frame.shape, (sigma, sigma))
-        regional = random.standard_normal((steps, region.max() + 1), np.float32)[:, region]
+        regional = _regional_weather(random, steps)[:, region - 1]
         return _mix(regional, local.reshape(steps, -1)[:, sea_cells], _REGIONAL_SHARE)
 
     for group in GROUPS:
@@ -86,7 +94,7 @@ def daily_fields(
         for variable in group.variables:
             start = _LONGEST_LAG - variable.lag_days
             anomaly = _mix(common, weather(group.sigma_km), _GROUP_SHARE)[start : start + DAYS]
-            cycle = np.cos(2 * np.pi * (day - variable.peak_day) / DAYS, dtype=np.float32)
+            cycle = np.cos(2 * np.pi * (day - variable.peak_day) / 365, dtype=np.float32)
             values = variable.weather * anomaly + variable.inshore * shallowness
             values += variable.mean + variable.season * cycle[:, None]
             yield variable, SeaMatrix(variable.name, values, time, grid, sea_cells)
@@ -101,6 +109,14 @@ def true_lengths() -> pd.DataFrame:
         for threshold in (0.5, 0.6, 0.7)
     ]
     return pd.DataFrame(rows, columns=["variable", "group", "threshold", "length_km"]).round(1)
+
+
+def _regional_weather(random: np.random.Generator, steps: int) -> np.ndarray:
+    """(steps, regions). On any one day the regions are unrelated."""
+    signals = {name: random.standard_normal(steps, np.float32) for name in WATER_MASSES}
+    for source, target, days in CURRENTS:
+        signals[target] = _mix(np.roll(signals[source], days), signals[target], _CARRIED_SHARE)
+    return np.column_stack(list(signals.values()))
 
 
 def _mix(first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import shapely
 
 from ..example import models, ocean
@@ -42,6 +43,8 @@ def write_example(
     models.model_series(for_models).to_csv(folder / "models.csv", index=False)
     models.true_links().to_csv(folder / "true_links.csv", index=False)
     ocean.true_lengths().to_csv(folder / "true_lengths.csv", index=False)
+    currents = pd.DataFrame(ocean.CURRENTS, columns=["source", "target", "lag"])
+    currents.to_csv(folder / "true_currents.csv", index=False)
 
     parts = iter(progress.split(*(1 for group in ocean.GROUPS for _ in group.variables)))
     with CubeWriter(folder / "ocean.nc", geography.grid, "A synthetic shelf sea") as writer:
