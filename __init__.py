@@ -7,4 +7,4 @@ def classFactory(iface: Any) -> Any:
     """Called by QGIS to create the plugin."""
     from .plugin import ShelfSeaPlugin
 
-    return ShelfSeaPlugin()
+    return ShelfSeaPlugin(iface)

@@ -1,16 +1,23 @@
-"""Connects the Processing provider to QGIS."""
+"""Connects the Processing provider, the menu and the map tools to QGIS."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsApplication, QgsProcessingProvider
+from qgis.core import QgsApplication
 
 from .algorithms.translation import use_language
 from .dependencies.folder import activate_packages
 
+if TYPE_CHECKING:
+    from .processing.provider import Provider
+    from .ui.desktop import Desktop
+
 
 class ShelfSeaPlugin:
-    def __init__(self) -> None:
-        self.provider: QgsProcessingProvider | None = None
+    def __init__(self, iface: Any) -> None:
+        self._iface = iface
+        self.provider: Provider | None = None
+        self.desktop: Desktop | None = None
 
     def initProcessing(self) -> None:
         if self.provider is not None:
@@ -21,12 +28,17 @@ class ShelfSeaPlugin:
         from .processing.provider import Provider
 
         self.provider = Provider()
-        QgsApplication.processingRegistry().addProvider(self.provider)
+        self.provider.register()
 
     def initGui(self) -> None:
         self.initProcessing()
+        from .ui.desktop import Desktop
+
+        self.desktop = Desktop(self._iface)
 
     def unload(self) -> None:
+        if self.desktop is not None:
+            self.desktop.remove()
         if self.provider is not None:
             QgsApplication.processingRegistry().removeProvider(self.provider)
-            self.provider = None
+        self.provider = self.desktop = None

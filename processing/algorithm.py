@@ -21,6 +21,7 @@ from ..algorithms.translation import tr
 from ..dependencies.requirements import Requirement, providing
 from ..ui import ICON_PATH
 from .layers import LayerInputs
+from .parameters import with_defaults
 
 if TYPE_CHECKING:
     from .run import Run
@@ -113,14 +114,14 @@ class Algorithm(QgsProcessingAlgorithm):
     def checkParameterValues(
         self, parameters: dict[Any, Any], context: QgsProcessingContext
     ) -> tuple[bool, str | None]:
-        return super().checkParameterValues(self.with_defaults(parameters), context)
+        return super().checkParameterValues(with_defaults(self, parameters), context)
 
     def prepareAlgorithm(
         self, parameters: dict[Any, Any], context: QgsProcessingContext, feedback: Any
     ) -> bool:
         self._layers: LayerInputs | InputError
         try:
-            self._layers = LayerInputs(self, self.with_defaults(parameters), context)
+            self._layers = LayerInputs(self, with_defaults(self, parameters), context)
         except InputError as error:
             # Raised from here, its text would be replaced by "There were errors".
             self._layers = error
@@ -139,7 +140,7 @@ class Algorithm(QgsProcessingAlgorithm):
         try:
             if isinstance(self._layers, InputError):
                 raise self._layers
-            with Run(self, self.with_defaults(parameters), context, feedback, self._layers) as run:
+            with Run(self, with_defaults(self, parameters), context, feedback, self._layers) as run:
                 self._execute_on_python_thread(run)
                 return run.finish()
         except Cancelled:
@@ -181,13 +182,3 @@ class Algorithm(QgsProcessingAlgorithm):
             return
         with ThreadPoolExecutor(1) as own_thread:
             own_thread.submit(self.execute, run).result()
-
-    def with_defaults(self, parameters: dict[str, Any]) -> dict[str, Any]:
-        """Batch rows pass an empty string for an option that is not set."""
-        given = {name: value for name, value in parameters.items() if value not in (None, "", [""])}
-        defaults = {
-            definition.name(): definition.defaultValue()
-            for definition in self.parameterDefinitions()
-            if not definition.isDestination()
-        }
-        return defaults | given

@@ -72,7 +72,7 @@ class LayerInputs:
             ):
                 given = parameters[name]
                 # One at a time, because QGIS silently drops from a list what it cannot open.
-                for entry in given if isinstance(given, list) else [given]:
+                for entry in _entries(given):
                     layers = algorithm.parameterAsLayerList({name: entry}, name, context)
                     if not layers:
                         raise InputError(algorithm.invalidSourceError({name: entry}, name))
@@ -122,6 +122,13 @@ class LayerInputs:
     def _note_file(self, layer: QgsMapLayer) -> None:
         if path := file_of(layer.providerType(), layer.source()):
             self.files.append(path)
+
+
+def _entries(given: Any) -> list[Any]:
+    """A model passes lists within lists, and NULL for an input that was left empty."""
+    if isinstance(given, list):
+        return [entry for part in given for entry in _entries(part)]
+    return [] if given in (None, "") else [given]
 
 
 def _legend(layer: QgsRasterLayer) -> tuple[MapClass, ...]:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from qgis.core import (
     Qgis,
+    QgsProcessingAlgorithm,
     QgsProcessingParameterBand,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
@@ -24,6 +25,17 @@ from ..ui.choosers import WIDGET_TYPE
 
 Parameter = TypeVar("Parameter", bound=QgsProcessingParameterDefinition)
 SourceType = Qgis.ProcessingSourceType
+
+
+def with_defaults(algorithm: QgsProcessingAlgorithm, parameters: dict[Any, Any]) -> dict[Any, Any]:
+    """Batch rows pass an empty string for an option that is not set."""
+    given = {name: value for name, value in parameters.items() if value not in (None, "", [""])}
+    defaults = {
+        definition.name(): definition.defaultValue()
+        for definition in algorithm.parameterDefinitions()
+        if not definition.isDestination()
+    }
+    return defaults | given
 
 
 def explained(parameter: Parameter, tooltip: str) -> Parameter:

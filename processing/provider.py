@@ -1,11 +1,12 @@
 """The `shelfsea` provider in the Processing Toolbox."""
 
-from qgis.core import QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..ui import ICON_PATH
 from . import causal, classes, connectivity, indices, seabed, terrain
 from .exampledata import ExampleData
+from .models import MODELS
 
 ALGORITHMS = (
     *connectivity.ALGORITHMS,
@@ -34,6 +35,18 @@ class Provider(QgsProcessingProvider):
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["tif", "tiff"]
 
+    def register(self) -> None:
+        QgsApplication.processingRegistry().addProvider(self)
+        self._add_models()
+        self.algorithmsLoaded.emit()
+
     def loadAlgorithms(self) -> None:
         for algorithm in ALGORITHMS:
             self.addAlgorithm(algorithm())
+        self._add_models()
+
+    def _add_models(self) -> None:
+        """Models find their steps in the registry, which lacks this provider at its first load."""
+        if QgsApplication.processingRegistry().providerById(self.id()) is self:
+            for model in MODELS:
+                self.addAlgorithm(model())

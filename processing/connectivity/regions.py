@@ -77,6 +77,7 @@ class Regions(Algorithm):
         yield raster_output("OUTPUT_SWEEP", tr("Sweep over the number of clusters"), tooltip, False)
         yield report_output()
         yield QgsProcessingOutputNumber("CLUSTERS_USED", tr("Number of clusters used"))
+        yield QgsProcessingOutputNumber("VARIABLES_USED", tr("Number of variables used"))
 
     def execute(self, run: "Run") -> None:
         from ...algorithms.networks.clusters import SWEEP, cluster_network
@@ -105,6 +106,7 @@ class Regions(Algorithm):
         limits = run.number("BOUNDARY_LIMIT"), run.number("MIN_AREA") / 100
         result = regionalise(network.grid, variables, inner, count, *limits, writing)
         run.outputs.values["CLUSTERS_USED"] = result.count
+        run.outputs.values["VARIABLES_USED"] = len(variables)
         _write_polygons(run, result)
         _write_rasters(run, result)
         if run.outputs.wants("OUTPUT_REPORT"):

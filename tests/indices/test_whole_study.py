@@ -1,20 +1,9 @@
-"""From the files of three models, through a Processing model, to their comparison."""
+"""From the files of three models, through the shipped Processing model, to their comparison."""
 
 from itertools import pairwise
 
 import numpy as np
-import processing
 import pytest
-from qgis.core import (
-    QgsProcessingModelAlgorithm,
-    QgsProcessingModelChildAlgorithm,
-    QgsProcessingModelChildParameterSource,
-    QgsProcessingModelOutput,
-    QgsProcessingModelParameter,
-    QgsProcessingParameterFeatureSource,
-    QgsProcessingParameterFile,
-    QgsProcessingParameterString,
-)
 
 from shelfsea.tests.indices.synthetic import (
     DEPTH_M,
@@ -28,11 +17,10 @@ from shelfsea.tests.indices.synthetic import (
     save,
     series,
 )
-from shelfsea.tests.support import as_parameters, table_of
+from shelfsea.tests.support import table_of
 
-Source = QgsProcessingModelChildParameterSource
 YEARS = 300
-CHAIN = ["nao", "mlotst", "no3", "bloom_peak_value"]
+CHAIN = ["nao", "mixing", "nutrient", "bloom_peak_value"]
 MODELS = {"A": (1, "360_day", 15), "B": (1850, "noleap", 1), "odd": (5901, "julian", 28)}
 
 
@@ -77,85 +65,49 @@ def model_files(folder, name, random):
     )[0]
 
 
-def study():
-    """Every index for one folder of files. Some add to an earlier table; the rest are joined."""
-    model = QgsProcessingModelAlgorithm("study", "test")
-    for parameter in (
-        QgsProcessingParameterFile("files", behavior=QgsProcessingParameterFile.Folder),
-        QgsProcessingParameterFeatureSource("sea"),
-        QgsProcessingParameterString("name"),
-    ):
-        model.addModelParameter(parameter, QgsProcessingModelParameter(parameter.name()))
-
-    def step(key, algorithm, **parameters):
-        child = QgsProcessingModelChildAlgorithm(f"shelfsea:{algorithm}")
-        child.setChildId(key)
-        for name, value in parameters.items():
-            sources = value if isinstance(value, list) else [Source.fromStaticValue(value)]
-            child.addParameterSources(name, sources)
-        if key == "joined":
-            output = QgsProcessingModelOutput("series", "series")
-            output.setChildId(key)
-            output.setChildOutputName("OUTPUT")
-            child.setModelOutputs({"series": output})
-        model.addChildAlgorithm(child)
-        return [Source.fromChildOutput(key, "OUTPUT")]
-
-    files, sea, name = ([Source.fromModelParameter(key)] for key in ("files", "sea", "name"))
-    basin = {"INPUT": files, "GROUP": name}
-    local = {**basin, "REGIONS": sea}
-    bloom = step("bloom", "bloomtiming", **local)
-    winter = {**local, "STATISTIC": 1, "SEASON_START": 11, "SEASON_END": 4}
-    mixing = step("mixing", "seasonalindex", **winter, VARIABLE="mlotst", TABLE=bloom)
-    tables = [
-        *step("nitrate", "seasonalindex", **winter, VARIABLE="no3", DEPTH_MAX=100, TABLE=mixing),
-        *step("nao", "naoindex", **basin, BLOOM=bloom),
-        *step("stratification", "stratification", **local, BLOOM=bloom),
-        *step("gyre", "gyreindex", **basin, BLOOM=bloom),
-        *step("inflow", "nutrientinflow", **local, BLOOM=bloom),
-        *step("means", "regionseries", **local, VARIABLES="intpp", STEP=2),
+@pytest.fixture(scope="module")
+def batch(run, tmp_path_factory):
+    """The results of the model for each set of files, as the rows of a batch give them."""
+    folder, random = tmp_path_factory.mktemp("study"), np.random.default_rng(0)
+    sea = polygons(folder / "sea.geojson", sea=(-28, 52, -22, 57))
+    return [
+        run(
+            "causalindices",
+            INPUT=[model_files(folder, name, random)],
+            GROUP=name,
+            REGIONS=sea,
+            TAU_MAX=2,
+            OUTPUT=folder / f"{name}_links.csv",
+            OUTPUT_SERIES=folder / f"{name}.csv",
+        )
+        for name in MODELS
     ]
-    step("joined", "joinseries", INPUT=tables)
-    model.updateDestinationParameters()
-    return model
 
 
 @pytest.fixture(scope="module")
-def joined(run, tmp_path_factory):
-    """The model is run once for each set of files, as the rows of a batch are."""
-    folder, random = tmp_path_factory.mktemp("study"), np.random.default_rng(0)
-    study().toFile(str(folder / "study.model3"))
-    model = QgsProcessingModelAlgorithm()
-    model.fromFile(str(folder / "study.model3"))
-    output = model.destinationParameterDefinitions()[0].name()
-    sea = polygons(folder / "sea.geojson", sea=(-28, 52, -22, 57))
-    tables = []
-    for name in MODELS:
-        tables.append(folder / f"{name}.csv")
-        row = {"files": model_files(folder, name, random), "sea": sea, "name": name}
-        processing.run(model, as_parameters({**row, output: tables[-1]}))
-    return run("joinseries", INPUT=tables, OUTPUT=folder / "all.csv")["OUTPUT"]
+def joined(run, batch):
+    return run("joinseries", INPUT=[row["OUTPUT_SERIES"] for row in batch])["OUTPUT"]
 
 
 def test_every_index_of_every_model_arrives(joined):
     table = table_of(joined)
     years = table.groupby("group").time.agg(["min", "size"])
     assert years.to_numpy().tolist() == [[first, YEARS] for first, *_ in MODELS.values()]
-    assert set(table) >= {*CHAIN, "stratification", "gyre", "inflow", "intpp"}
+    assert set(table) >= {*CHAIN, "stratification", "gyre", "inflow"}
     # Each model's first winter began before its record did.
     gaps = table.isna().sum()
-    assert gaps[gaps > 0].to_dict() == {"mlotst": 3, "no3": 3}
+    assert gaps[gaps > 0].to_dict() == {"mixing": 3, "nutrient": 3}
 
 
-def test_the_chain_is_recovered_and_the_odd_model_stands_out(run, joined):
+def test_the_chain_is_recovered_and_the_odd_model_stands_out(run, batch, joined):
     links = run("causaldiscovery", INPUT=joined, FIELDS=CHAIN, TAU_MAX=2)
     found = series(links).query("significant == 1 and source != target")
     planted = {(cause, "-->", effect, 0) for cause, effect in pairwise(CHAIN)}
     for name, rows in found.groupby("group"):
-        expected = {link for link in planted if name != "odd" or link[0] != "no3"}
+        expected = {link for link in planted if name != "odd" or link[0] != "nutrient"}
         assert set(zip(rows.source, rows.link, rows.target, rows.lag, strict=True)) == expected
     assert set(found.group) == set(MODELS)
 
-    pairs = series(run("causalcompare", INPUT=[links["OUTPUT"]]))
+    pairs = series(run("causalcompare", INPUT=[row["OUTPUT"] for row in batch]))
     with_odd = (pairs.group_a == "odd") | (pairs.group_b == "odd")
     assert pairs.dissimilarity[with_odd].min() > 2 * pairs.dissimilarity[~with_odd].max()

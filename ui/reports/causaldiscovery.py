@@ -101,7 +101,7 @@ def _graph_figures(graphs: Sequence[CausalGraph]) -> list[str | Figure]:
     figures: list[str | Figure] = [
         Figure(
             tr("Causal graphs, continued.") if start else caption,
-            partial(_draw_graphs, shown[start : start + size], variables, columns),
+            partial(draw_graphs, shown[start : start + size], variables, columns),
             row_inches * math.ceil(len(shown[start : start + size]) / columns) + 0.6,
         )
         for start in range(0, len(shown), size)
@@ -111,7 +111,7 @@ def _graph_figures(graphs: Sequence[CausalGraph]) -> list[str | Figure]:
     return figures
 
 
-def _draw_graphs(
+def draw_graphs(
     graphs: Sequence[CausalGraph], variables: Sequence[str], columns: int, canvas: Canvas
 ) -> None:
     # Placed by hand, since the layout engine would draw every panel twice.

@@ -1,0 +1,14 @@
+"""The models in the Toolbox: each paper's whole chain, and one that crosses papers."""
+
+from .causal import CausalIndices, CausalStudy
+from .connectivity import ConnectivityStudy, RegionCausality
+from .seabed import SedimentMap, SedimentStudy
+
+MODELS = (
+    ConnectivityStudy,
+    CausalIndices,
+    CausalStudy,
+    SedimentMap,
+    SedimentStudy,
+    RegionCausality,
+)
