@@ -25,6 +25,7 @@ dependencies:
   - jinja2>=3.1,<4
   - psutil>=5.9
   - gsw>=3.6,<4
+  - distributed>=2025.1 # Optional: only for running on a cluster.
   # Development
   - pytest>=8,<10
   - hypothesis>=6.100,<7

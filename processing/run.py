@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -18,6 +18,7 @@ from ..algorithms.errors import InputError
 from ..algorithms.io.staging import Staging
 from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
+from .cluster_input import SCHEDULER, connect
 from .layers import FeatureInput, LayerInputs, RasterInput
 from .outputs import Outputs
 from .recipe import Recipe
@@ -47,7 +48,7 @@ class Run:
         self.algorithm, self.parameters, self.context = algorithm, parameters, context
         self._feedback, self._layers = feedback, layers
         values = {n: v for n, v in parameters.items() if isinstance(v, str | int | float)}
-        plain = {d.name() for d in algorithm.parameterDefinitions() if d.type() in _PLAIN_TYPES}
+        plain = {d.name() for d in self._recorded_inputs() if d.type() in _PLAIN_TYPES}
         self.recipe = Recipe(algorithm.key, {name: values[name] for name in plain & values.keys()})
         """Goes with every output layer. Algorithms add what a click on one needs to know."""
         self._choices: list[str] = []
@@ -77,6 +78,21 @@ class Run:
 
     def finish(self) -> dict[str, Any]:
         return self.outputs.deliver(self.progress)
+
+    def cluster(self) -> Executor | None:
+        """Connect to the cluster that SCHEDULER names, if any, until the run ends."""
+        if not (address := self.text(SCHEDULER)):
+            return None
+        cluster = self._cleanup.enter_context(connect(address, self.progress))
+        # Only to the log: a report is the same wherever its work was done.
+        self._feedback.pushInfo(
+            tr(
+                "Workers in the cluster: {workers}. Threads in all: {threads}.",
+                workers=len(cluster.threads),
+                threads=sum(cluster.threads.values()),
+            )
+        )
+        return cluster
 
     def is_set(self, name: str) -> bool:
         value = self.parameters.get(name)
@@ -170,9 +186,14 @@ class Run:
         """The label and value of each input that is set. Files are named without their folders."""
         return [
             (definition.description(), self._shown(definition))
-            for definition in self.algorithm.parameterDefinitions()
-            if not definition.isDestination() and self.is_set(definition.name())
+            for definition in self._recorded_inputs()
+            if self.is_set(definition.name())
         ]
+
+    def _recorded_inputs(self) -> list[Any]:
+        """Layers and reports are passed on, and must neither name a cluster nor lead to one."""
+        definitions = self.algorithm.parameterDefinitions()
+        return [d for d in definitions if not d.isDestination() and d.name() != SCHEDULER]
 
     def _shown(self, definition: Any) -> str:
         name, kind = definition.name(), definition.type()

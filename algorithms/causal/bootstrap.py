@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ..memory import require_memory
-from ..parallel import map_pieces
+from ..parallel import map_reporting
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .discovery import Settings, graph_of, overlaps, sample_of
@@ -33,13 +33,13 @@ def with_bootstrap(
     require_memory(80.0 * repeats * graph.marks.size, tr("The bootstrap"), tr("Lower BOOTSTRAP."))
     sample = sample_of(series, settings)
 
-    def redrawn(repeat: int) -> CausalGraph:
+    def redrawn(repeat: int, own: Progress) -> CausalGraph:
         # By name, so that a group's result does not depend on which others are in the table.
         random = np.random.default_rng([settings.seed, zlib.crc32(series.name.encode()), repeat])
         steps = _block_draw(sample.shape[2], random)
-        return graph_of(series, sample[:, :, steps], settings, progress)
+        return graph_of(series, sample[:, :, steps], settings, own)
 
-    draws = list(map_pieces(redrawn, range(repeats), progress, executor))
+    draws = list(map_reporting(redrawn, range(repeats), progress, executor))
     strengths = np.array([draw.strength for draw in draws])
     low, high = np.quantile(strengths, [0.025, 0.975], axis=0)
 

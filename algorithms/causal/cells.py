@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..legend import MapClass, distinct_colour
-from ..parallel import map_pieces, slices
+from ..parallel import map_reporting, slices
 from ..progress import SILENT, Progress
 from ..seamatrix import SeaMatrix
 from ..timeaxis import TimeAxis
@@ -97,20 +97,21 @@ def driver_map(
 ) -> DriverMap:
     """Each of `anomalies` is (step, cell), or (step, 1) if basin-wide. The target is last."""
     columns = np.broadcast_arrays(*anomalies)
-    quiet = replace(progress, warn=SILENT.warn)
 
-    def work(cells: slice) -> tuple[np.ndarray, list[str]]:
-        values = np.stack([column[:, cells].T for column in columns], axis=2, dtype=float)
+    def work(values: np.ndarray, own: Progress) -> tuple[np.ndarray, list[str]]:
+        quiet = replace(own, warn=SILENT.warn)
         results = np.full((3, len(variables), len(values)), np.nan)
         remarks = []
-        for index, cell in enumerate(values):
-            progress.check()
+        for index, cell in enumerate(values.astype(float)):
+            own.check()
             series = Series("", tuple(variables), cell, time)
             remarks += _analyse(series, settings, quiet, results[:, :, index])
         return results, remarks
 
-    pieces = slices(columns[0].shape[1], _CELLS_PER_PIECE)
-    results, remarks = zip(*map_pieces(work, pieces, progress, executor), strict=True)
+    groups = slices(columns[0].shape[1], _CELLS_PER_PIECE)
+    pieces = (np.stack([column[:, cells].T for column in columns], axis=2) for cells in groups)
+    outcomes = map_reporting(work, pieces, progress, executor, count=len(groups))
+    results, remarks = zip(*outcomes, strict=True)
     strength, lag, is_directed = np.concatenate(results, axis=2)
     counted = [
         tr("In {count} cells, {remark}.", count=count, remark=remark)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -13,7 +12,7 @@ from tigramite.pcmci import PCMCI
 
 from ..errors import InputError
 from ..memory import require_memory
-from ..parallel import map_pieces
+from ..parallel import map_reporting
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
@@ -60,8 +59,10 @@ def discover_all(
     progress: Progress = SILENT,
     executor: Executor | None = None,
 ) -> list[CausalGraph]:
-    work = partial(discover, settings=settings, progress=progress)
-    return list(map_pieces(work, groups, progress, executor))
+    def work(series: Series, own: Progress) -> CausalGraph:
+        return discover(series, settings, own)
+
+    return list(map_reporting(work, groups, progress, executor))
 
 
 def sample_of(series: Series, settings: Settings) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Reads predictors and writes maps block by block, so memory does not grow with the grid."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -66,6 +66,19 @@ def write_maps(
     rock = rock or RockMask(grid)
     overview = MapOverview(mapper, grid, bool(mapper.model.rock or rock.bands or rock.polygons))
     cells_with, cells_mapped, cells_with_any = np.zeros(len(bands), int), 0, 0
+    windows = blocks(grid, _BLOCK_SIZE)
+
+    def read() -> Iterator[tuple[np.ndarray, np.ndarray | None, Progress]]:
+        nonlocal cells_with, cells_mapped, cells_with_any
+        # Reading runs ahead of mapping, so it does not move the progress bar.
+        for (rows, columns), part in zip(windows, progress.split(*[1] * len(windows)), strict=True):
+            values = read_block(bands, grid, rows, columns, part)
+            is_known = ~np.isnan(values)
+            cells_with += is_known.sum(axis=(1, 2))
+            cells_mapped += is_known.all(axis=0).sum()
+            cells_with_any += is_known.any(axis=0).sum()
+            yield values, rock.block(rows, columns), part
+
     with ExitStack() as stack:
         writers = {
             product: stack.enter_context(
@@ -81,13 +94,8 @@ def write_maps(
             )
             for product, path in paths.items()
         }
-        for (rows, columns), part in progress.each(blocks(grid, _BLOCK_SIZE)):
-            values = read_block(bands, grid, rows, columns, part)
-            is_known = ~np.isnan(values)
-            cells_with += is_known.sum(axis=(1, 2))
-            cells_mapped += is_known.all(axis=0).sum()
-            cells_with_any += is_known.any(axis=0).sum()
-            maps = mapper.map_block(values, rock.block(rows, columns), part, executor)
+        mapped = mapper.map_blocks(read(), progress, executor)
+        for (rows, columns), maps in zip(windows, mapped, strict=True):
             overview.add(maps, rows, columns)
             for product, write in writers.items():
                 write(maps[product], rows.start, columns.start)

@@ -1,6 +1,7 @@
 """Regions that hold across variables (Higgs et al., Figs. 6 and 7)."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from string import ascii_uppercase
 
@@ -11,6 +12,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from ..grids.grid import Grid
+from ..parallel import fill_pieces, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .clusters import NO_LABEL, Clusters, Sweep, matched
@@ -105,21 +107,38 @@ def letter(region: int) -> str:
     return (letter(region // 26 - 1) if region >= 26 else "") + ascii_uppercase[region % 26]
 
 
+def correlations_among(
+    ranks: Ranks, cells: np.ndarray, executor: Executor | None = None
+) -> np.ndarray:
+    """NaN for a node with itself, and for a cell that this variable lacks."""
+    rows = np.searchsorted(ranks.cells, cells).clip(max=len(ranks) - 1)
+    # In pieces, since with BLAS's own threads the last digits would depend on their number.
+    correlations, pieces = np.empty((len(rows), len(rows)), np.float32), slices(len(rows), 500)
+    fill_pieces(correlations, lambda p: ranks.between(rows[p], rows), pieces, SILENT, executor)
+    is_absent = ranks.cells[rows] != cells
+    correlations[is_absent] = correlations[:, is_absent] = np.nan
+    np.fill_diagonal(correlations, np.nan)
+    return correlations
+
+
 class InnerCorrelation:
     """Keeps the correlations of a sample of nodes, since regions are known only at the end."""
 
     def __init__(self) -> None:
         self.cells = np.empty(0, int)
 
-    def add(self, ranks: Ranks) -> None:
+    def sample(self, ranks: Ranks) -> np.ndarray:
+        """The cells of the sample, which is drawn from the first variable."""
         if self.cells.size == 0:
             self.cells = np.sort(np.random.default_rng(0).permutation(ranks.cells)[:_SAMPLE_NODES])
             self._total, self._count = np.zeros((2, len(self.cells), len(self.cells)), np.float32)
-        rows = np.searchsorted(ranks.cells, self.cells).clip(max=len(ranks) - 1)
-        correlations = ranks.between(rows, rows)
-        is_absent = ranks.cells[rows] != self.cells
-        correlations[is_absent] = correlations[:, is_absent] = np.nan
-        np.fill_diagonal(correlations, np.nan)
+        return self.cells
+
+    def add(self, ranks: Ranks) -> None:
+        self.add_correlations(correlations_among(ranks, self.sample(ranks)))
+
+    def add_correlations(self, correlations: np.ndarray) -> None:
+        """One variable's `correlations_among` the sample, which a cluster may have computed."""
         is_known = correlations == correlations
         self._total += np.where(is_known, correlations, 0)
         self._count += is_known

@@ -1,15 +1,17 @@
 """Turns blocks of predictor values into blocks of maps."""
 
-from collections.abc import Collection
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from ..errors import InputError
-from ..parallel import map_pieces, slices
+from ..parallel import map_reporting, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .estimates import Estimates, Estimator, Questions
@@ -23,6 +25,8 @@ NOT_MAPPED = 255
 """Nodata in the area of applicability, where 0 means outside."""
 
 _SIDE = 8
+# Enough that sending a piece to a cluster takes far less time than mapping it.
+_TILES_PER_PIECE = 256
 
 
 class Product(Enum):
@@ -95,19 +99,55 @@ class Mapper:
         executor: Executor | None = None,
     ) -> Maps:
         """`values` is (predictors, rows, columns); a cell that lacks one of them is not mapped."""
-        shape = values.shape[1:]
-        flat = values.reshape(len(values), -1)
-        tiles = _tiles(~np.isnan(values).any(axis=0))
-        groups = [tiles[s].ravel() for s in slices(len(tiles), tiles_per_piece(self.model.forests))]
-        pieces = [np.where(cells >= 0, flat[:, cells], np.nan) for cells in groups]
-        maps = {p: np.full((len(self.band_names(p)), *shape), p.blank) for p in self.products}
-        results = map_pieces(self._map_cells, pieces, progress, executor)
-        for cells, bands in zip(groups, results, strict=True):
-            for product, image in maps.items():
-                image.reshape(len(image), -1)[:, cells[cells >= 0]] = bands[product]
-        if is_rock is not None:
-            self._put_rock(maps, is_rock)
+        (maps,) = self.map_blocks([(values, is_rock, progress)], progress, executor)
         return maps
+
+    def map_blocks(
+        self,
+        blocks: Iterable[tuple[np.ndarray, np.ndarray | None, Progress]],
+        progress: Progress = SILENT,
+        executor: Executor | None = None,
+    ) -> Iterator[Maps]:
+        """As `map_block` for each block, which brings its own stretch of the progress bar.
+
+        Blocks are taken as far ahead as it needs to keep the executor busy.
+        """
+        waiting: deque[tuple[tuple[int, ...], list[np.ndarray], np.ndarray | None, Progress]]
+        waiting = deque()
+
+        def pieces() -> Iterator[np.ndarray]:
+            for values, is_rock, part in blocks:
+                tiles, flat = _tiles(~np.isnan(values).any(axis=0)), values.reshape(len(values), -1)
+                # A block of land has a piece too, an empty one, which keeps its place in line.
+                groups = [tiles[s].ravel() for s in slices(len(tiles) or 1, _TILES_PER_PIECE)]
+                waiting.append((values.shape[1:], groups, is_rock, part))
+                yield from (np.where(cells >= 0, flat[:, cells], np.nan) for cells in groups)
+
+        results = map_reporting(self._map_tiles, pieces(), progress, executor)
+        for first in results:
+            shape, groups, is_rock, part = waiting.popleft()
+            maps = self._blank_maps(shape)
+            for (cells, _), bands in zip(part.each(groups), chain([first], results), strict=False):
+                for product, image in maps.items():
+                    image.reshape(len(image), -1)[:, cells[cells >= 0]] = bands[product]
+            if is_rock is not None:
+                self._put_rock(maps, is_rock)
+            yield maps
+
+    def _blank_maps(self, shape: tuple[int, ...]) -> Maps:
+        return {p: np.full((len(self.band_names(p)), *shape), p.blank) for p in self.products}
+
+    def _map_tiles(self, values: np.ndarray, progress: Progress) -> Maps:
+        """The bands of those cells that have values, a few tiles at a time."""
+        steps = slices(values.shape[1], _SIDE * _SIDE * tiles_per_piece(self.model.forests))
+        parts = [self._blank_maps((0,))]
+        parts += (self._map_cells(values[:, cells]) for cells, _ in progress.each(steps))
+        return {
+            product: np.concatenate(
+                [part[product] for part in parts], 1, dtype=product.blank.dtype, casting="unsafe"
+            )
+            for product in self.products
+        }
 
     @cached_property
     def _questions(self) -> Questions:
@@ -121,7 +161,6 @@ class Mapper:
         return self._questions.responses(self.model.percent)
 
     def _map_cells(self, values: np.ndarray) -> Maps:
-        """The bands of those cells that have values."""
         model, is_known = self.model, ~np.isnan(values[0])
         features = encode(model.predictors, values).features
         features[0, ~is_known] = np.nan

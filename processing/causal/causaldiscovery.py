@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ...algorithms.errors import InputError
 from ...algorithms.translation import tr
 from ..algorithm import CAUSAL, Algorithm, Definition
+from ..cluster_input import scheduler_parameter
 from ..cube_input import ANOMALIES
 from ..parameters import (
     SourceType,
@@ -78,6 +79,7 @@ class CausalDiscovery(Algorithm):
         tooltip = tr("Chains of up to this many links are listed as indirect paths.")
         yield advanced(number("PATH_LINKS", tr("Longest path (links)"), tooltip, 4, 2, 6))
         yield seed()
+        yield scheduler_parameter()
         yield from region_maps.input_parameters()
         tooltip = tr("A row for every pair of variables at every lag, in each group.")
         yield table_output("OUTPUT", tr("Links"), tooltip)
@@ -95,6 +97,7 @@ class CausalDiscovery(Algorithm):
         from ...algorithms.causal.paths import indirect_paths
         from ...algorithms.io.links import links_table, write_graphml
 
+        executor = run.cluster() or run.executor
         groups = discovery_input.read_groups(run, "INPUT", "FIELDS", run.fields("GROUP_FIELD"))
         settings = discovery_input.read_settings(run, groups[0].variables, discovery_input.TESTS)
         settings = replace(settings, seed=run.integer("SEED"))
@@ -103,10 +106,10 @@ class CausalDiscovery(Algorithm):
         regions = region_maps.read_regions(run, groups)
 
         finding, resampling, writing = run.progress.split(3, 3 * repeats, 1)
-        graphs = discover_all(groups, settings, finding, run.executor)
+        graphs = discover_all(groups, settings, finding, executor)
         if repeats:
             graphs = [
-                with_bootstrap(graph, series, settings, repeats, part, run.executor)
+                with_bootstrap(graph, series, settings, repeats, part, executor)
                 for graph, (series, part) in zip(graphs, resampling.each(groups), strict=True)
             ]
         graphs = [replace(graph, run=run.text("RUN")) for graph in graphs]

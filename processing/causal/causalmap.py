@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import CAUSAL, Algorithm, Definition
+from ..cluster_input import scheduler_parameter
 from ..parameters import raster_output, report_output
 from . import cell_input, discovery_input
 
@@ -40,6 +41,7 @@ class CausalMap(Algorithm):
 
     def declare(self) -> Iterator[Definition]:
         yield from cell_input.parameters()
+        yield scheduler_parameter()
         tooltip = tr("A band per driver: the partial correlation of its strongest link, or 0.")
         yield raster_output("OUTPUT", tr("Strength"), tooltip)
         tooltip = tr("The same bands: the lag of that link in time steps, or nodata.")
@@ -52,9 +54,10 @@ class CausalMap(Algorithm):
         from ...algorithms.causal.cells import driver_map
 
         reading, working, writing = run.progress.split(2, 17, 1)
+        executor = run.cluster() or run.executor
         source = cell_input.read_cells(run, reading)
         found = driver_map(
-            source.variables, source.anomalies, source.time, source.settings, working, run.executor
+            source.variables, source.anomalies, source.time, source.settings, working, executor
         )
         writing.update(0)
         _write_maps(run, source, found)

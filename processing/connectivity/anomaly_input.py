@@ -1,6 +1,7 @@
 """What the connectivity algorithms share: from the cube input to each variable's anomalies."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
@@ -10,6 +11,7 @@ from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import Definition
 from ..parameters import advanced, number
+from .variables import Variables
 
 if TYPE_CHECKING:
     import numpy as np
@@ -99,50 +101,34 @@ class AnomalyInput:
         return automatic_method(matrix.time) if method == "automatic" else method
 
     def anomalies(self, matrix: "SeaMatrix", progress: Progress) -> "SeaMatrix":
-        from ...algorithms import anomalies
+        from ...algorithms.networks.variables import anomalies_of
 
         run, method = self._run, self.method_for(matrix)
-        try:
-            values, time = anomalies.anomalies(
-                matrix.values, matrix.time, method, run.integer("WINDOW"), progress, run.executor
-            )
-        except InputError as error:
-            raise InputError(f"{matrix.name}: {error}") from error
-        first, last = matrix.time.span()
-        progress.inform(
-            tr(
-                "{name}: {steps} steps from {first} to {last}, {cells} cells. Anomalies: {method}.",
-                name=matrix.name,
-                steps=len(matrix.time),
-                first=first,
-                last=last,
-                cells=len(matrix.sea_cells),
-                method=anomalies.describe(method),
-            )
-        )
-        return replace(matrix, values=values, time=time)
+        return anomalies_of(matrix, method, run.integer("WINDOW"), progress, run.executor)
+
+    def variables(
+        self,
+        progress: Progress,
+        cluster: Executor | None = None,
+        coarsen: "Callable[[SeaMatrix], SeaMatrix]" = lambda matrix: matrix,
+    ) -> Variables:
+        """Files are always read here, so a cluster needs no access to them."""
+        from ...algorithms.networks.variables import Variable
+
+        def read(cube: "Cube", reading: Progress) -> Variable | None:
+            if (matrix := self.sea_matrix(cube, reading)) is None:
+                return None
+            matrix = coarsen(matrix)
+            return Variable(matrix, self.method_for(matrix), self._run.integer("WINDOW"))
+
+        return Variables(self.cubes, read, progress, self._run.executor, cluster)
 
     def analyse(
-        self,
-        analysis: "Callable[[Ranks, Progress], Result]",
-        progress: Progress,
-        coarsen: "Callable[[SeaMatrix], SeaMatrix]" = lambda matrix: matrix,
+        self, analysis: "Callable[[Ranks, Progress], Result]", progress: Progress
     ) -> "list[Result]":
-        """Apply `analysis` to each variable's ranked anomalies."""
-        from ...algorithms.networks.correlation import Ranks
-
-        results = []
-        for cube, part in progress.each(self.cubes):
-            reading, removing, ranking, analysing = part.split(2, 1, 1, 4)
-            matrix = self.sea_matrix(cube, reading)
-            if matrix is None:
-                continue
-            matrix = self.anomalies(coarsen(matrix), removing)
-            ranks = Ranks.of(matrix, ranking, self._run.executor)
-            del matrix
-            results.append(analysis(ranks, analysing))
-            del ranks  # Before the next variable is read.
-        return results
+        """Apply `analysis` to each variable's ranked anomalies, on this machine."""
+        variables = self.variables(progress)
+        return list(variables.analyse(lambda ranks, progress, executor: analysis(ranks, progress)))
 
     def _leave_out(self, cube: "Cube") -> None:
         reason = tr(

@@ -1,6 +1,7 @@
 """The parameters of the growing circles."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...algorithms.translation import tr
@@ -8,8 +9,9 @@ from ..algorithm import Definition
 from ..parameters import advanced, choice, number, text
 
 if TYPE_CHECKING:
-    from ...algorithms.networks.circles import Circles, Measure
+    from ...algorithms.networks.circles import Circles, LengthScales, Measure
     from ..run import Run
+    from .variables import Variables
 
 _MEASURES: "dict[Measure, str]" = {
     "disc": tr("Disc (mean inside the circle)"),
@@ -37,3 +39,9 @@ def read_circles(run: "Run") -> "Circles":
         run.choice("MEASURE", _MEASURES),
         run.optional_number("MAX_RADIUS"),
     )
+
+
+def grow_circles(variables: "Variables", circles: "Circles") -> "list[LengthScales]":
+    from ...algorithms.networks.circles import length_scales
+
+    return list(variables.analyse(partial(length_scales, circles=circles)))

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 from ...algorithms.legend import MapClass
 from ...algorithms.translation import tr
 from ..algorithm import CONNECTIVITY, Algorithm, Definition
+from ..cluster_input import scheduler_parameter
 from ..parameters import raster_output, report_output, table_output
 from .anomaly_input import METHOD_SOURCE, MODULES, AnomalyInput, anomaly_parameters
-from .circle_input import circle_parameters, read_circles
+from .circle_input import circle_parameters, grow_circles, read_circles
 
 if TYPE_CHECKING:
     from ...algorithms.grids.grid import Grid
@@ -44,6 +45,7 @@ class LengthScales(Algorithm):
     def declare(self) -> Iterator[Definition]:
         yield from anomaly_parameters()
         yield from circle_parameters()
+        yield scheduler_parameter()
         tooltip = tr("In km: a band per variable and threshold, thresholds varying fastest.")
         yield raster_output("OUTPUT", tr("Length-scales"), tooltip)
         tooltip = tr("The same bands: 1 where the threshold is never reached, and 0 where it is.")
@@ -55,14 +57,10 @@ class LengthScales(Algorithm):
     def execute(self, run: "Run") -> None:
         import pandas as pd
 
-        from ...algorithms.networks.circles import length_scales
-
         opening, working, writing = run.progress.split(1, 18, 1)
-        circles = read_circles(run)
+        circles, cluster = read_circles(run), run.cluster()
         source = AnomalyInput(run, opening)
-        results = source.analyse(
-            lambda ranks, part: length_scales(ranks, circles, part, run.executor), working
-        )
+        results = grow_circles(source.variables(working, cluster), circles)
         for result in results:
             _log(run, result)
         writing.update(0)

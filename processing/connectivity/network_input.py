@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...algorithms.errors import InputError
-from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from ..algorithm import Definition
 from ..parameters import number
 
 if TYPE_CHECKING:
     from ...algorithms.grids.grid import Grid
+    from ...algorithms.networks.analyses import Linking
     from ...algorithms.networks.correlation import Ranks
-    from ...algorithms.networks.network import Links
     from ...algorithms.seamatrix import SeaMatrix
     from ..run import Run
 
@@ -36,7 +35,7 @@ class NetworkInput:
     """The first variable sets the size of the nodes and the number of links for all."""
 
     def __init__(self, run: "Run", grid: "Grid") -> None:
-        self._run, self._size, self._count = run, run.integer("COARSEN"), 0
+        self._run, self._size = run, run.integer("COARSEN")
         self.grid = grid
         """That of the nodes, once a variable has been coarsened."""
 
@@ -59,25 +58,7 @@ class NetworkInput:
         self._run.progress.inform(tr("A node is {size} × {size} cells.", size=self._size))
         return coarse
 
-    def links(self, ranks: "Ranks", progress: Progress) -> "Links":
-        from ...algorithms.networks.network import link_count, strongest_links
+    def linking(self, first: "Ranks") -> "Linking":
+        from ...algorithms.networks.analyses import Linking
 
-        if not self._count:
-            self._count = link_count(len(ranks), self._run.number("DENSITY") / 100)
-            progress.inform(
-                tr(
-                    "Each network has {count:,} links: a density of {density:.2%}.",
-                    count=self._count,
-                    density=self._count / (len(ranks) * (len(ranks) - 1) / 2),
-                )
-            )
-        links = strongest_links(ranks, self._count, progress, self._run.executor)
-        if len(links) < self._count:
-            progress.warn(
-                tr(
-                    "{name} has only {count:,} positive correlations, and so fewer links.",
-                    name=ranks.name,
-                    count=len(links),
-                )
-            )
-        return links
+        return Linking.at_density(len(first), self._run.number("DENSITY") / 100, self._run.progress)

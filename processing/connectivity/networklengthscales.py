@@ -9,14 +9,16 @@ from qgis.core import Qgis
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from ..algorithm import CONNECTIVITY, Algorithm, Definition
+from ..cluster_input import scheduler_parameter
 from ..parameters import SourceType, advanced, number, raster_output, report_output, table_output
 from .anomaly_input import METHOD_SOURCE, MODULES, AnomalyInput, anomaly_parameters
+from .circle_input import grow_circles
 from .network_input import NetworkInput, network_parameters
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from ...algorithms.networks.correlation import Ranks
+    from ...algorithms.networks.circles import LengthScales
     from ...algorithms.networks.pattern import Pattern
     from ..run import Run
 
@@ -51,6 +53,7 @@ class NetworkLengthScales(Algorithm):
         yield advanced(number("THRESHOLD", tr("Threshold for scaling"), tooltip, 0.5, 0.01, 0.99))
         tooltip = tr("The layer of links holds this many of each variable's strongest.")
         yield advanced(number("LINKS", tr("Links to draw"), tooltip, 2000, 1, 1_000_000))
+        yield scheduler_parameter()
         yield raster_output("OUTPUT", tr("Length pattern f(x)"), tr("Its mean over the sea is 1."))
         tooltip = tr("In km, a band per variable.")
         yield raster_output("OUTPUT_LENGTHS", tr("Network lengths"), tooltip, False)
@@ -73,22 +76,24 @@ class NetworkLengthScales(Algorithm):
         yield report_output()
 
     def execute(self, run: "Run") -> None:
-        from ...algorithms.networks.footprints import Footprints
+        from ...algorithms.networks.analyses import footprints_of
+        from ...algorithms.networks.circles import Circles
         from ...algorithms.networks.pattern import Pattern
 
         scaling_weight = 18 if run.outputs.wants("OUTPUT_SCALED") else 0
         opening, working, scaling, writing = run.progress.split(1, 18, scaling_weight, 1)
+        cluster = run.cluster()
         source = AnomalyInput(run, opening)
         network = NetworkInput(run, source.grid)
-        variables = source.analyse(
-            lambda ranks, part: Footprints.of(
-                ranks, network.links(ranks, part), run.integer("LINKS")
-            ),
-            working,
-            network.coarsen,
-        )
-        pattern = Pattern.of(network.grid, variables)
-        means = dict(source.analyse(partial(_mean_length, run), scaling)) if scaling_weight else {}
+        variables = source.variables(working, cluster, network.coarsen)
+        linking, shown = network.linking(variables.first_ranks()), run.integer("LINKS")
+        footprints = variables.analyse(partial(footprints_of, linking, shown))
+        pattern = Pattern.of(network.grid, list(footprints))
+        means = {}
+        if scaling_weight:
+            circles = Circles([run.number("THRESHOLD")])
+            for lengths in grow_circles(source.variables(scaling, cluster), circles):
+                means[lengths.name] = _mean_length(lengths, scaling)
         writing.update(0)
         _write_lines(run, pattern)
         _write_rasters(run, pattern, means)
@@ -100,21 +105,18 @@ class NetworkLengthScales(Algorithm):
             run.write_report(pattern_report(pattern))
 
 
-def _mean_length(run: "Run", ranks: "Ranks", progress: Progress) -> tuple[str, float]:
+def _mean_length(lengths: "LengthScales", progress: Progress) -> float:
     """NaN where most cells never reach the threshold, since the mean of the rest would mislead."""
-    from ...algorithms.networks.circles import Circles, length_scales
-
-    lengths = length_scales(ranks, Circles([run.number("THRESHOLD")]), progress, run.executor)
     (summary,) = lengths.summaries()
     if summary.unreached_share < 0.5:
-        return ranks.name, summary.mean_km
+        return summary.mean_km
     progress.warn(
         tr(
             "{name} has no scaled length-scales: most cells never fall to THRESHOLD. Raise it.",
-            name=ranks.name,
+            name=lengths.name,
         )
     )
-    return ranks.name, float("nan")
+    return float("nan")
 
 
 def _write_lines(run: "Run", pattern: "Pattern") -> None:

@@ -1,14 +1,15 @@
 """`shelfsea:regions`"""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from qgis.core import Qgis, QgsProcessingOutputNumber
 
 from ...algorithms.legend import distinct_colour, numbered_classes
-from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from ..algorithm import CONNECTIVITY, Algorithm, Definition
+from ..cluster_input import scheduler_parameter
 from ..parameters import (
     SourceType,
     advanced,
@@ -20,11 +21,11 @@ from ..parameters import (
 )
 from .anomaly_input import METHOD_SOURCE, MODULES, AnomalyInput, anomaly_parameters
 from .network_input import NetworkInput, network_parameters
+from .variables import Variables
 
 if TYPE_CHECKING:
     from ...algorithms.networks.clusters import Clusters
-    from ...algorithms.networks.correlation import Ranks
-    from ...algorithms.networks.regions import Regionalisation
+    from ...algorithms.networks.regions import InnerCorrelation, Regionalisation
     from ..run import Run
 
 
@@ -66,6 +67,7 @@ class Regions(Algorithm):
         tooltip = tr("Smaller areas are not robust regions.")
         yield advanced(number("MIN_AREA", tr("Least area (% of the sea)"), tooltip, 1.0, 0.0, 100))
         yield seed()
+        yield scheduler_parameter()
         yield raster_output("OUTPUT", tr("Clusters"), tr("Labels from 1, a band per variable."))
         tooltip = tr("The share of variables, from 0 to 1, for which a node lies on a boundary.")
         yield raster_output("OUTPUT_BOUNDARIES", tr("Boundary frequency"), tooltip)
@@ -80,29 +82,15 @@ class Regions(Algorithm):
         yield QgsProcessingOutputNumber("VARIABLES_USED", tr("Number of variables used"))
 
     def execute(self, run: "Run") -> None:
-        from ...algorithms.networks.clusters import SWEEP, cluster_network
-        from ...algorithms.networks.network import links_above
-        from ...algorithms.networks.regions import InnerCorrelation, regionalise
+        from ...algorithms.networks.regions import regionalise
 
         opening, working, writing = run.progress.split(1, 18, 1)
+        cluster, count = run.cluster(), run.integer("CLUSTERS")
         source = AnomalyInput(run, opening)
-        network, inner = NetworkInput(run, source.grid), InnerCorrelation()
-        count, threshold = run.integer("CLUSTERS"), run.optional_number("THRESHOLD")
-        sweeps = count == 0 or run.outputs.wants("OUTPUT_SWEEP")
-
-        def cluster(ranks: "Ranks", progress: Progress) -> "Clusters":
-            linking, clustering = progress.split(1, 1)
-            if threshold is None:
-                links = network.links(ranks, linking)
-            else:
-                links = links_above(ranks, threshold, linking, run.executor)
-            inner.add(ranks)
-            counts = [k for k in (count, *(SWEEP if sweeps else ())) if k]
-            return cluster_network(
-                ranks, links, counts, run.integer("SEED"), clustering, run.executor
-            )
-
-        variables = source.analyse(cluster, working, network.coarsen)
+        network = NetworkInput(run, source.grid)
+        variables, inner = _clusters(
+            run, network, source.variables(working, cluster, network.coarsen)
+        )
         limits = run.number("BOUNDARY_LIMIT"), run.number("MIN_AREA") / 100
         result = regionalise(network.grid, variables, inner, count, *limits, writing)
         run.outputs.values["CLUSTERS_USED"] = result.count
@@ -113,6 +101,30 @@ class Regions(Algorithm):
             from ...ui.reports.regions import regions_report
 
             run.write_report(regions_report(result))
+
+
+def _clusters(
+    run: "Run", network: NetworkInput, variables: Variables
+) -> "tuple[list[Clusters], InnerCorrelation]":
+    from ...algorithms.networks.analyses import Linking, clusters_of
+    from ...algorithms.networks.clusters import SWEEP
+    from ...algorithms.networks.regions import InnerCorrelation
+
+    count = run.integer("CLUSTERS")
+    sweeps = count == 0 or run.outputs.wants("OUTPUT_SWEEP")
+    counts = [k for k in (count, *(SWEEP if sweeps else ())) if k]
+    inner = InnerCorrelation()
+    sample = inner.sample(variables.first_ranks())
+    if run.is_set("THRESHOLD"):
+        linking = Linking(threshold=run.number("THRESHOLD"))
+    else:
+        linking = network.linking(variables.first_ranks())
+    analysis = partial(clusters_of, linking, counts, run.integer("SEED"), sample)
+    found = []
+    for clusters, correlations in variables.analyse(analysis):
+        found.append(clusters)
+        inner.add_correlations(correlations)
+    return found, inner
 
 
 def _write_polygons(run: "Run", result: "Regionalisation") -> None:

@@ -9,6 +9,7 @@ from qgis.core import QgsProcessingParameterFile
 
 from ...algorithms.translation import tr
 from ..algorithm import SEABED, Algorithm, Definition
+from ..cluster_input import scheduler_parameter
 from ..parameters import (
     SourceType,
     advanced,
@@ -91,6 +92,7 @@ class SedimentPredict(Algorithm):
         yield advanced(raster("GRID", tr("Grid"), tooltip, optional=True))
         tooltip = tr('In Folk 15, a sediment is "slightly gravelly" from this much gravel upwards.')
         yield advanced(number("TRACE", tr("Trace of gravel (%)"), tooltip, 1.0, 0.0, 5))
+        yield scheduler_parameter()
 
         yield raster_output("OUTPUT", tr("Fractions"), tr("Mud, sand and gravel in percent."))
         tooltip = tr("The lower end, upper end and width, for both log-ratios and each fraction.")
@@ -120,6 +122,7 @@ class SedimentPredict(Algorithm):
         from ...ui.styles.sediment import present
 
         reading, mapping, _ = run.progress.split(1, 30, 1)
+        executor = run.cluster() or run.executor
         model = read_model(Path(run.files("MODEL")[0]), reading)
         outputs = {product: f"OUTPUT_{product.name}" for product in Product}
         outputs[Product.FRACTIONS] = "OUTPUT"
@@ -148,9 +151,7 @@ class SedimentPredict(Algorithm):
         ]
         grid = choose_grid(run, bands, model.grid)
         paths = {product: run.outputs.path(name) for product, name in outputs.items()}
-        overview = write_maps(
-            mapper, bands, grid, paths, _rock_mask(run, grid), mapping, run.executor
-        )
+        overview = write_maps(mapper, bands, grid, paths, _rock_mask(run, grid), mapping, executor)
         for product, title, style in present(overview):
             if product in outputs:
                 run.outputs.raster(outputs[product], title, style)
