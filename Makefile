@@ -1,6 +1,6 @@
 RUN := tools/run
 
-.PHONY: demo qgis zip test test-install lint messages
+.PHONY: demo qgis zip test test-install bench bench-wide lint messages
 
 demo: ## Run the main jobs on the example sea; leaves a project, pictures and reports in demo/
 	$(RUN) python -m shelfsea.tools.demo demo
@@ -16,6 +16,12 @@ test:
 
 test-install: ## Install in each way on a QGIS without the packages; takes minutes, and the network
 	$(RUN) pytest tests/install/from_scratch.py
+
+# The peers go beside the environment and not into it, so that nothing else can come to need them.
+bench: ## Time Shelf Sea beside its peers; ROWS="network bpi" picks rows
+	@$(RUN) bash -c 'peers=$$CONDA_PREFIX-peers-$$(cksum <benchmarks/peers.txt | cut -d" " -f1); \
+		[ -d "$$peers" ] || pip install -q --no-deps --target "$$peers" -r benchmarks/peers.txt >&2; \
+		PYTHONPATH=$$PYTHONPATH:$$peers python -m shelfsea.benchmarks $(ROWS)'
 
 # mypy checks the package under its real name, through the link that tools/run makes.
 lint:

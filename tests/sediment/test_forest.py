@@ -13,13 +13,12 @@ from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.sediment.bags import Bags, balancing_weights
 from shelfsea.algorithms.sediment.forest import (
     Design,
-    Forests,
     grow_forests,
     permutation_importance,
     require_room,
 )
-from shelfsea.algorithms.sediment.trees import NODE
 from shelfsea.algorithms.sediment.weights import Responses, summarise, summarise_points
+from shelfsea.benchmarks.scikit_trees import from_scikit_learn
 
 
 def problem(seed, samples=300, predictors=4, decimals=6):
@@ -45,31 +44,13 @@ def plain_weights(forests, target, point, samples, trees=slice(None)):
     return weights / weights.sum()
 
 
-def from_scikit_learn(fitted, features):
-    """scikit-learn's own trees and bags, breadth first."""
-    nodes, members, draws = [], [], []
-    for estimator, bag in zip(fitted.estimators_, fitted.estimators_samples_, strict=True):
-        tree, queue = estimator.tree_, [0]
-        samples, counts = np.unique(bag, return_counts=True)
-        leaves = estimator.apply(features.T[samples])
-        for node in queue:
-            if tree.children_left[node] < 0:
-                nodes.append((-(leaves == node).sum(), 0, 0))
-                members += samples[leaves == node].tolist()
-                draws += counts[leaves == node].tolist()
-            else:
-                nodes.append((tree.feature[node], tree.threshold[node], 0))
-                queue += [tree.children_left[node], tree.children_right[node]]
-    arrays = np.array(nodes, NODE), np.array(members, np.uint32), np.array(draws, np.uint16)
-    return Forests.linked(*arrays, len(fitted.estimators_), 1)
-
-
 def test_masks_predict_what_scikit_learn_does_from_the_same_trees():
     design, targets, _ = problem(0)
     fitted = RandomForestRegressor(20, min_samples_split=6, max_features=1, random_state=0)
     fitted.fit(design.features.T, targets[0])
     cells = problem(1, samples=2500)[0].features
-    ours = summarise(from_scikit_learn(fitted, design.features), Responses.of(targets[:1]), cells)
+    forests = from_scikit_learn([fitted], design.features.T)
+    ours = summarise(forests, Responses.of(targets[:1]), cells)
     np.testing.assert_allclose(ours[0], fitted.predict(cells.T), atol=1e-5)
 
 

@@ -1,0 +1,13 @@
+"""`make bench`: Shelf Sea beside its peers."""
+
+import sys
+
+from . import causal, networks, sediment, terrain
+from .command import chosen_with_folder
+from .contest import hold
+
+CONTESTS = [*networks.CONTESTS, *causal.CONTESTS, *sediment.CONTESTS, *terrain.CONTESTS]
+
+with chosen_with_folder(__doc__, {contest.name: contest for contest in CONTESTS}) as chosen:
+    passed = hold(*chosen)
+sys.exit(0 if passed else 1)

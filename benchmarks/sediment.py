@@ -1,0 +1,192 @@
+"""Forests beside scikit-learn and quantile-forest."""
+
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import RandomForestRegressor
+
+from ..algorithms.parallel import slices
+from ..algorithms.sediment.applicability import Applicability
+from ..algorithms.sediment.estimates import Estimator
+from ..algorithms.sediment.forest import LEAST_TO_SPLIT
+from ..algorithms.sediment.logratios import LogRatios
+from ..algorithms.sediment.mapping import Mapper, Product
+from ..algorithms.sediment.model import SedimentModel, Settings, Training
+from ..algorithms.sediment.survey import Predictor, Survey, encode
+from .contest import Agreement, Contest
+from .measuring import CORES, Trial
+from .scikit_trees import from_scikit_learn
+from .seabeds import PREDICTORS, SIDE, shelf_survey
+
+_TREES, _FEW_TREES = 1000, 100
+_BLOCK = 512
+_WINDOW = np.s_[..., _BLOCK : 2 * _BLOCK, : 2 * _BLOCK]
+_WINDOW_CELLS = 2 * _BLOCK**2
+_PEER_CELLS_AT_ONCE = 65_536
+_WITH_INTERVALS = Product.FRACTIONS, Product.INTERVALS
+
+
+def _inputs(folder: Path) -> tuple[np.ndarray, Survey]:
+    with np.load(shelf_survey(folder)) as file:
+        rasters, cells, percent = file["predictors"], file["cells"], file["percent"]
+    predictors = [Predictor(name) for name in PREDICTORS]
+    design = encode(predictors, rasters.reshape(len(rasters), -1)[:, cells])
+    plane_km = 0.5 * np.column_stack(np.divmod(cells, SIDE))
+    return rasters, Survey(predictors, design, percent, np.arange(len(cells)), plane_km)
+
+
+def _fitted(kind: Any, survey: Survey) -> list[Any]:
+    """A forest for each log-ratio, with the paper's settings."""
+    options = {"max_features": len(PREDICTORS) // 3, "min_samples_split": LEAST_TO_SPLIT}
+    return [
+        kind(_FEW_TREES, n_jobs=CORES, random_state=0, **options).fit(survey.design.features.T, y)
+        for y in LogRatios().of(survey.percent)
+    ]
+
+
+def _rows(rasters: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(rasters.reshape(len(rasters), -1).T)
+
+
+def _mapped(model: SedimentModel, products: Collection[Product], rasters: np.ndarray) -> np.ndarray:
+    """The three fractions; with intervals, then both bounds of both log-ratios."""
+    mapper = Mapper(model, products, Estimator.LOG_RATIO)
+    strips = []
+    for rows in slices(rasters.shape[1], _BLOCK):
+        maps = mapper.map_block(rasters[:, rows])
+        bounds = [maps[Product.INTERVALS][[0, 1, 3, 4]]] if Product.INTERVALS in maps else []
+        strips.append(np.vstack([maps[Product.FRACTIONS], *bounds]))
+    return np.hstack(strips)
+
+
+def our_prediction(products: Collection[Product], trial: Trial) -> np.ndarray:
+    """From the very trees that the peer has."""
+    rasters, survey = _inputs(trial.folder)
+    features = survey.design.features
+    forests = from_scikit_learn(_fitted(RandomForestRegressor, survey), features.T)
+    unused = Applicability(features, np.ones(len(features)), 0)
+    model = SedimentModel(survey.predictors, Settings(), forests, survey.percent, unused)
+    return trial.time(partial(_mapped, model, products, rasters[_WINDOW]), 4)
+
+
+def scikit_means(trial: Trial) -> np.ndarray:
+    rasters, survey = _inputs(trial.folder)
+    forests, rows = _fitted(RandomForestRegressor, survey), _rows(rasters[_WINDOW])
+    means = trial.time(lambda: np.array([forest.predict(rows) for forest in forests]), 3)
+    return LogRatios().to_percent(means)
+
+
+def same_fractions(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
+    error = np.abs(ours[:3].reshape(3, -1) - theirs[:3]).max()
+    return Agreement(error < 0.01, f"fractions within {error:.0e} points")
+
+
+def _peer_intervals(forests: list[Any], rows: np.ndarray) -> np.ndarray:
+    """In blocks on threads, since its own threads find the leaves and not the quantiles."""
+
+    def predict(cells: slice) -> np.ndarray:
+        means = np.array([RandomForestRegressor.predict(f, rows[cells]) for f in forests])
+        bounds = [forest.predict(rows[cells], [0.025, 0.975]).T for forest in forests]
+        return np.vstack([LogRatios().to_percent(means), *bounds])
+
+    for forest in forests:
+        forest.set_params(n_jobs=1)
+    with ThreadPoolExecutor(CORES) as threads:
+        return np.hstack(list(threads.map(predict, slices(len(rows), _PEER_CELLS_AT_ONCE))))
+
+
+def quantile_forest_intervals(trial: Trial) -> np.ndarray:
+    from quantile_forest import RandomForestQuantileRegressor
+
+    rasters, survey = _inputs(trial.folder)
+    forests = _fitted(RandomForestQuantileRegressor, survey)
+    trial.notes.append(
+        "quantile-forest has its default and fastest setting, which keeps one sample of each "
+        "leaf. Shelf Sea weighs all of them, and also gives the intervals of the three fractions."
+    )
+    return trial.time(partial(_peer_intervals, forests, _rows(rasters[_WINDOW])), 2)
+
+
+def _bounds_agree(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
+    """Its bounds are those of 100 random draws from the weights, so they agree only on average."""
+    bounds = ours[3:].reshape(4, -1)
+    width = np.mean(bounds[1::2] - bounds[::2])
+    error = np.abs(bounds - theirs[3:]).mean() / width
+    return Agreement(error < 0.1, f"bounds within {error:.0%} of the width on average")
+
+
+def same_intervals(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
+    means, bounds = same_fractions(ours, theirs), _bounds_agree(ours, theirs)
+    return Agreement(means.holds and bounds.holds, f"{means.evidence}, {bounds.evidence}")
+
+
+def our_map(trial: Trial) -> np.ndarray:
+    rasters, survey = _inputs(trial.folder)
+    # Compiles the kernels.
+    _mapped(Training(survey, Settings(2)).fit()[0], _WITH_INTERVALS, rasters[:, :8])
+    model = trial.time(lambda: Training(survey, Settings(_TREES)).fit()[0])
+    return trial.time(partial(_mapped, model, _WITH_INTERVALS, rasters))[_WINDOW]
+
+
+def quantile_forest_map(trial: Trial) -> np.ndarray:
+    from quantile_forest import RandomForestQuantileRegressor
+
+    rasters, survey = _inputs(trial.folder)
+    more_trees, more_cells = _TREES / _FEW_TREES, SIDE**2 / _WINDOW_CELLS
+    trial.notes.append(
+        f"Shelf Sea does the whole job, with importance and the area of applicability. The peer "
+        f"is timed on 2 × {_FEW_TREES} trees and {_WINDOW_CELLS:,} cells, and scaled by trees and "
+        "by cells; its memory is that of this part."
+    )
+    forests = trial.time(partial(_fitted, RandomForestQuantileRegressor, survey), 1, more_trees)
+    predict = partial(_peer_intervals, forests, _rows(rasters[_WINDOW]))
+    return trial.time(predict, 1, more_trees * more_cells)
+
+
+def alike_maps(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
+    """The two grow different random trees."""
+    error, bounds = np.abs(ours[:3].reshape(3, -1) - theirs[:3]).mean(), _bounds_agree(ours, theirs)
+    evidence = f"fractions within {error:.1f} points and {bounds.evidence}"
+    return Agreement(error < 2 and bounds.holds, evidence)
+
+
+CONTESTS = [
+    Contest(
+        "forest-mean",
+        "Means of 2 × 100 trees on 38,009 samples and 8 predictors, at 524,288 cells",
+        shelf_survey,
+        partial(our_prediction, [Product.FRACTIONS]),
+        "scikit-learn",
+        scikit_means,
+        same_fractions,
+        least_ratio=3,
+        packages=["scikit-learn"],
+    ),
+    Contest(
+        "forest-interval",
+        "The same with 95% intervals",
+        shelf_survey,
+        partial(our_prediction, _WITH_INTERVALS),
+        "quantile-forest",
+        quantile_forest_intervals,
+        same_intervals,
+        least_ratio=4,
+        packages=["quantile-forest"],
+    ),
+    Contest(
+        "train-and-map",
+        "Train 2 × 1,000 trees, and map 2.7 million cells with intervals",
+        shelf_survey,
+        our_map,
+        "quantile-forest",
+        quantile_forest_map,
+        alike_maps,
+        least_ratio=3,
+        most_bytes=3e9,
+        packages=["quantile-forest"],
+    ),
+]
