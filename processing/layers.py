@@ -1,6 +1,7 @@
 """Takes what a run needs from the project's layers, on the main thread, for use on any other."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from qgis.core import (
@@ -12,6 +13,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeatureSource,
     QgsProcessingParameterMultipleLayers,
+    QgsProviderRegistry,
     QgsRasterLayer,
     QgsVectorLayer,
     QgsVectorLayerFeatureSource,
@@ -20,8 +22,8 @@ from qgis.core import (
 from ..algorithms.errors import InputError
 from ..algorithms.legend import MapClass
 from ..algorithms.translation import tr
+from .packages import Place
 from .parameters import SourceType
-from .recipe import file_of
 
 
 @dataclass(frozen=True)
@@ -120,8 +122,9 @@ class LayerInputs:
             )
 
     def _note_file(self, layer: QgsMapLayer) -> None:
-        if path := file_of(layer.providerType(), layer.source()):
-            self.files.append(path)
+        parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+        if path := parts.get("path"):
+            self.files.append(str(Place(Path(path), parts.get("layerName") or "")))
 
 
 def _entries(given: Any) -> list[Any]:

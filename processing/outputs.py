@@ -18,13 +18,15 @@ from qgis.core import (
     QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
     QgsProperty,
+    QgsVectorLayer,
 )
 
 from ..algorithms.errors import InputError
-from ..algorithms.io.staging import Staging
+from ..algorithms.io.staging import Staging, unwritten
 from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
 from ..ui.styles import Style
+from .packages import Place, add_to_package
 from .presentation import Presentation
 from .recipe import Recipe
 
@@ -58,8 +60,10 @@ class Outputs:
         self._algorithm, self._parameters, self._context = algorithm, parameters, context
         self._staging, self._settings, self._recipe = staging, settings, recipe
         self._wanted: set[str] = set()
+        self._places: dict[str, Place] = {}
         self._destinations: dict[str, str] = {}
         self._staged: dict[str, Path] = {}
+        self._for_packages: dict[str, Path] = {}
         self._tables: dict[str, _Table] = {}
         self._presentations: dict[str, Presentation] = {}
         self._extras: dict[str, Presentation] = {}
@@ -73,10 +77,10 @@ class Outputs:
         return not self._wanted.isdisjoint(names)
 
     def protect(self, input_paths: Iterable[str]) -> None:
-        """Refuse to go on if an output would replace one of these files."""
-        inputs = {Path(path).resolve() for path in input_paths}
-        for name, destination in self._destinations.items():
-            if Path(destination).resolve() in inputs:
+        """Refuse to go on if an output would replace one of these files, or layers in a file."""
+        inputs = [Place.of(path).as_input() for path in input_paths]
+        for name, destination in self._places.items():
+            if any(destination.overlaps(place) for place in inputs):
                 raise InputError(
                     tr(
                         "{name} would replace {path}, which is an input. Choose another name.",
@@ -123,13 +127,20 @@ class Outputs:
 
         Columns that were read from the fields `originals` keep their types.
         """
+        is_shapefile = self._destinations.get(name, "").lower().endswith(".shp")
+        if is_shapefile and geometry == Qgis.WkbType.NoGeometry:
+            raise InputError(
+                tr("{name} has no geometry for a shapefile. Save it as .csv or .gpkg.", name=name)
+            )
         if self.wants(name):
             self._tables[name] = _Table(frame, geometry, crs, originals or QgsFields())
             self._presentations[name] = self._present(title, style)
 
     def deliver(self, progress: Progress) -> dict[str, Any]:
-        for name in self._tables.keys() & self._staged.keys():
-            self._write_table(name, {name: str(self._staged[name])}, progress)
+        staged = self._staged | self._for_packages
+        for name in self._tables.keys() & staged.keys():
+            self._stage_table(name, staged[name], progress)
+        self._staging.require_room()
         results = {
             name: destination
             for name, destination in self._destinations.items()
@@ -140,11 +151,17 @@ class Outputs:
         for name in self._presentations.keys() & results.keys():
             self._presentations[name].store(self._staged[name], self.destination(name).parent)
         progress.update(1)
+        progress.check()
 
-        # Memory layers and databases cannot be staged, so they come last and are not cancelled.
-        for name in self._tables.keys() - self._staged.keys():
-            results[name] = self._write_table(name, self._parameters, Progress())
-        self._staging.commit()
+        # Layers in memory and in databases cannot be moved into place, so they come last.
+        def write_in_place() -> None:
+            for name in self._tables:
+                if name in self._for_packages:
+                    results[name] = self._add_to_package(name)
+                elif name not in staged:
+                    results[name] = self._write_table(name, self._parameters, Progress())
+
+        self._staging.commit(write_in_place)
         self._queue_for_loading(results)
         return results | self.values
 
@@ -161,30 +178,67 @@ class Outputs:
         if not target and name != "OUTPUT":
             return
         self._wanted.add(name)
-        if kind == "sink" and (
-            target in (None, "", QgsProcessing.TEMPORARY_OUTPUT)
-            or _PROVIDER_PREFIX.match(str(target))
-            or (isinstance(value, QgsProcessingOutputLayerDefinition) and value.useRemapping())
-        ):
+        text = str(target or QgsProcessing.TEMPORARY_OUTPUT)
+        if kind == "sink":
+            is_appended = (
+                isinstance(value, QgsProcessingOutputLayerDefinition) and value.useRemapping()
+            )
+            self._prepare_sink(name, text, is_appended)
             return
-
-        given: dict[Any, Any] = {name: str(target or QgsProcessing.TEMPORARY_OUTPUT)}
-        if kind in ("sink", "rasterDestination"):
-            destination = self._algorithm.parameterAsOutputLayer(given, name, self._context)
+        algorithm = self._algorithm
+        given: dict[Any, Any] = {name: text}
+        if kind == "rasterDestination":
+            path = Path(algorithm.parameterAsOutputLayer(given, name, self._context)).absolute()
+            if path.suffix.lower() not in (".tif", ".tiff"):
+                raise InputError(
+                    tr("{path} must end in .tif: rasters are written as GeoTIFF.", path=path)
+                )
         else:
-            destination = self._algorithm.parameterAsFileOutput(given, name, self._context)
-        path = Path(destination).absolute()
-        if kind == "rasterDestination" and path.suffix.lower() not in (".tif", ".tiff"):
-            raise InputError(
-                tr("{path} must end in .tif: rasters are written as GeoTIFF.", path=destination)
-            )
-        if path.resolve() in (Path(other).resolve() for other in self._destinations.values()):
-            raise InputError(
-                tr("Two outputs are both named {path}. Give each its own name.", path=destination)
-            )
+            path = Path(algorithm.parameterAsFileOutput(given, name, self._context)).absolute()
+        self._claim(name, Place(path))
         self._destinations[name] = str(path)
         stage = self._staging.folder if kind == "folderDestination" else self._staging.file
         self._staged[name] = stage(path)
+
+    def _prepare_sink(self, name: str, text: str, is_appended: bool) -> None:
+        is_uri = _PROVIDER_PREFIX.match(text)
+        if text == QgsProcessing.TEMPORARY_OUTPUT or (is_uri and not text.startswith("ogr:")):
+            return
+        place = Place.of(text)
+        if is_appended or (is_uri and not place.is_in_package):
+            self._places[name] = place.as_input()
+            return
+        if not place.is_in_package:
+            path = self._algorithm.parameterAsOutputLayer({name: text}, name, self._context)
+            place = Place(Path(path).absolute()).as_output()
+        self._claim(name, place)
+        if place.is_whole_file:
+            self._destinations[name] = str(place.path)
+            self._staged[name] = self._staging.file(place.path)
+        else:
+            self._for_packages[name] = self._staging.aside(place.path) / "layer.gpkg"
+
+    def _claim(self, name: str, place: Place) -> None:
+        if any(place.overlaps(other) for other in self._places.values()):
+            raise InputError(
+                tr("Two outputs are both named {path}. Give each its own name.", path=place)
+            )
+        self._places[name] = place
+
+    def _stage_table(self, name: str, path: Path, progress: Progress) -> None:
+        self._write_table(name, {name: str(path)}, progress)
+        # A package is written in one transaction, whose failure QGIS does not report.
+        rows = len(self._tables[name].frame)
+        if path.suffix.lower() == ".gpkg" and QgsVectorLayer(str(path)).featureCount() != rows:
+            raise unwritten(self._places[name], tr("rows are missing"))
+
+    def _add_to_package(self, name: str) -> str:
+        place, presentation = self._places[name], self._presentations[name]
+        add_to_package(self._for_packages[name], place)
+        if presentation.style is not None:
+            presentation.apply(layer := QgsVectorLayer(str(place)))
+            layer.saveStyleToDatabaseV2(place.layer, presentation.title, True, "")
+        return str(place)
 
     def _write_table(self, name: str, parameters: dict[Any, Any], progress: Progress) -> str:
         from .features import features_of, fields_of
@@ -204,9 +258,7 @@ class Outputs:
         while batch := list(islice(features, 5000)):
             progress.check()
             if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
-                raise InputError(
-                    tr("{name} could not be written: {reason}", name=name, reason=sink.lastError())
-                )
+                raise unwritten(self._places.get(name, name), sink.lastError())
         sink.finalize()
         return identifier
 
@@ -217,7 +269,8 @@ class Outputs:
             if isinstance(value, QgsProcessingOutputLayerDefinition) and value.destinationProject:
                 label = self._algorithm.parameterDefinition(name).description()
                 chosen = "" if value.destinationName == label else value.destinationName
-                title = chosen or presentation.layer_name(self._destinations.get(name))
+                place = self._places.get(name)
+                title = chosen or presentation.layer_name(str(place.path) if place else None)
                 details = QgsProcessingContext.LayerDetails(title, value.destinationProject, name)
                 layers.append((results[name], presentation, details))
         if project := self._context.project():

@@ -1,7 +1,9 @@
 """Helpers for tests that go through QGIS."""
 
 import json
+import resource
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -78,3 +80,14 @@ def polygon_layer(wkt, crs="EPSG:4326"):
     feature.setGeometry(geometry)
     layer.dataProvider().addFeatures([feature])
     return layer
+
+
+@contextmanager
+def files_no_larger_than(size):
+    """A write fails as on a full disk, for root too."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)

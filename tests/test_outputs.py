@@ -1,13 +1,16 @@
 """Outputs arrive whole, named and styled, or not at all; shown with `lengthscales`."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from qgis.core import QgsProcessingException, QgsRasterLayer, QgsVectorLayer
+from osgeo import gdal
+from qgis.core import QgsProcessingException, QgsProviderRegistry, QgsRasterLayer, QgsVectorLayer
 
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.io.staging import Staging
-from shelfsea.tests.support import CancelAt, table_of
+from shelfsea.tests.support import files_no_larger_than, table_of
 
 
 @pytest.fixture
@@ -40,29 +43,81 @@ def test_tables_go_to_any_kind_of_destination(run, nitrate, tmp_path, name):
     assert set(table.variable) == {"nitrate"}
 
 
-def test_a_layer_joins_the_others_in_a_geopackage(run, nitrate, tmp_path):
-    package = tmp_path / "study.gpkg"
-    run("lengthscales", **nitrate, OUTPUT_TABLE=package)
-    run("lengthscales", **nitrate, OUTPUT_TABLE=f"ogr:dbname='{package}' table=\"second\"")
-    for layer in ("study", "second"):
-        assert QgsVectorLayer(f"{package}|layername={layer}").featureCount() == 3
+@pytest.fixture
+def package(example, tmp_path):
+    """A user's GeoPackage with the layers grabs and land."""
+    path = tmp_path / "study é.gpkg"
+    for layer, source in {"grabs": "samples", "land": "land"}.items():
+        source = str(example / f"{source}.geojson")
+        gdal.VectorTranslate(str(path), source, accessMode="overwrite", layerName=layer).Close()
+    return path
 
 
-def test_empty_strings_from_a_batch_row_mean_the_defaults(run, nitrate):
-    unset = ["LAYERS", "DEPTH", "MASK", "ANOMALY", "WINDOW", "THRESHOLDS", "OUTPUT_REPORT"]
-    results = run("lengthscales", **nitrate, **dict.fromkeys(unset, ""), OUTPUT_TABLE="memory:")
-    assert set(results) == {"OUTPUT", "OUTPUT_TABLE"}
-    assert len(table_of(results["OUTPUT_TABLE"])) == 3
+def layers_in(path):
+    found = QgsProviderRegistry.instance().querySublayers(str(path))
+    return {d.name(): table_of(d.uri()) for d in found if d.name() != "layer_styles"}
 
 
-@pytest.mark.parametrize("percent", [10, 60, 95])
-def test_cancel_leaves_earlier_outputs_as_they_were(run, nitrate, tmp_path, percent):
-    outputs = {"OUTPUT": tmp_path / "a.tif", "OUTPUT_TABLE": tmp_path / "a.csv"}
-    run("lengthscales", **nitrate, **outputs, THRESHOLDS="0.8")
-    before = contents(tmp_path)
-    with pytest.raises(QgsProcessingException, match="Cancelled"):
-        run("lengthscales", CancelAt(percent), **nitrate, **outputs)
-    assert contents(tmp_path) == before
+def classify(run, source, output, **more):
+    parts = {part.upper(): part for part in ("mud", "sand", "gravel")}
+    return run("classifysamples", INPUT=source, **parts, OUTPUT=output, **more)["OUTPUT"]
+
+
+@pytest.mark.parametrize(
+    ("form", "layer"),
+    [("{}", "study é"), ("ogr:dbname='{}' table=\"new\" (geom)", "new"), ("{}|layername=n", "n")],
+)
+def test_a_layer_joins_the_others_in_a_geopackage(run, package, form, layer):
+    before, in_use = layers_in(package), QgsVectorLayer(f"{package}|layername=land")
+    for scheme in (1, 0):
+        source = classify(run, f"{package}|layername=grabs", form.format(package), SCHEME=scheme)
+    after = layers_in(package)
+    assert set(after.pop(layer).class_code) == {1, 2, 3, 4}
+    assert {name: table.equals(before[name]) for name, table in after.items()} == {
+        "grabs": True,
+        "land": True,
+    }
+    assert len(list(in_use.getFeatures())) == 1
+    assert QgsVectorLayer(source).renderer().classAttribute() == '"class_code"'
+
+
+@pytest.mark.parametrize("source", ["{}", "{}|layername=grabs"])
+def test_a_layer_in_a_geopackage_never_replaces_an_input(run, package, source):
+    before = contents(package.parent)
+    with pytest.raises(QgsProcessingException, match="which is an input"):
+        classify(run, source.format(package), f"ogr:dbname='{package}' table=\"Grabs\"")
+    assert contents(package.parent) == before
+
+
+def test_two_outputs_share_a_new_geopackage(run, nitrate, tmp_path):
+    path = tmp_path / "new.gpkg"
+    outputs = {"OUTPUT": path, "OUTPUT_GROUPS": f"ogr:dbname='{path}' table=\"groups\""}
+    run("variablegroups", **nitrate | {"VARIABLES": "nitrate,oxygen,salinity"}, **outputs, POINTS=9)
+    assert {name: len(table) for name, table in layers_in(path).items()} == {"new": 3, "groups": 3}
+
+
+@pytest.mark.usefixtures("capsys")
+@pytest.mark.parametrize("room", [100_000, 50_000_000])
+def test_a_failure_keeps_the_layer_that_was_to_be_replaced(run, package, example, room):
+    """The disk fills while the layer is staged, or the package refuses it."""
+    with closing(sqlite3.connect(package)) as database:
+        database.execute(
+            "create trigger no before insert on gpkg_contents begin select raise(abort, 'no'); end"
+        )
+    before, report = layers_in(package), package.with_name("report.html")
+    report.write_text("earlier")
+    with pytest.raises(QgsProcessingException, match="could not be"), files_no_larger_than(room):
+        more = {"OUTPUT_REPORT": report} if room > 1e6 else {}
+        classify(run, example / "samples.geojson", f"{package}|layername=land", **more)
+    assert layers_in(package)["land"].equals(before["land"])
+    assert report.read_text() == "earlier"
+
+
+def test_a_workbook_of_several_sheets_is_not_replaced(run, package, example):
+    workbook = package.with_suffix(".xlsx")
+    gdal.VectorTranslate(str(workbook), str(package)).Close()
+    with pytest.raises(QgsProcessingException, match=r"several sheets \(grabs, land\)"):
+        classify(run, example / "samples.geojson", workbook)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +125,7 @@ def test_cancel_leaves_earlier_outputs_as_they_were(run, nitrate, tmp_path, perc
     [
         ("OUTPUT_REPORT", "absent/r.html", "cannot be written"),
         ("OUTPUT_REPORT", "a.tif", "both named"),
+        ("OUTPUT_TABLE", "a.shp", "no geometry for a shapefile"),
         ("OUTPUT", "a.png", r"must end in \.tif"),
     ],
 )

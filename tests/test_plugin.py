@@ -13,7 +13,6 @@ from babel.messages.mofile import write_mo
 from qgis.core import QgsProcessingException
 
 from shelfsea.algorithms.translation import tr, use_language
-from shelfsea.processing.provider import ALGORITHMS
 from shelfsea.tests.support import TOOLS_RUN
 
 ROOT = TOOLS_RUN.parents[1]
@@ -22,19 +21,6 @@ SOURCES = [
     for top in ("algorithms", "dependencies", "processing", "ui")
     for p in sorted((ROOT / top).rglob("*.py"))
 ]
-
-
-@pytest.mark.parametrize("key", [algorithm.key for algorithm in ALGORITHMS])
-def test_every_algorithm_explains_itself(provider, key):
-    algorithm = provider.algorithm(key)
-    assert len(algorithm.shortHelpString()) > 200
-    assert algorithm.canExecute() == (True, "")
-    assert [p.name() for p in algorithm.parameterDefinitions() if not p.help()] == []
-    optional = {
-        p.name(): bool(p.flags() & p.FlagOptional)
-        for p in algorithm.destinationParameterDefinitions()
-    }
-    assert [name for name, may_skip in optional.items() if not may_skip] == ["OUTPUT"]
 
 
 def test_a_missing_package_is_named_with_the_remedy(run, monkeypatch):

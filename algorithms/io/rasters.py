@@ -18,6 +18,7 @@ from ..errors import InputError
 from ..grids.frame import LON_LAT, Frame
 from ..legend import MapClass
 from ..translation import tr
+from .staging import unwritten
 
 
 class WriteBlock(Protocol):
@@ -142,7 +143,10 @@ def raster_writer(
         def write(values: np.ndarray, row: int, column: int, first_band: int = 1) -> None:
             window = Window(column, row, values.shape[2], values.shape[1])
             bands = list(range(first_band, first_band + len(values)))
-            dataset.write(values.astype(dtype, copy=False), bands, window=window)
+            try:
+                dataset.write(values.astype(dtype, copy=False), bands, window=window)
+            except RasterioError as error:  # Else an input that is open would take the blame.
+                raise unwritten(Path(path).name, error.__cause__ or error) from error
 
         yield write
     if classes:

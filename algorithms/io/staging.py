@@ -2,6 +2,8 @@
 
 import shutil
 import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 from ..errors import InputError
@@ -9,6 +11,8 @@ from ..translation import tr
 
 # What GDAL and SQLite keep beside a file. Left there, these would describe the file's predecessor.
 _STALE_SUFFIXES = (".aux.xml", ".ovr", "-wal", "-shm")
+_STALE_SIBLINGS = {".csv": (".csvt",), ".shp": (".qix", ".sbn", ".sbx")}
+_SPARE_BYTES = 65_536
 
 
 class Staging:
@@ -30,36 +34,43 @@ class Staging:
             raise InputError(tr("{path} is a folder. Give the name of a file.", path=destination))
         return self._scratch(destination, destination.parent, destination.parent) / destination.name
 
+    def aside(self, destination: Path) -> Path:
+        """A folder beside `destination`, whose files are not moved into place."""
+        return self.file(destination).parent.parent
+
     def folder(self, destination: Path) -> Path:
         """Where to write the files of the folder `destination`, which need not exist yet."""
         existing = next(path for path in (destination, *destination.parents) if path.exists())
         return self._scratch(destination, existing, destination)
 
-    def commit(self) -> None:
-        """Move everything into place; if a move fails, put back all that was there before."""
+    def require_room(self) -> None:
+        """GDAL does not report a disk that fills as it closes a file; the file then cannot grow."""
+        for scratch, home in self._homes.items():
+            for path in (scratch / "new").iterdir():
+                size = path.stat().st_size
+                try:
+                    with path.open("ab") as file:
+                        file.write(bytes(_SPARE_BYTES))
+                        file.truncate(size)
+                except OSError as error:
+                    raise unwritten(home / path.name, error.strerror) from error
+
+    def commit(self, last_step: Callable[[], None] = lambda: None) -> None:
+        """Move everything into place; if a move or `last_step` fails, put back what was there."""
+        self.require_room()
         moves = []
         for scratch, home in self._homes.items():
             new_files = sorted((scratch / "new").iterdir())
-            old_names = {new.name + end for new in new_files for end in ("", *_STALE_SUFFIXES)}
+            old_names = {name for new in new_files for name in _replaced_by(new)}
             moves += [(home / name, scratch / "old" / name) for name in old_names]
             moves += [(new, home / new.name) for new in new_files]
-        done = []
-        try:
+        with ExitStack() as undo:
             for source, target in moves:
                 if source.is_file():
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    source.replace(target)
-                    done.append((source, target))
-        except OSError as error:
-            for earlier, later in reversed(done):
-                later.replace(earlier)
-            raise InputError(
-                tr(
-                    "{name} cannot be replaced: {reason}. Close it in other programs.",
-                    name=target.name,
-                    reason=error.strerror,
-                )
-            ) from error
+                    _move(source, target)
+                    undo.callback(target.replace, source)
+            last_step()
+            undo.pop_all()
 
     def _scratch(self, destination: Path, near: Path, home: Path) -> Path:
         # On the destination's own disk, where a move is instant and cannot run out of space.
@@ -77,3 +88,33 @@ class Staging:
         self._homes[scratch] = home
         (scratch / "new").mkdir()
         return scratch / "new"
+
+
+def unwritten(name: object, reason: object) -> InputError:
+    return InputError(
+        tr(
+            "{name} could not be written. Check that its disk has room, and that no other "
+            "program has it open. The reason given: {reason}",
+            name=name,
+            reason=reason,
+        )
+    )
+
+
+def _replaced_by(new: Path) -> list[str]:
+    siblings = [new.stem + end for end in _STALE_SIBLINGS.get(new.suffix.lower(), ())]
+    return [new.name + end for end in ("", *_STALE_SUFFIXES)] + siblings
+
+
+def _move(source: Path, target: Path) -> None:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        source.replace(target)
+    except OSError as error:
+        raise InputError(
+            tr(
+                "{name} cannot be replaced: {reason}. Close it in other programs.",
+                name=target.name,
+                reason=error.strerror,
+            )
+        ) from error

@@ -1,7 +1,10 @@
 """Writes gridded series as CF NetCDF, one variable at a time."""
 
-from collections.abc import Mapping
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import h5netcdf
 import numpy as np
@@ -13,17 +16,48 @@ from ...parallel import slices
 from ...progress import SILENT, Progress
 from ...seamatrix import SeaMatrix
 from ...timeaxis import EPOCH, TimeAxis
+from ..staging import unwritten
 
 _LON = {"standard_name": "longitude", "units": "degrees_east"}
 _LAT = {"standard_name": "latitude", "units": "degrees_north"}
 _VALUES_PER_CHUNK = 250_000
 
 
+class _QuietFile(io.FileIO):
+    """Keeps a failed write from HDF5, which would crash the process when it closes the file."""
+
+    failure: str | None = None
+
+    def write(self, data: Any) -> int:
+        rest = memoryview(data)
+        with self._noting_failure():
+            while rest:
+                rest = rest[super().write(rest) :]
+        return len(data)
+
+    def truncate(self, size: int | None = None) -> int:
+        with self._noting_failure():
+            super().truncate(size)
+        return size or 0
+
+    def check(self) -> None:
+        if self.failure:
+            raise unwritten(Path(self.name).name, self.failure)
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.failure = error.strerror
+
+
 class CubeWriter:
     """A context manager. The variables share one grid, and keep their own time axes."""
 
     def __init__(self, path: Path, grid: Grid, title: str) -> None:
-        self._file = h5netcdf.File(path, "w")
+        self._target = _QuietFile(path, "w+")
+        self._file = h5netcdf.File(self._target, "w")
         self._file.attrs.update(Conventions="CF-1.8", title=title, source="Shelf Sea")
         self._grid = grid
         self._times: list[TimeAxis] = []
@@ -33,7 +67,9 @@ class CubeWriter:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        with self._target:
+            self._file.close()
+        self._target.check()
 
     def write(
         self, matrix: SeaMatrix, attributes: Mapping[str, str], progress: Progress = SILENT
@@ -53,6 +89,7 @@ class CubeWriter:
             progress.update(part.start / steps)
             whole = grid.scatter(matrix.sea_cells, matrix.values[part])
             variable[part] = whole.reshape(-1, *grid.shape)
+            self._target.check()
 
     def _write_grid(self) -> tuple[tuple[str, ...], dict[str, str]]:
         """Gives the horizontal dimensions, and the attributes that tie a variable to them."""

@@ -1,0 +1,170 @@
+"""What holds for every algorithm. A new one is covered as soon as the provider lists it."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import rasterio
+from qgis.core import QgsProcessingException, QgsProcessingFeedback
+
+from shelfsea.processing.provider import ALGORITHMS
+from shelfsea.tests.support import CancelAt, files_no_larger_than, table_of
+
+pytestmark = pytest.mark.parametrize("key", [algorithm.key for algorithm in ALGORITHMS])
+
+# The defaults run once. The other runs leave out repetition that only takes time.
+QUICK = {"TREES": 10, "REPEATS": 1, "ROUNDS": 10, "SIZE": 30}
+EARLIER = b"an earlier output"
+
+
+@pytest.fixture
+def definitions(provider, key):
+    return {d.name(): d for d in provider.algorithm(key).parameterDefinitions()}
+
+
+@pytest.fixture
+def quick(inputs, definitions, key):
+    settings = {name: value for name, value in QUICK.items() if name in definitions}
+    return inputs(key) | settings
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (path := tmp_path / "résultats d’été 1").mkdir()
+    return path
+
+
+def destinations(definitions, folder, tables="csv", reports=True):
+    found = {}
+    for name, definition in definitions.items():
+        if definition.isDestination() and (reports or name != "OUTPUT_REPORT"):
+            ending = tables if definition.type() == "sink" else definition.defaultFileExtension()
+            found[name] = folder / f"{name} é{'.' * bool(ending)}{ending}"
+    return found
+
+
+def with_earlier_files(outputs):
+    for path in outputs.values():
+        if path.suffix:
+            path.write_bytes(EARLIER)
+    return outputs
+
+
+def contents(folder):
+    """Without the statistics that QGIS leaves beside any raster that it opens."""
+    paths = (path for path in folder.rglob("*") if not path.name.endswith(".aux.xml"))
+    return {path.relative_to(folder): path.is_file() and path.read_bytes() for path in paths}
+
+
+def assert_same(first, second):
+    """Two results of one output, each a file, a folder, a layer or a number."""
+    if isinstance(first, int | float) or first is None:
+        assert first == pytest.approx(second, nan_ok=True)
+    elif str(second).endswith(".tif"):
+        with rasterio.open(first) as one, rasterio.open(second) as other:
+            np.testing.assert_array_equal(one.read(), other.read())
+    elif not isinstance(first, str) or first.endswith((".csv", ".gpkg")):
+        one, other = (plain(table_of(layer)) for layer in (first, second))
+        pd.testing.assert_frame_equal(one, other, check_dtype=False)
+    elif Path(first).is_file() and not first.endswith(".html"):
+        assert Path(first).read_bytes() == Path(second).read_bytes()
+
+
+def plain(table):
+    """As any format gives it back."""
+    table = table.drop(columns="fid", errors="ignore")
+    return table.mask(table.isin([""]) | table.isna()).dropna(axis=1, how="all").infer_objects()
+
+
+def test_it_explains_itself(provider, definitions, key):
+    algorithm = provider.algorithm(key)
+    assert len(algorithm.shortHelpString()) > 200
+    assert algorithm.canExecute() == (True, "")
+    assert [name for name, definition in definitions.items() if not definition.help()] == []
+    outputs = algorithm.destinationParameterDefinitions()
+    assert [d.name() for d in outputs if not d.flags() & d.FlagOptional] == ["OUTPUT"]
+
+
+def test_defaults_suffice_and_empty_strings_mean_them(run, inputs, definitions, sea, key):
+    before = contents(sea)
+    alone = run(key, **inputs(key))
+    unset = dict.fromkeys(definitions.keys() - {"OUTPUT"}, "")
+    from_batch = run(key, **unset | inputs(key))
+    assert [name for name in alone if name.startswith("OUTPUT")] == ["OUTPUT"]
+    assert alone.keys() == from_batch.keys()
+    for name in alone:
+        assert_same(alone[name], from_batch[name])
+    assert contents(sea) == before
+
+
+def test_outputs_are_the_same_wherever_they_go(run, quick, definitions, folder, key):
+    temporary = dict.fromkeys(destinations(definitions, folder, reports=False), "TEMPORARY_OUTPUT")
+    expected = run(key, **quick, **temporary)
+    has_tables = any(definition.type() == "sink" for definition in definitions.values())
+    for tables in ("csv", "gpkg")[: 1 + has_tables]:
+        outputs = destinations(definitions, folder, tables, reports=tables == "csv")
+        feedback = QgsProcessingFeedback()
+        results = run(key, feedback, **quick, **with_earlier_files(outputs))
+        for name in expected:
+            assert_same(expected[name], results[name])
+        for name in outputs.keys() & results.keys():
+            assert results[name] == str(outputs[name])
+            assert outputs[name].is_dir() or outputs[name].read_bytes() != EARLIER
+        assert results.keys() >= outputs.keys() & {"OUTPUT", "OUTPUT_REPORT"}
+    assert [path.name for path in folder.glob(".*")] == []
+
+
+def test_cancel_leaves_earlier_outputs_as_they_were(run, quick, definitions, folder, key):
+    outputs = with_earlier_files(destinations(definitions, folder, reports=False))
+    before = contents(folder)
+    for percent in (0, 50, 100):
+        feedback = CancelAt(percent)
+        if percent == 0:
+            feedback.cancel()
+        with pytest.raises(QgsProcessingException, match=r"^Cancelled\. Nothing was written\.$"):
+            run(key, feedback, **quick, **outputs)
+        assert contents(folder) == before
+
+
+def test_an_output_that_cannot_be_made_is_refused_at_once(run, quick, definitions, folder, key):
+    outputs = with_earlier_files(destinations(definitions, folder))
+    (folder / "a file").write_bytes(EARLIER)
+    before = contents(folder)
+    for name, path in outputs.items():
+        feedback = QgsProcessingFeedback()
+        with pytest.raises(QgsProcessingException, match=r"^\S.*a file.* cannot be written"):
+            run(key, feedback, **quick, **outputs | {name: folder / "a file" / path.name})
+        assert feedback.progress() == 0
+    assert contents(folder) == before
+
+
+@pytest.mark.usefixtures("capsys")  # Else the log goes to a file, which is full too.
+def test_a_full_disk_leaves_earlier_outputs_as_they_were(run, quick, definitions, folder, key):
+    path = destinations(definitions, folder)["OUTPUT"]
+    run(key, **quick, OUTPUT=path)
+    before = contents(folder)
+    size = max(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
+    with (
+        pytest.raises(QgsProcessingException, match=r"^[^\n]*could not be") as failure,
+        files_no_larger_than(size - 20),
+    ):
+        run(key, **quick, OUTPUT=path)
+    assert "Traceback" not in str(failure.value)
+    assert contents(folder) == before
+
+
+def test_an_output_never_replaces_an_input(run, inputs, definitions, sea, tmp_path, key):
+    """Each input file is offered to each output that could be a file of its kind."""
+    folder = Path(shutil.copytree(sea, tmp_path / "sea", ignore=shutil.ignore_patterns("ocean.nc")))
+    given, before = inputs(key, folder), contents(folder)
+    paths = [p for v in given.values() for p in np.ravel([v]) if isinstance(p, Path)]
+    files = [next(path.iterdir()) if path.is_dir() else path for path in paths]
+    fits = {"sink": (".csv", ".geojson"), "rasterDestination": (".tif",)}
+    for name, definition in definitions.items():
+        for file in files if definition.isDestination() else []:
+            if file.suffix in fits.get(definition.type(), (file.suffix,)):
+                with pytest.raises(QgsProcessingException, match="which is an input"):
+                    run(key, **given, **{name: file})
+    assert contents(folder) == before
