@@ -63,6 +63,14 @@ def read_features(
     else:
         features = table.source.getFeatures(request)
 
+    if table.title_rows:
+        progress.inform(
+            tr(
+                "{table}: {count} rows above the header are skipped.",
+                table=table.name,
+                count=table.title_rows,
+            )
+        )
     rows, shapes = [], []
     for count, feature in enumerate(features):
         if count % 1000 == 0:

@@ -1,6 +1,7 @@
 """Takes what a run needs from the project's layers, on the main thread, for use on any other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingParameterMultipleLayers,
     QgsProviderRegistry,
     QgsRasterLayer,
@@ -24,6 +26,7 @@ from ..algorithms.legend import MapClass
 from ..algorithms.translation import tr
 from .packages import Place
 from .parameters import SourceType
+from .titles import from_its_header
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class FeatureInput:
     fields: QgsFields
     crs: QgsCoordinateReferenceSystem
     source: QgsProcessingFeatureSource | QgsVectorLayerFeatureSource
+    title_rows: int = 0
+    """How many rows above the header are skipped."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,7 @@ class LayerInputs:
         self.features: dict[str, list[FeatureInput]] = {}
         self.rasters: dict[str, list[RasterInput]] = {}
         self.files: list[str] = []
+        self._context = context
         for definition in algorithm.parameterDefinitions():
             name = definition.name()
             if definition.isDestination() or not parameters.get(name):
@@ -103,13 +109,29 @@ class LayerInputs:
         }
         if (layer := algorithm.parameterAsVectorLayer(plain, name, context)) is not None:
             self._note_file(layer)
+            if not _is_narrowed(value):
+                self.features[name] = [self._without_title(found, layer)]
+
+    def _without_title(self, table: FeatureInput, layer: QgsVectorLayer) -> FeatureInput:
+        if not (found := from_its_header(layer)):
+            return table
+        copy = QgsVectorLayer(found[0])
+        self._context.temporaryLayerStore().addMapLayer(copy)
+        fields = QgsFields()
+        # The dialog offered QGIS's names for the columns, such as field_2.
+        offered = table.fields.names() if len(table.fields) == len(copy.fields()) else []
+        for field, alias in zip_longest(copy.fields().toList(), offered, fillvalue=""):
+            field.setAlias(alias)
+            fields.append(field)
+        source = QgsProcessingFeatureSource(copy, self._context)
+        return replace(table, fields=fields, source=source, title_rows=found[1])
 
     def _add_layer(self, name: str, layer: QgsMapLayer) -> None:
         self._note_file(layer)
         if isinstance(layer, QgsVectorLayer):
             source = QgsVectorLayerFeatureSource(layer)
             table = FeatureInput(layer.name(), layer.fields(), layer.crs(), source)
-            self.features.setdefault(name, []).append(table)
+            self.features.setdefault(name, []).append(self._without_title(table, layer))
         elif isinstance(layer, QgsRasterLayer) and layer.providerType() == "gdal":
             raster = RasterInput(layer.name(), layer.source(), layer.crs().toWkt(), _legend(layer))
             self.rasters.setdefault(name, []).append(raster)
@@ -125,6 +147,12 @@ class LayerInputs:
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
         if path := parts.get("path"):
             self.files.append(str(Place(Path(path), parts.get("layerName") or "")))
+
+
+def _is_narrowed(value: Any) -> bool:
+    return isinstance(value, QgsProcessingFeatureSourceDefinition) and bool(
+        value.selectedFeaturesOnly or value.filterExpression or value.featureLimit >= 0
+    )
 
 
 def _entries(given: Any) -> list[Any]:

@@ -43,16 +43,18 @@ class SeriesTable:
                     fields=listing(table),
                 )
             )
-        times = parse_times(table[time_fields], name)
+        times = parse_times(table[time_fields], name, progress)
         timed = ~np.isnan(times[:, 0])
         if not timed.any():
             raise InputError(tr("{table} has no row with a time. Check the file.", table=name))
         key_fields = usual_group_fields(list(table))
-        keys = {field.lower(): labels(table, [field])[timed] for field in key_fields}
+        keys = {field.lower(): labels(table, [field], progress)[timed] for field in key_fields}
         keys = {key: texts for key, texts in keys.items() if (texts != "").any()}
         # A GeoPackage numbers its rows in fid.
         others = table.columns.difference([*time_fields, *key_fields, "fid"], sort=False)
         values = pd.DataFrame({field: _values(table[field], name) for field in others}, table.index)
+        # A separator at the end of each line makes an empty field with a name such as field_5.
+        values = values.loc[:, values.notna().any() | ~others.str.fullmatch(r"field_\d+")]
         if untimed := values[~timed].notna().any(axis=1).sum():
             progress.warn(tr("{table}: {count} rows have no time.", table=name, count=untimed))
         time = _time_labels(times[timed], list(keys.values()), table[time_fields[0]][timed])
@@ -134,7 +136,8 @@ def named_as_groups(tables: Sequence[SeriesTable], progress: Progress) -> Sequen
 def _values(column: pd.Series, table_name: str) -> np.ndarray | pd.Series:
     """A field of remarks stays text. Stray text among numbers is refused."""
     numbers, is_text = parse_numbers(column)
-    if is_text.sum() > np.isfinite(numbers).sum():
+    words = column[is_text].astype(str).map(lambda text: any(map(str.isalpha, text))).sum()
+    if is_text.any() and (np.isnan(numbers).all() or words > np.isfinite(numbers).sum()):
         return column.where(column != "")
     return require_numbers(column, table_name) if is_text.any() else numbers
 

@@ -52,7 +52,9 @@ def read_links(
     graphs, partial = [], set()
     origin: dict[tuple[str, str], str] = {}
     for name, table in tables:
-        for (run, group), rows in _parsed(table, name).groupby(["run", "group"], sort=False):
+        for (run, group), rows in _parsed(table, name, progress).groupby(
+            ["run", "group"], sort=False
+        ):
             progress.check()
             if (run, group) in origin:
                 raise InputError(
@@ -92,7 +94,7 @@ def write_graphml(path: Path, graphs: Sequence[CausalGraph]) -> None:
     nx.write_graphml(network, path)
 
 
-def _parsed(table: pd.DataFrame, name: str) -> pd.DataFrame:
+def _parsed(table: pd.DataFrame, name: str, progress: Progress) -> pd.DataFrame:
     table = table.rename(columns=lambda field: field.strip().lower())
     if missing := [field for field in _REQUIRED if field not in table]:
         raise InputError(
@@ -105,7 +107,7 @@ def _parsed(table: pd.DataFrame, name: str) -> pd.DataFrame:
         )
     rows = pd.DataFrame(index=range(len(table)))
     for field in ("run", "group", "source", "target", "link"):
-        rows[field] = labels(table, [field] if field in table else [])
+        rows[field] = labels(table, [field] if field in table else [], progress)
     for field in ("lag", "strength", "p_value", *_BOOTSTRAP):
         rows[field] = require_numbers(table[field], name) if field in table else np.nan
     if "significant" in table:

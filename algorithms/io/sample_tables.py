@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..progress import Progress
 from ..translation import tr
 from .rasters import blank_fill_values
+from .series import labels
 from .tables import parse_numbers, require_numbers
 
 _LONGITUDES, _LATITUDES = ("longitude", "long", "lon", "lng"), ("latitude", "lat")
@@ -44,7 +45,7 @@ def field_values(
     if is_text.any() and (is_categorical or not is_number.any()):
         if not is_categorical:
             progress.inform(tr("{name} holds words, so it is categorical.", name=column.name))
-        words = column.astype(str).str.strip().to_numpy(object)
+        words = labels(column.to_frame(), [str(column.name)], progress)
         return np.where(is_text | is_number, words, np.nan), True
     numbers = require_numbers(column, table_name)
     if not is_number.any():

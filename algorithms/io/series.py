@@ -1,6 +1,7 @@
 """Reads a series table: a row per time step, a column per variable, and perhaps groups."""
 
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,8 @@ from ..timeaxis import TimeAxis
 from ..translation import tr
 from .rasters import blank_fill_values
 from .series_time import parse_times, time_axis
-from .tables import require_numbers
+from .tables import require_numbers, warn_of_near_twins
 
-_LAST_YEAR = 9999
 _MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, 999, 9999, 99999)
 
 
@@ -38,8 +38,8 @@ def read_series(
     array([8. , nan, 9.5])
     """
     values = np.column_stack([_values(table[name], table_name, progress) for name in variables])
-    times = parse_times(table[list(time_fields)], table_name) if time_fields else None
-    names = labels(table, group_fields)
+    times = parse_times(table[list(time_fields)], table_name, progress) if time_fields else None
+    names = labels(table, group_fields, progress)
     has_values = ~np.isnan(values).all(axis=1)
     if times is not None:
         is_kept = ~np.isnan(times[:, 0])
@@ -52,15 +52,6 @@ def read_series(
     if not (has_values & is_kept).any():
         raise InputError(
             tr("{table} has no row with a time and a value. Check the fields.", table=table_name)
-        )
-
-    if times is not None and times.shape[1] == 1 and np.nanmax(times) > _LAST_YEAR:
-        progress.warn(
-            tr(
-                "{field} holds numbers that are neither years nor dates. They count as plain "
-                "steps, so seasons cannot be removed.",
-                field=time_fields[0],
-            )
         )
 
     kept = pd.Series(np.flatnonzero(is_kept))
@@ -78,7 +69,7 @@ def read_series(
     return series
 
 
-def labels(table: pd.DataFrame, fields: Sequence[str]) -> np.ndarray:
+def labels(table: pd.DataFrame, fields: Sequence[str], progress: Progress = SILENT) -> np.ndarray:
     """The text of `fields` in each row, joined with a slash. Blanks are skipped.
 
     >>> labels(pd.DataFrame({"model": ["A", "B"], "member": [1.0, None]}), ["model", "member"])
@@ -89,6 +80,8 @@ def labels(table: pd.DataFrame, fields: Sequence[str]) -> np.ndarray:
         codes, distinct = pd.factorize(table[field])
         # Whole numbers turn into floats in a column that has a blank.
         texts = [f"{v:.15g}" if isinstance(v, float) else str(v).strip() for v in distinct]
+        texts = [normalize("NFC", text) for text in texts]
+        warn_of_near_twins(texts, field, progress)
         part = np.array([*texts, ""], object)[codes]
         joined = np.where((joined != "") & (part != ""), joined + "/" + part, joined + part)
     return joined

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
 from .tables import parse_numbers
 
+_LAST_YEAR = 9999
 _PARTS = ("year", "month", "day", "hour", "minute", "second")
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK = r"(?:[T ]+(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)?\s*(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$"
@@ -33,7 +35,7 @@ def usual_time_fields(fields: Sequence[str]) -> list[str]:
     return [by_name[part] for part in _PARTS[:count]]
 
 
-def parse_times(columns: pd.DataFrame, table_name: str) -> np.ndarray:
+def parse_times(columns: pd.DataFrame, table_name: str, progress: Progress = SILENT) -> np.ndarray:
     """A row per time: one plain number, or a date as year, month, day, hour, minute and second.
 
     A row with a blank is NaN. Dates belong to no calendar yet, so 30 February is kept.
@@ -51,7 +53,17 @@ def parse_times(columns: pd.DataFrame, table_name: str) -> np.ndarray:
             # A spreadsheet's day numbers.
             seconds = pd.Series(np.rint(numbers * 86400))
             return _parts_of(pd.to_datetime(seconds, unit="s", origin="1899-12-30"))
-        return _from_numbers(numbers)
+        times = _from_numbers(numbers)
+        if times.shape[1] == 1 and (times > _LAST_YEAR).any():
+            progress.warn(
+                tr(
+                    "{field} holds numbers that are neither years nor dates. They count as plain "
+                    "steps, without seasons. If they are a spreadsheet's day numbers, name the "
+                    "field date.",
+                    field=column.name,
+                )
+            )
+        return times
     parts = _from_text(column.astype("string").fillna("").str.strip(), table_name)
     _refuse_unread(column, np.isnan(parts[:, 0]) & (is_text | ~np.isnan(numbers)), table_name)
     return parts
@@ -80,7 +92,7 @@ def _from_fields(columns: pd.DataFrame, table_name: str) -> np.ndarray:
     named = usual_time_fields(list(columns))
     fields = named if len(named) == columns.shape[1] else list(columns)
     parts = np.full((len(columns), len(_PARTS)), np.nan)
-    limits = ((0, 9999), (1, 12), (1, 31), (0, 24), (0, 59), (0, 60))
+    limits = ((0, _LAST_YEAR), (1, 12), (1, 31), (0, 24), (0, 59), (0, 60))
     for index, (field, (least, most)) in enumerate(zip(fields, limits, strict=False)):
         numbers, is_text = parse_numbers(columns[field])
         if _PARTS[index] == "month" and is_text.any():
@@ -156,8 +168,8 @@ def _refuse_unread(column: pd.Series, is_unread: np.ndarray, table_name: str) ->
         raise InputError(
             tr(
                 'In {table}, the field {field} holds "{value}" in row {row}, which is not a time. '
-                "TIME_FIELD takes dates such as 2001-06-30, years or step numbers, or several "
-                "fields in the order year, month, day.",
+                "Correct or remove the row. A time is a date such as 2001-06-30, a year or a step "
+                "number, or several fields in the order year, month, day.",
                 table=table_name,
                 field=column.name,
                 value=column.iloc[row],

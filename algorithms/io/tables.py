@@ -1,14 +1,20 @@
 """Turns the columns of a table, as people save them, into numbers."""
 
+from collections.abc import Iterable
+from unicodedata import normalize
+
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..progress import Progress
 from ..translation import tr
 
 _BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", ".")
 _DECIMAL_COMMA = r"[+-]?\d*,\d+(?:e[+-]?\d+)?"
-_THOUSANDS = r"[+-]?[1-9]\d{0,2},\d{3}"
+_SPACED_THOUSANDS = r"[+-]?[1-9]\d{0,2}(?:\s\d{3})+(?:[.,]\d+)?"
+_COMMA_THOUSANDS = r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
+_POINT_THOUSANDS = r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?"
 
 
 def parse_numbers(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
@@ -25,26 +31,44 @@ def parse_numbers(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     is_untidy = ~np.isfinite(numbers)
     is_text = np.zeros(len(column), bool)
     if is_untidy.any():
-        numbers[is_untidy], is_text[is_untidy] = _parse_untidy(column[is_untidy])
+        text = _tidied(column[is_untidy])
+        if text.str.contains(r",\d|\.\d{3}\.").any():  # Then 1.250 may not be what it seems.
+            is_untidy[:], text = True, _with_decimal_points(_tidied(column))
+        found = pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan)
+        numbers[is_untidy] = np.where(np.isfinite(found), found, np.nan)
+        is_text[is_untidy] = ~np.isfinite(found) & ~text.isin(_BLANKS).to_numpy()
     return numbers, is_text
 
 
-def _parse_untidy(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    text = column.astype("string").fillna("").str.strip().str.lower().str.replace("−", "-")
-    with_comma = text[text.str.fullmatch(_DECIMAL_COMMA)]
-    if len(with_comma) and with_comma.str.fullmatch(_THOUSANDS).all():
-        raise InputError(
-            tr(
-                "The field {field} holds {value}, whose comma may mark decimals or thousands. "
-                "Save the table with decimal points and no thousands separators.",
-                field=column.name,
-                value=with_comma.iloc[0],
+def _tidied(column: pd.Series) -> pd.Series:
+    text = column.astype("string").fillna("").str.replace("\u00a0|\u202f", " ", regex=True)
+    text = text.str.strip().str.lower().str.replace("−", "-")
+    return text.mask(text.str.fullmatch(_SPACED_THOUSANDS), text.str.replace(" ", ""))
+
+
+def _with_decimal_points(text: pd.Series) -> pd.Series:
+    """A separator marks thousands in the whole column if some cell leaves no doubt of it."""
+    is_sure = text.str.count("[.,]") > 1
+    for mark, pattern in ((",", _COMMA_THOUSANDS), (".", _POINT_THOUSANDS)):
+        is_grouped = text.str.fullmatch(pattern)
+        if (is_grouped & is_sure).any():
+            text = text.mask(is_grouped, text.str.replace(mark, ""))
+            return text.str.replace(",", ".") if mark == "." else text
+    with_comma = text.str.fullmatch(_DECIMAL_COMMA)
+    for marked, pattern in (
+        (text[with_comma], _COMMA_THOUSANDS),
+        (text[text.str.contains(r"\d\.\d") & with_comma.any()], _POINT_THOUSANDS),
+    ):
+        if len(marked) and marked.str.fullmatch(pattern).all():
+            raise InputError(
+                tr(
+                    "The field {field} holds {value}, whose separator may mark decimals or "
+                    "thousands. Save the table with decimal points and no thousands separators.",
+                    field=text.name,
+                    value=marked.iloc[0],
+                )
             )
-        )
-    text[with_comma.index] = with_comma.str.replace(",", ".")
-    numbers = pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan)
-    is_number = np.isfinite(numbers)
-    return np.where(is_number, numbers, np.nan), ~is_number & ~text.isin(_BLANKS).to_numpy()
+    return text.mask(with_comma, text.str.replace(",", "."))
 
 
 def require_numbers(column: pd.Series, table_name: str) -> np.ndarray:
@@ -63,3 +87,20 @@ def require_numbers(column: pd.Series, table_name: str) -> np.ndarray:
             )
         )
     return numbers
+
+
+def warn_of_near_twins(names: Iterable[str], field: object, progress: Progress) -> None:
+    """Names that differ only in case or punctuation are more often a slip than two things."""
+    first_spelling: dict[str, str] = {}
+    for name in names:
+        letters = normalize("NFKC", name).casefold().strip(" .,;*")
+        if first_spelling.setdefault(letters, name) != name:
+            progress.warn(
+                tr(
+                    'The field {field} holds both "{first}" and "{other}", which count as two. '
+                    "If they are one, spell them alike.",
+                    field=field,
+                    first=first_spelling[letters],
+                    other=name,
+                )
+            )
