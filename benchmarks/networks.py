@@ -1,6 +1,7 @@
 """Networks, length-scales and regions, beside pyunicorn, pandas, SciPy and scikit-learn."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +16,7 @@ from sklearn.cluster import SpectralClustering
 from sklearn.metrics import adjusted_rand_score
 
 from ..algorithms.anomalies import anomalies
-from ..algorithms.io.cubes import open_cubes
+from ..algorithms.io.cubes import Cube, open_cubes
 from ..algorithms.networks.circles import DEFAULT_RINGS, Circles, length_scales
 from ..algorithms.networks.clusters import SWEEP, cluster_network
 from ..algorithms.networks.correlation import Ranks
@@ -44,7 +45,7 @@ def _sample(matrix: SeaMatrix) -> np.ndarray:
     return np.random.default_rng(0).choice(len(matrix.sea_cells), _SAMPLED_CELLS, replace=False)
 
 
-def _ranked_scores(matrix: SeaMatrix) -> Ranks:
+def ranked_scores(matrix: SeaMatrix) -> Ranks:
     values, time = anomalies(matrix.values, matrix.time, "running")
     return Ranks.of(replace(matrix, values=values, time=time))
 
@@ -93,7 +94,7 @@ def same_links(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
 
 def our_lengths(trial: Trial) -> np.ndarray:
     matrix = _cells(trial.folder)
-    found = trial.time(lambda: length_scales(_ranked_scores(matrix), Circles()), 2)
+    found = trial.time(lambda: length_scales(ranked_scores(matrix), Circles()), 2)
     trial.notes.append(
         f"Shelf Sea measures all {len(found.cells):,} sea cells, and the peer {_SAMPLED_CELLS}. "
         f"The median length at 0.5 is {np.median(found.length_km[0]):.0f} km."
@@ -132,17 +133,20 @@ def same_lengths(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
     return Agreement(error < 0.05, f"lengths within {error:.1g} km")
 
 
-def our_regions(trial: Trial) -> np.ndarray:
-    def from_file(names: list[str]) -> Regionalisation:
-        variables, inner = [], InnerCorrelation()
-        for cube in open_cubes([shelf_cube(trial.folder)], names):
-            ranks = _ranked_scores(cube.sea_matrix().coarsened(_COARSEN))
-            inner.add(ranks)
-            variables.append(cluster_network(ranks, _links(ranks), SWEEP))
-        return regionalise(ranks.grid, variables, inner)
+def regions_in(cubes: Sequence[Cube], coarsen: int) -> Regionalisation:
+    variables, inner = [], InnerCorrelation()
+    for cube in cubes:
+        ranks = ranked_scores(cube.sea_matrix().coarsened(coarsen))
+        inner.add(ranks)
+        variables.append(cluster_network(ranks, _links(ranks), SWEEP))
+    return regionalise(ranks.grid, variables, inner)
 
-    from_file(["v1"])  # Compiles the kernels.
-    found = trial.time(lambda: from_file([f"v{number}" for number in range(VARIABLES)]))
+
+def our_regions(trial: Trial) -> np.ndarray:
+    path = shelf_cube(trial.folder)
+    regions_in(open_cubes([path], ["v1"]), _COARSEN)  # Compiles the kernels.
+    names = [f"v{number}" for number in range(VARIABLES)]
+    found = trial.time(lambda: regions_in(open_cubes([path], names), _COARSEN))
     trial.notes.append(
         f"the file repeats {DISTINCT_VARIABLES} variables under {VARIABLES} names, and Shelf Sea "
         f"reads and analyses all {VARIABLES}. The peer is timed on one, times {VARIABLES}."
@@ -177,7 +181,7 @@ def same_regions(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
 def our_full_network(trial: Trial) -> tuple[np.ndarray, float]:
     matrix = _cells(trial.folder)
     cells, sample = len(matrix.sea_cells), _sample(matrix)
-    links = trial.time(lambda: _links(_ranked_scores(matrix)))
+    links = trial.time(lambda: _links(ranked_scores(matrix)))
     trial.notes.append(
         f"{len(links):,} links among {cells:,} nodes, whose dense matrix would take "
         f"{4 * cells**2 / 1e9:.0f} GB."
@@ -187,7 +191,7 @@ def our_full_network(trial: Trial) -> tuple[np.ndarray, float]:
 
 def plain_rows(trial: Trial) -> np.ndarray:
     matrix = _cells(trial.folder)
-    ranks = _ranked_scores(matrix).rows.astype(float)
+    ranks = ranked_scores(matrix).rows.astype(float)
     return ranks[_sample(matrix)] @ ranks.T
 
 

@@ -25,7 +25,7 @@ from .seabeds import PREDICTORS, SIDE, shelf_survey
 _TREES, _FEW_TREES = 1000, 100
 _BLOCK = 512
 _WINDOW = np.s_[..., _BLOCK : 2 * _BLOCK, : 2 * _BLOCK]
-_WINDOW_CELLS = 2 * _BLOCK**2
+_STRIP = np.s_[..., _BLOCK : _BLOCK + 128, : 2 * _BLOCK]
 _PEER_CELLS_AT_ONCE = 65_536
 _WITH_INTERVALS = Product.FRACTIONS, Product.INTERVALS
 
@@ -39,11 +39,11 @@ def _inputs(folder: Path) -> tuple[np.ndarray, Survey]:
     return rasters, Survey(predictors, design, percent, np.arange(len(cells)), plane_km)
 
 
-def _fitted(kind: Any, survey: Survey) -> list[Any]:
+def _fitted(kind: Any, survey: Survey, trees: int = _FEW_TREES) -> list[Any]:
     """A forest for each log-ratio, with the paper's settings."""
     options = {"max_features": len(PREDICTORS) // 3, "min_samples_split": LEAST_TO_SPLIT}
     return [
-        kind(_FEW_TREES, n_jobs=CORES, random_state=0, **options).fit(survey.design.features.T, y)
+        kind(trees, n_jobs=CORES, random_state=0, **options).fit(survey.design.features.T, y)
         for y in LogRatios().of(survey.percent)
     ]
 
@@ -112,7 +112,7 @@ def quantile_forest_intervals(trial: Trial) -> np.ndarray:
 
 
 def _bounds_agree(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
-    """Its bounds are those of 100 random draws from the weights, so they agree only on average."""
+    """Its bounds are those of a random draw from each tree, so they agree only on average."""
     bounds = ours[3:].reshape(4, -1)
     width = np.mean(bounds[1::2] - bounds[::2])
     error = np.abs(bounds - theirs[3:]).mean() / width
@@ -129,22 +129,20 @@ def our_map(trial: Trial) -> np.ndarray:
     # Compiles the kernels.
     _mapped(Training(survey, Settings(2)).fit()[0], _WITH_INTERVALS, rasters[:, :8])
     model = trial.time(lambda: Training(survey, Settings(_TREES)).fit()[0])
-    return trial.time(partial(_mapped, model, _WITH_INTERVALS, rasters))[_WINDOW]
+    return trial.time(partial(_mapped, model, _WITH_INTERVALS, rasters))[_STRIP]
 
 
 def quantile_forest_map(trial: Trial) -> np.ndarray:
     from quantile_forest import RandomForestQuantileRegressor
 
     rasters, survey = _inputs(trial.folder)
-    more_trees, more_cells = _TREES / _FEW_TREES, SIDE**2 / _WINDOW_CELLS
+    rows = _rows(rasters[_STRIP])
     trial.notes.append(
-        f"Shelf Sea does the whole job, with importance and the area of applicability. The peer "
-        f"is timed on 2 × {_FEW_TREES} trees and {_WINDOW_CELLS:,} cells, and scaled by trees and "
-        "by cells; its memory is that of this part."
+        "Shelf Sea also finds importance and the area of applicability. The peer is trained in "
+        f"full; its prediction is timed on {len(rows):,} cells, and scaled to all."
     )
-    forests = trial.time(partial(_fitted, RandomForestQuantileRegressor, survey), 1, more_trees)
-    predict = partial(_peer_intervals, forests, _rows(rasters[_WINDOW]))
-    return trial.time(predict, 1, more_trees * more_cells)
+    forests = trial.time(partial(_fitted, RandomForestQuantileRegressor, survey, _TREES))
+    return trial.time(partial(_peer_intervals, forests, rows), 1, SIDE**2 / len(rows))
 
 
 def alike_maps(ours: np.ndarray, theirs: np.ndarray) -> Agreement:

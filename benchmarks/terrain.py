@@ -44,7 +44,7 @@ def grass_index(trial: Trial) -> np.ndarray:
         run("g.region raster=z")
         command = f"r.neighbors -c input=z output=mean size=101 nprocs={CORES} --overwrite"
         trial.time(partial(run, command), 2)
-        trial.peak_bytes = 0
+        trial.peak_bytes = 0  # That of this process says nothing of GRASS.
         run("r.out.bin -f input=mean output=mean bytes=4")
         trial.notes.append(run("g.version").strip() + ".")
         return elevation - np.fromfile(folder / "mean", np.float32).reshape(elevation.shape)
