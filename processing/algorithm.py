@@ -20,7 +20,7 @@ from ..algorithms.errors import Cancelled, InputError
 from ..algorithms.translation import tr
 from ..dependencies.requirements import Requirement, providing
 from ..ui import ICON_PATH
-from .layers import LayerInputs
+from .layers import LayerInputs, why_unopened
 from .parameters import with_defaults
 
 if TYPE_CHECKING:
@@ -114,7 +114,11 @@ class Algorithm(QgsProcessingAlgorithm):
     def checkParameterValues(
         self, parameters: dict[Any, Any], context: QgsProcessingContext
     ) -> tuple[bool, str | None]:
-        return super().checkParameterValues(with_defaults(self, parameters), context)
+        parameters = with_defaults(self, parameters)
+        is_acceptable, reason = super().checkParameterValues(parameters, context)
+        if not is_acceptable:
+            reason = why_unopened(self, parameters, context) or reason
+        return is_acceptable, reason
 
     def prepareAlgorithm(
         self, parameters: dict[Any, Any], context: QgsProcessingContext, feedback: Any

@@ -20,6 +20,7 @@ from qgis.core import (
     QgsVectorLayer,
     QgsVectorLayerFeatureSource,
 )
+from qgis.PyQt.QtCore import QFileInfo
 
 from ..algorithms.errors import InputError
 from ..algorithms.legend import MapClass
@@ -147,6 +148,33 @@ class LayerInputs:
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
         if path := parts.get("path"):
             self.files.append(str(Place(Path(path), parts.get("layerName") or "")))
+
+
+def why_unopened(
+    algorithm: QgsProcessingAlgorithm, parameters: dict[Any, Any], context: QgsProcessingContext
+) -> str:
+    """QGIS says "not found" of a file that is there but that it cannot open. Empty if none is."""
+    for definition in algorithm.parameterDefinitions():
+        if definition.type() not in ("source", "raster", "multilayer"):
+            continue
+        for entry in _entries(parameters.get(definition.name())):
+            is_file = isinstance(entry, str) and QFileInfo(entry).isFile()
+            if is_file and not definition.checkValueIsAcceptable(entry, context):
+                return _unopened(definition.name(), entry)
+    return ""
+
+
+def _unopened(parameter: str, path: str) -> str:
+    reason = tr(
+        "QGIS cannot open {path} for {parameter}: it is another kind of file, empty, cut off or "
+        "damaged.",
+        path=path,
+        parameter=parameter,
+    )
+    if Path(path).suffix.lower() != ".nc":
+        return reason
+    remedy = tr('If it holds several variables, name one: NETCDF:"{path}":variable', path=path)
+    return f"{reason} {remedy}"
 
 
 def _is_narrowed(value: Any) -> bool:

@@ -31,7 +31,7 @@ def from_its_header(layer: QgsVectorLayer) -> tuple[str, int] | None:
     rows = ([_text(cell) for cell in feature.attributes()] for feature in layer.getFeatures())
     top = list(islice(rows, TOP_ROWS))
     header = header_row(top)
-    if header is None or not heads(*top[header : header + 2]):
+    if header is None or not heads(top, header):
         return None
     with (copy := _temporary_file()).open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows([*top[header:], *rows])

@@ -24,14 +24,16 @@ def header_row(rows: Sequence[Sequence[str]]) -> int | None:
     for number, cells in enumerate(filled if width > 1 else []):
         if 2 * len(cells) > width and not cells[0].startswith("# "):
             is_named = 2 * sum(not _is_numeric(cell) for cell in cells) > len(cells)
-            return number if number == 0 or is_named or heads(*rows[number : number + 2]) else None
+            return number if number == 0 or is_named or heads(rows, number) else None
     return None
 
 
-def heads(row: Sequence[str], below: Sequence[str] = ()) -> bool:
+def heads(rows: Sequence[Sequence[str]], number: int) -> bool:
     """Whether a row has a name above a number, as a header of sieve sizes or years does."""
     return any(
-        _NAME.match(cell) and _is_numeric(under) for cell, under in zip(row, below, strict=False)
+        _NAME.match(cell) and _is_numeric(under)
+        for below in rows[number + 1 : number + 3]  # The first may hold units.
+        for cell, under in zip(rows[number], below, strict=False)
     )
 
 

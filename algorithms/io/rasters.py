@@ -41,7 +41,7 @@ def blaming(path: str | Path) -> Iterator[None]:
     """Turn a failure of GDAL into a message that names this file."""
     try:
         yield
-    except RasterioError as error:
+    except (RasterioError, UnicodeDecodeError) as error:
         raise InputError(
             tr(
                 "{path} cannot be read as a raster: it is another kind of file, cut off or "
@@ -70,10 +70,21 @@ def read_bands(
     return blank_fill_values(values)
 
 
+def require_place_on_earth(path: str, crs: str) -> None:
+    """A local CRS, which some programs write where they know none, is as good as none."""
+    if not crs or CRS(crs).is_engineering:
+        raise InputError(
+            tr(
+                "{path} has no coordinate reference system that places it on the Earth. Give it "
+                "one with Raster > Projections > Assign Projection.",
+                path=path,
+            )
+        )
+
+
 def values_at(path: str, crs: str, lon: np.ndarray, lat: np.ndarray, band: int = 1) -> np.ndarray:
     """A band at places given in degrees; NaN off the raster."""
-    if not crs:
-        raise InputError(tr("{path} has no coordinate reference system. Assign one.", path=path))
+    require_place_on_earth(path, crs)
     x, y = Transformer.from_crs(LON_LAT, crs, always_xy=True).transform(lon, lat)
     values = np.full(len(lon), np.nan, np.float32)
     with open_raster(path) as dataset, np.errstate(invalid="ignore"):

@@ -2,6 +2,8 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.sediment.schemes import (
@@ -47,6 +49,17 @@ def symbols(scheme, *parts, **options):
 )
 def test_every_whole_percent_follows_the_rules(scheme, stored):
     assert symbols(scheme, *stored.T) == [by_the_rules(scheme, *row) for row in WHOLE.tolist()]
+
+
+@given(
+    parts=st.lists(st.tuples(*[st.integers(0, 999)] * 3).filter(any), min_size=1),
+    scale=st.floats(1e-3, 1e3),
+)
+def test_any_composition_follows_the_rules_in_any_unit(parts, scale):
+    closed = [[Fraction(100 * part, sum(row)) for part in row] for row in parts]
+    for scheme in SCHEMES:
+        expected = [by_the_rules(scheme, *row) for row in closed]
+        assert symbols(scheme, *scale * np.array(parts).T) == expected
 
 
 def test_codes_and_sizes():

@@ -1,5 +1,6 @@
 """What holds for every algorithm. A new one is covered as soon as the provider lists it."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -168,3 +169,15 @@ def test_an_output_never_replaces_an_input(run, inputs, definitions, sea, tmp_pa
                 with pytest.raises(QgsProcessingException, match="which is an input"):
                     run(key, **given, **{name: file})
     assert contents(folder) == before
+
+
+def test_a_file_of_another_kind_is_named_with_the_cause(run, inputs, definitions, tmp_path, key):
+    kinds = {name: definition.type() for name, definition in definitions.items()}
+    for name in (
+        n for n, kind in kinds.items() if kind in ("multilayer", "source", "raster", "file")
+    ):
+        (path := tmp_path / "download.bin").write_text("<html>404</html>")
+        with pytest.raises(QgsProcessingException) as failure:
+            run(key, **inputs(key) | {name: [path] if kinds[name] == "multilayer" else path})
+        assert re.search(r"download\.bin.* cut off or damaged", str(failure.value)), name
+        assert "Traceback" not in str(failure.value)

@@ -11,11 +11,9 @@ from pathlib import Path
 import numpy as np
 from rasterio.windows import Window
 
-from ...errors import InputError
 from ...grids.frame import Frame
 from ...timeaxis import TimeAxis
-from ...translation import tr
-from ..rasters import frame_of, open_raster, read_bands
+from ..rasters import frame_of, open_raster, read_bands, require_place_on_earth
 from .layout import from_frame
 from .piece import Layout, NotACube, Piece, ReadBox
 
@@ -38,14 +36,7 @@ def scan_raster(
     with open_raster(path) as dataset:
         frame, descriptions, unit = frame_of(dataset), dataset.descriptions, dataset.units[0]
     frame = replace(frame, crs=crs or frame.crs)
-    if not frame.crs:
-        raise InputError(
-            tr(
-                "{path} has no coordinate reference system, so distances on the ground are "
-                "unknown. Give it one with Raster > Projections > Assign Projection.",
-                path=path,
-            )
-        )
+    require_place_on_earth(path, frame.crs)
     stem = Path(path).stem
     name = _YEAR.sub("", _DATE.sub("", stem))
     if len(descriptions) == 1 and name == stem:

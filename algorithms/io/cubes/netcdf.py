@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -15,6 +16,11 @@ from .cf_horizontal import Dimensions, LayoutFinder
 from .cf_time import find_time
 from .cf_vertical import find_levels
 from .piece import NotACube, Piece, ReadBox
+
+VALID_RANGE = "valid_range"
+"""In a piece's attributes, this holds the lowest and the highest valid value, unpacked."""
+
+_CDF_5 = b"CDF\x05"
 
 
 def scan_netcdf(
@@ -43,10 +49,13 @@ def scan_netcdf(
                 continue
             layout, time, levels, order = axes_of[kind]
             chunk_steps = variable.encoding.get("preferred_chunks", {}).get(order[0], 1)
-            reader = partial(_reader, path, name, order)
+            limits = _valid_range(variable)
+            attributes = {key: v for key, v in variable.attrs.items() if key != VALID_RANGE}
+            attributes |= {VALID_RANGE: limits} if limits else {}
+            reader = partial(_reader, path, name, order, limits)
             zero = float(variable.encoding.get("add_offset", 0))
             found[name] = Piece(
-                path, name, layout, time, reader, levels, variable.attrs, chunk_steps, zero
+                path, name, layout, time, reader, levels, attributes, chunk_steps, zero
             )
     return found
 
@@ -69,8 +78,32 @@ def _helper_names(dataset: xr.Dataset) -> set[str]:
     }
 
 
+def _valid_range(variable: xr.Variable) -> tuple[float, float] | None:
+    """Limits of the stored type are packed like the values; some files give them unpacked."""
+    given = variable.attrs.get(VALID_RANGE, ())
+    if np.size(given) != 2:
+        given = [variable.attrs.get(key, "") for key in ("valid_min", "valid_max")]
+    stored = np.dtype(variable.encoding.get("dtype", variable.dtype))
+    scale = float(variable.encoding.get("scale_factor", 1))
+    offset = float(variable.encoding.get("add_offset", 0))
+    is_unsigned = str(variable.encoding.get("_Unsigned")).lower() == "true"
+    limits = [-np.inf, np.inf]
+    for outwards, limit in zip((-1, 1), map(np.asarray, given), strict=True):
+        # Whole limits on floats are left over from a packing that was undone.
+        if limit.size == 1 and limit.dtype.kind in "iu" and stored.kind in "iu":
+            whole = limit.item() % 2 ** (8 * stored.itemsize) if is_unsigned else limit.item()
+            limits[outwards * scale > 0] = (whole + outwards / 2) * scale + offset
+        elif limit.size == 1 and limit.dtype.kind == "f":
+            rounding = abs(scale) / 2 if stored.kind in "iu" else 1e-6 * abs(limit.item())
+            limits[outwards > 0] = limit.item() + outwards * rounding
+    low, high = limits
+    return (low, high) if low < high and min(-low, high) < 1e19 else None
+
+
 @contextmanager
-def _reader(path: str, name: str, order: Dimensions) -> Iterator[ReadBox]:
+def _reader(
+    path: str, name: str, order: Dimensions, limits: tuple[float, float] | None
+) -> Iterator[ReadBox]:
     with _open(path) as dataset:
         variable = dataset.variables[name]
 
@@ -80,13 +113,25 @@ def _reader(path: str, name: str, order: Dimensions) -> Iterator[ReadBox]:
             values = variable.isel(chosen).load().transpose(*filter(None, order)).values
             values = np.expand_dims(values, tuple(i for i, d in enumerate(order) if d is None))
             dtype = np.result_type(values, np.float32)
-            return blank_fill_values(np.require(values, dtype, ["W"]))
+            values = np.require(values, dtype, ["W"])
+            if limits:
+                values[(values < limits[0]) | (values > limits[1])] = np.nan
+            return blank_fill_values(values)
 
         yield read
 
 
 @contextmanager
 def _open(path: str) -> Iterator[xr.Dataset]:
+    with Path(path).open("rb") as file:
+        if file.read(len(_CDF_5)) == _CDF_5:
+            raise InputError(
+                tr(
+                    "{path} is in NetCDF's CDF-5 format, which Shelf Sea cannot read. Convert it "
+                    "with: nccopy -k nc4 old.nc new.nc",
+                    path=path,
+                )
+            )
     try:
         # Never the netCDF4 package: it fails when QGIS's canvas reads a NetCDF file at that time.
         with xr.open_dataset(
@@ -99,7 +144,7 @@ def _open(path: str) -> Iterator[xr.Dataset]:
             yield dataset
     except InputError:
         raise
-    except (OSError, ValueError, TypeError, IndexError, KeyError) as error:
+    except (OSError, RuntimeError, ValueError, TypeError, LookupError) as error:
         raise InputError(
             tr(
                 "{path} cannot be read as NetCDF: it is another kind of file, cut off or "

@@ -15,7 +15,7 @@ from .bands import scan_raster
 from .cf_horizontal import LayoutFinder
 from .cube import Cube
 from .joining import join
-from .netcdf import scan_netcdf
+from .netcdf import VALID_RANGE, scan_netcdf
 from .piece import Layout, NotACube, Piece
 
 _NETCDF_SUFFIXES = (".nc", ".nc4", ".nc3", ".cdf", ".netcdf", ".h5")
@@ -90,6 +90,17 @@ def open_cubes(
     for name in chosen:
         if name not in pieces:
             raise InputError(refusals[name])
+        # A range that an earlier program left on changed values would otherwise go unnoticed.
+        if limits := pieces[name][0].attributes.get(VALID_RANGE):
+            progress.inform(
+                tr(
+                    "{name}: values outside the file's valid range, {low:.5g} to {high:.5g}, "
+                    "count as missing.",
+                    name=name,
+                    low=limits[0],
+                    high=limits[1],
+                )
+            )
     return [join(pieces[name], progress) for name in chosen]
 
 
