@@ -89,17 +89,26 @@ def read_features(
     return frame
 
 
-def fields_of(frame: pd.DataFrame, for_spreadsheet: bool, originals: QgsFields) -> QgsFields:
-    """A column that came from one of `originals` gets back the type that pandas lost."""
+def fields_of(
+    frame: pd.DataFrame, for_spreadsheet: bool, for_package: bool, originals: QgsFields
+) -> QgsFields:
+    """A column that came from one of `originals` gets back the type that pandas lost.
+
+    A name gets _1 added if the format would confuse it with another, or with one of its own.
+    """
     kept = {
         field.name(): field.type() for field in originals.toList() if field.type() in _KEPT_TYPES
     }
-    fields = QgsFields()
+    fields, taken = QgsFields(), {"geom"} if for_package else set()
     for name, dtype in frame.dtypes.items():
         if name != GEOMETRY:
             label = _FORMULA_START.sub("'", str(name)) if for_spreadsheet else str(name)
-            kind = _FIELD_TYPES.get(dtype.kind, QMetaType.Type.QString)
-            fields.append(QgsField(label, kept.get(name, kind)))
+            kind = kept.get(name, _FIELD_TYPES.get(dtype.kind, QMetaType.Type.QString))
+            is_false_key = for_package and kind not in (QMetaType.Type.Int, QMetaType.Type.LongLong)
+            while label.lower() in taken or (label.lower() == "fid" and is_false_key):
+                label += "_1"
+            taken.add(label.lower())
+            fields.append(QgsField(label, kind))
     return fields
 
 

@@ -18,6 +18,7 @@ from qgis.core import (
     QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
     QgsProperty,
+    QgsVectorFileWriter,
     QgsVectorLayer,
 )
 
@@ -211,6 +212,13 @@ class Outputs:
         if not place.is_in_package:
             path = self._algorithm.parameterAsOutputLayer({name: text}, name, self._context)
             place = Place(Path(path).absolute()).as_output()
+            if not QgsVectorFileWriter.driverForExtension(place.path.suffix):
+                raise InputError(
+                    tr(
+                        "QGIS writes no table like {path}. End its name in .gpkg or .csv.",
+                        path=path,
+                    )
+                )
         self._claim(name, place)
         if place.is_whole_file:
             self._destinations[name] = str(place.path)
@@ -245,11 +253,12 @@ class Outputs:
 
         table = self._tables[name]
         is_csv = self._destinations.get(name, "").lower().endswith(".csv")
+        is_in_package = name in self._places and self._places[name].is_in_package
         sink, identifier = self._algorithm.parameterAsSink(
             {name: parameters.get(name) or QgsProcessing.TEMPORARY_OUTPUT},
             name,
             self._context,
-            fields_of(table.frame, is_csv, table.originals),
+            fields_of(table.frame, is_csv, is_in_package, table.originals),
             table.geometry,
             QgsCoordinateReferenceSystem(table.crs),
             QgsFeatureSink.SinkFlag.RegeneratePrimaryKey,

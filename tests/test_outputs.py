@@ -113,6 +113,12 @@ def test_a_failure_keeps_the_layer_that_was_to_be_replaced(run, package, example
     assert report.read_text() == "earlier"
 
 
+def test_fields_that_a_geopackage_would_confuse_are_kept_under_other_names(run, tmp_path):
+    (path := tmp_path / "t.csv").write_text("fid,geom,MUD,mud,sand,gravel\n7,core,x,40,60,0\n")
+    row = table_of(classify(run, path, tmp_path / "t.gpkg")).iloc[0]
+    assert row[["fid_1", "geom_1", "MUD", "mud_1"]].tolist() == ["7", "core", "x", "40"]
+
+
 def test_a_workbook_of_several_sheets_is_not_replaced(run, package, example):
     workbook = package.with_suffix(".xlsx")
     gdal.VectorTranslate(str(workbook), str(package)).Close()
@@ -126,6 +132,7 @@ def test_a_workbook_of_several_sheets_is_not_replaced(run, package, example):
         ("OUTPUT_REPORT", "absent/r.html", "cannot be written"),
         ("OUTPUT_REPORT", "a.tif", "both named"),
         ("OUTPUT_TABLE", "a.shp", "no geometry for a shapefile"),
+        ("OUTPUT_TABLE", "a.table", r"End its name in \.gpkg"),
         ("OUTPUT", "a.png", r"must end in \.tif"),
     ],
 )

@@ -17,6 +17,7 @@ MONTH_DAYS = 27
 # A variable of which less than this share of the variance is its own counts as a copy.
 _LEAST_OWN_VARIANCE = 1e-4
 _LEAST_ROWS_TO_JUDGE = 10
+_MOST_VARIANCE_IN_A_BEND = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,8 @@ def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SI
         progress.warn(reason)
     result = replace(series, values=values).with_variables(is_kept)
     _report_steps(result, progress)
+    warn_of_daily_cycles(result.time, progress)
+    _warn_of_curved_trends(result, progress)
     if copies := copied_variables(result.values):
         raise InputError(
             tr(
@@ -84,6 +87,29 @@ def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SI
             )
         )
     return result
+
+
+def warn_of_daily_cycles(time: TimeAxis, progress: Progress) -> None:
+    if time.is_dated and time.step_days < 0.75:
+        progress.warn(
+            tr(
+                "The steps are shorter than a day. Tides and daily cycles stay in, and make false "
+                "links. Average the series to days first, unless those are your subject."
+            )
+        )
+
+
+def _warn_of_curved_trends(series: Series, progress: Progress) -> None:
+    days = series.time.days
+    bend = pd.Series((days - (days[0] + days[-1]) / 2) ** 2)
+    shares = pd.DataFrame(series.values).corrwith(bend) ** 2
+    if (shares > _MOST_VARIANCE_IN_A_BEND).sum() > 1:
+        progress.warn(
+            tr(
+                "Several variables share a curved trend, as in a forced run. It stays in, and can "
+                "make false links. Remove the forced response first, or use a control run."
+            )
+        )
 
 
 def _report_steps(series: Series, progress: Progress) -> None:

@@ -18,6 +18,7 @@ class Positive(Enum):
     UP = auto()
     DOWN = auto()
     AUTOMATIC = auto()
+    UP_UNLESS_DEPTH = auto()
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,9 @@ def survey_relief(
 
 
 def _sign(name: str, positive: Positive, looks_like_depth: bool, progress: Progress) -> int:
-    if positive is Positive.DOWN or (positive is Positive.AUTOMATIC and looks_like_depth):
+    is_named_depth = positive is Positive.UP_UNLESS_DEPTH and "depth" in name.lower()
+    goes_by_values = positive is Positive.AUTOMATIC or is_named_depth
+    if positive is Positive.DOWN or (goes_by_values and looks_like_depth):
         progress.inform(tr("{name} is read as depth, positive down.", name=name))
         return -1
     progress.inform(tr("{name} is read as elevation, positive up.", name=name))

@@ -20,6 +20,7 @@ _POSITIVE = {
     "UP": tr("Up: elevation, with the seabed below zero"),
     "DOWN": tr("Down: depth, with the seabed above zero"),
     "AUTOMATIC": tr("Automatic: down if nine cells in ten are above zero"),
+    "UP_UNLESS_DEPTH": tr('Up, unless its name has "depth" and its cells are above zero'),
 }
 
 

@@ -59,7 +59,7 @@ class TerrainMeasures(Algorithm):
     def declare(self) -> Iterator[Definition]:
         tooltip = tr("A grid of the seabed, projected or in longitude and latitude.")
         yield raster("INPUT", tr("Bathymetry"), tooltip)
-        yield from relief_parameters("UP")
+        yield from relief_parameters("UP_UNLESS_DEPTH")
         tooltip = tr("Cells at or above sea level become nodata, and enter no window.")
         yield switch("MASK_LAND", tr("Leave out land"), tooltip, False)
         labels, every = list(_MEASURES.values()), list(range(len(_MEASURES)))

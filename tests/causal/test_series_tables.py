@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from shelfsea.algorithms.causal.series import prepared
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.io.series import read_series
 from shelfsea.algorithms.progress import Progress
@@ -87,3 +88,17 @@ def test_a_code_is_missing_only_where_it_is_far_from_the_values():
     (series,) = read_series(table, "t", ["sst", "flux"], progress=Progress(warn=warnings.append))
     np.testing.assert_equal(series.values[1], [np.nan, -99])
     assert warnings == ["sst: -99 is read as a missing value."]
+
+
+@pytest.mark.parametrize(
+    ("frequency", "bend", "expected"),
+    [("YS", 0, []), ("YS", 4, ["curved trend"]), ("6h", 0, ["shorter than a day"])],
+)
+def test_shared_signals_that_stay_in_are_pointed_out(frequency, bend, expected):
+    noise = np.random.default_rng(0).normal(size=(150, 2))
+    table = pd.DataFrame(noise + bend * np.linspace(-1, 1, 150)[:, None] ** 2, columns=["a", "b"])
+    table["time"] = pd.date_range("1850", periods=150, freq=frequency).astype(str)
+    (series,), warnings = read_series(table, "t", ["a", "b"], ["time"]), []
+    prepared(series, "trend", Progress(warn=warnings.append))
+    assert len(warnings) == len(expected)
+    assert all(words in warning for words, warning in zip(expected, warnings, strict=True))

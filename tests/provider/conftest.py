@@ -11,6 +11,9 @@ import xarray as xr
 
 from shelfsea.tests.indices.synthetic import EDGES_M, field, months, polygons, save
 
+# Not valid as mathematics, HTML, a format string or an expression.
+AWKWARD = r"""_$\q{$ <b>&"é' {0} [%1%]"""
+
 
 @pytest.fixture(scope="session")
 def sea(run, tmp_path_factory):
@@ -19,6 +22,8 @@ def sea(run, tmp_path_factory):
     run("exampledata", SIZE=30, OUTPUT=folder)
     with xr.open_dataset(folder / "ocean.nc", engine="h5netcdf") as ocean:
         part = ocean[["nitrate", "phosphate", "oxygen"]].isel(time=slice(60), lat=slice(12, 22))
+        part = part.rename(oxygen=AWKWARD)
+        part[AWKWARD].attrs.update(long_name=AWKWARD, units=AWKWARD)
         part.isel(lon=slice(10, 20)).to_netcdf(folder / "cut.nc", engine="h5netcdf")
         yearly = ("time", np.arange(60) + 0.5, {"units": "years since 1950-01-01"})
         part = part.isel(lat=slice(3), lon=slice(10, 13)).assign_coords(time=yearly)
@@ -27,6 +32,7 @@ def sea(run, tmp_path_factory):
     samples["features"] = samples["features"][::12]
     (folder / "samples.geojson").write_text(json.dumps(samples))
     series = pd.read_csv(folder / "models.csv").query("time < 1700 and group < 'P'")
+    series = series.assign(group=series.group + AWKWARD).rename(columns={"mixing": AWKWARD})
     series.to_csv(folder / "models.csv", index=False)
     _write_model_output(folder / "model")
     polygons(folder / "area.geojson", middle=(-40, 45, -25, 60))
@@ -102,7 +108,7 @@ def _value(algorithm, definition, names):
             return [Path("bathymetry.tif"), Path("bed_stress.tif")]
         case name if is_required:
             return {
-                "FIELDS": ["nao", "mixing", "nutrient"],
+                "FIELDS": ["nao", AWKWARD, "nutrient"],
                 "TARGET": "nitrate",
                 "POINT": "-33,45 [EPSG:4326]",
                 "REGIONS": Path("area.geojson"),

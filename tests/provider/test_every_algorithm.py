@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import processing
 import pytest
 import rasterio
-from qgis.core import QgsProcessingException, QgsProcessingFeedback
+from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
 
 from shelfsea.processing.provider import ALGORITHMS
-from shelfsea.tests.support import CancelAt, files_no_larger_than, table_of
+from shelfsea.tests.support import CancelAt, as_parameters, files_no_larger_than, table_of
 
 pytestmark = pytest.mark.parametrize("key", [algorithm.key for algorithm in ALGORITHMS])
 
@@ -100,9 +101,12 @@ def test_defaults_suffice_and_empty_strings_mean_them(run, inputs, definitions, 
     assert contents(sea) == before
 
 
-def test_outputs_are_the_same_wherever_they_go(run, quick, definitions, folder, key):
+def test_outputs_are_the_same_in_any_format_and_thread_count(run, quick, definitions, folder, key):
     temporary = dict.fromkeys(destinations(definitions, folder, reports=False), "TEMPORARY_OUTPUT")
-    expected = run(key, **quick, **temporary)
+    (one_thread := QgsProcessingContext()).setMaximumThreads(1)
+    expected = processing.run(
+        f"shelfsea:{key}", as_parameters(quick | temporary), context=one_thread
+    )
     has_tables = any(definition.type() == "sink" for definition in definitions.values())
     for tables in ("csv", "gpkg")[: 1 + has_tables]:
         outputs = destinations(definitions, folder, tables, reports=tables == "csv")
@@ -113,6 +117,8 @@ def test_outputs_are_the_same_wherever_they_go(run, quick, definitions, folder, 
         for name in outputs.keys() & results.keys():
             assert results[name] == str(outputs[name])
             assert outputs[name].is_dir() or outputs[name].read_bytes() != EARLIER
+        if "OUTPUT_REPORT" in outputs:
+            assert "<b>&" not in outputs["OUTPUT_REPORT"].read_text("utf-8")
         assert results.keys() >= outputs.keys() & {"OUTPUT", "OUTPUT_REPORT"}
     assert [path.name for path in folder.glob(".*")] == []
 
