@@ -88,6 +88,16 @@ def lowest_bit(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
+def highest_bit(_: Any, mask: Any) -> Any:
+    """The position of the highest bit that is set."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.sub(values[0].type(LANES - 1), builder.ctlz(values[0], ir.IntType(1)(0)))
+
+    return types.int64(types.uint64), build
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start fetching `array[index]`, of a flat array of any type, which will be needed soon."""
 

@@ -8,16 +8,19 @@ per cell, from which every mean and quantile is read.
 import numpy as np
 from numba import njit
 
-from .lanes import LANES, add_scaled, add_where, at_most, clear, lowest_bit, prefetch
+from .lanes import LANES, add_scaled, add_where, at_most, clear, highest_bit, lowest_bit, prefetch
 from .trees import NODE
 
 TAIL = 0.025
 """The weight outside each end of an interval."""
 
 # Tiles that go down a tree side by side, so that waiting for one node overlaps work on others.
-ABREAST = 32
+ABREAST = 64
 _QUEUE = 2 * ABREAST * LANES
-_LEAVES_AHEAD = 12
+PAGE = 128
+"""Each tile lists its visits in pages of this many, so that the part in use lies together."""
+# Larger leaves arise only from ties.
+_USUAL_LEAF = 5
 VISIT = np.dtype([*NODE.descr, ("mask", np.uint64)], align=True)
 # A tail that holds its share exactly must count as full, despite float32 sums.
 _NEARLY = 1 - 2e-5
@@ -28,7 +31,7 @@ def descend(
     nodes: np.ndarray, roots: np.ndarray, tiles: np.ndarray, masks: np.ndarray, visits: np.ndarray
 ) -> np.ndarray:
     """List in `visits` the leaves that each tile reaches in each forest, and count them."""
-    one, last = np.uint64(1), np.uint64(_QUEUE - 1)
+    one, last, page = np.uint64(1), np.uint64(_QUEUE - 1), np.uint64(PAGE)
     abreast, targets = masks.shape[1], roots.shape[1]
     columns = len(tiles) // abreast
     ends = np.zeros((targets, abreast), np.uint64)
@@ -61,7 +64,8 @@ def descend(
                     head += one
             for leaf in range(reached):
                 node, tile = nodes[leaves[leaf, 0] // node_step], leaves[leaf, 0] & tile_bits
-                visit = visits[target, tile, ends[target, tile]]
+                end = ends[target, tile]
+                visit = visits[target, end // page, tile, end % page]
                 visit.column, visit.value, visit.link = node.column, node.value, node.link
                 visit.mask = leaves[leaf, 1]
                 ends[target, tile] += one
@@ -83,92 +87,140 @@ def summarise_visits(
 ) -> None:
     """Weighted sums and bounds for each tile. A sample takes the next slot when it is first met."""
     targets, (samples, quantities) = len(visits), values.shape
-    slots, met = np.empty(samples, np.int32), np.empty(samples, np.uint32)
+    slots, met = np.empty(samples, np.int32), np.empty(samples + 1, np.uint32)
     for sample in range(samples):
         slots[sample] = -1
+    entries = np.empty((PAGE * _USUAL_LEAF + samples + _USUAL_LEAF, 2), np.uint32)
+    present = np.empty((len(order), samples // 64 + 1), np.uint64)
+    excess = np.empty((1, LANES), np.float32)
     for tile in range(len(results)):
         used, result = 0, results[tile]
         for target in range(targets):
-            table, leaves = weights[target], visits[target, tile, : ends[target, tile]]
-            for index in range(len(leaves)):
-                coming = leaves[min(index + _LEAVES_AHEAD, len(leaves) - 1)].link
-                prefetch(members, coming)
-                prefetch(draws, coming)
-                leaf = leaves[index]
-                mask, weight = leaf.mask, leaf.value
-                for place in range(np.uint64(leaf.link), np.uint64(leaf.link - leaf.column)):
-                    sample = members[place]
-                    if slots[sample] < 0:
-                        slots[sample], met[used] = used, sample
-                        for forest in range(targets):
-                            clear(weights, forest * samples + used)
-                        used += 1
-                    add_where(table, slots[sample], mask, np.float32(draws[place]) * weight)
+            count = np.int64(ends[target, tile])
+            for first in range(0, count, PAGE):
+                leaves = visits[target, first // PAGE, tile, : count - first]
+                used = _weigh(leaves, members, draws, entries, slots, met, used, weights, target)
 
+        _mark_ranks(met[:used], ranks, present)
         for slot in range(used):
             for target in range(targets):
                 add_scaled(
                     result, target, weights, target * samples + slot, values[met[slot], target]
                 )
-        for quantity in range(min(targets, len(order))):
-            rising = _in_order(met[:used], order[quantity], ranks[quantity])
-            bounds = result[quantities + 2 * quantity :]
-            _bound(weights[quantity], slots, rising, values, quantity, votes[tile], 1, bounds)
-        for slot in range(used if quantities > targets else 0):
-            for target in range(1, targets):
-                add_scaled(weights, slot, weights, target * samples + slot, 1)
-            for quantity in range(targets, quantities):
-                value = values[met[slot], quantity]
-                if value != 0:
-                    add_scaled(result, quantity, weights, slot, value / targets)
-        for quantity in range(targets, len(order)):
-            rising = _in_order(met[:used], order[quantity], ranks[quantity])
-            bounds = result[quantities + 2 * quantity :]
-            _bound(weights[0], slots, rising, values, quantity, votes[tile], targets, bounds)
+        for quantity in range(quantities):
+            if quantity == targets:
+                _pool(weights, met[:used], values, result)
+            if quantity < len(order):
+                table, forests = (quantity, 1) if quantity < targets else (0, targets)
+                for end in range(2):
+                    for lane in range(LANES):
+                        tail = TAIL * _NEARLY * forests * votes[tile, lane]
+                        excess[0, lane] = -tail if tail else 1
+                    bound = result[quantities + 2 * quantity + end :]
+                    _bound(
+                        weights[table], slots, present[quantity], order[quantity],
+                        values[:, quantity], end, excess, bound,
+                    )  # fmt: skip
         for slot in range(used):
             slots[met[slot]] = -1
 
 
 @njit(nogil=True, cache=True)
-def _in_order(samples: np.ndarray, order: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """Sorts by setting a bit at each sample's rank."""
-    one = np.uint64(1)
-    present, rising = np.zeros(len(order) // 64 + 1, np.uint64), np.empty_like(samples)
+def _weigh(
+    leaves: np.ndarray,
+    members: np.ndarray,
+    draws: np.ndarray,
+    entries: np.ndarray,
+    slots: np.ndarray,
+    met: np.ndarray,
+    used: int,
+    weights: np.ndarray,
+    target: int,
+) -> int:
+    """Add leaves to the table of their forest, and give the number of slots now in use.
+
+    Listing their samples first leaves loops whose branches the processor can predict.
+    """
+    samples, done = len(slots), 0
+    while done < len(leaves):
+        count = np.uint64(0)
+        while done < len(leaves) and count < PAGE * _USUAL_LEAF:
+            first, size = leaves[done].link, -leaves[done].column
+            prefetch(members, first)
+            prefetch(draws, first)
+            for member in range(_USUAL_LEAF):
+                entry = count + np.uint64(member)
+                entries[entry, 0], entries[entry, 1] = first + member, done
+            for member in range(_USUAL_LEAF, size):
+                entry = count + np.uint64(member)
+                entries[entry, 0], entries[entry, 1] = first + member, done
+            count += np.uint64(size)
+            done += 1
+        before = used
+        for entry in range(count):
+            sample = members[entries[entry, 0]]
+            is_new = np.int64(slots[sample] < 0)
+            slots[sample] += is_new * (used + 1)
+            met[np.uint64(used)] = sample
+            used += is_new
+        for forest in range(len(weights)):
+            for slot in range(before, used):
+                clear(weights, forest * samples + slot)
+        for entry in range(count):
+            place, leaf = entries[entry, 0], leaves[entries[entry, 1]]
+            row = target * samples + slots[members[place]]
+            add_where(weights, row, leaf.mask, np.float32(draws[place]) * leaf.value)
+    return used
+
+
+@njit(nogil=True, cache=True)
+def _pool(weights: np.ndarray, met: np.ndarray, values: np.ndarray, result: np.ndarray) -> None:
+    """Sum all tables into the first, and weigh with it the quantities that are not targets."""
+    targets, (samples, quantities) = len(weights), values.shape
+    for slot in range(len(met)):
+        for target in range(1, targets):
+            add_scaled(weights, slot, weights, target * samples + slot, 1)
+        for quantity in range(targets, quantities):
+            value = values[met[slot], quantity]
+            if value != 0:
+                add_scaled(result, quantity, weights, slot, value / np.float32(targets))
+
+
+@njit(nogil=True, cache=True)
+def _mark_ranks(samples: np.ndarray, ranks: np.ndarray, present: np.ndarray) -> None:
+    """Sorts the samples for each quantity, by setting a bit at the rank of each."""
+    for quantity in range(len(present)):
+        for word in range(present.shape[1]):
+            present[quantity, word] = 0
     for sample in samples:
-        present[ranks[sample] >> 6] |= one << np.uint64(ranks[sample] & 63)
-    count = 0
-    for word in range(len(present)):
-        bits = present[word]
-        while bits:
-            rising[count] = order[64 * word + lowest_bit(bits)]
-            bits &= bits - one
-            count += 1
-    return rising
+        for quantity in range(len(present)):
+            rank = np.uint64(ranks[sample, quantity])
+            present[quantity, rank >> np.uint64(6)] |= np.uint64(1) << (rank & np.uint64(63))
 
 
 @njit(nogil=True, cache=True)
 def _bound(
     weights: np.ndarray,
     slots: np.ndarray,
-    rising: np.ndarray,
+    present: np.ndarray,
+    order: np.ndarray,
     values: np.ndarray,
-    quantity: int,
-    votes: np.ndarray,
-    forests: int,
-    bounds: np.ndarray,
+    from_top: int,
+    excess: np.ndarray,
+    bound: np.ndarray,
 ) -> None:
-    """Walk in from each end, until every lane has passed the weight of a tail."""
-    excess = np.empty((1, LANES), np.float32)
-    for end in range(2):
-        for lane in range(LANES):
-            excess[0, lane] = -TAIL * _NEARLY * forests * votes[lane] if votes[lane] else 1
-        waiting = at_most(excess, 0, 0)
-        for step in range(len(rising)):
-            sample = rising[len(rising) - 1 - step if end else step]
+    """Walk in from one end, until in every lane the weight has made up for `excess`."""
+    waiting = at_most(excess, 0, 0)
+    for step in range(len(present)):
+        word = len(present) - 1 - step if from_top else step
+        bits = present[word]
+        while bits:
+            bit = highest_bit(bits) if from_top else lowest_bit(bits)
+            bits ^= np.uint64(1) << np.uint64(bit)
+            sample = order[np.uint64(64 * word + bit)]
             add_scaled(excess, 0, weights, slots[sample], 1)
             still = at_most(excess, 0, 0)
-            if still != waiting:
-                add_where(bounds, end, waiting ^ still, values[sample, quantity])
-                waiting = still
-                if not waiting:
-                    break
+            add_where(bound, 0, waiting ^ still, values[sample])
+            waiting = still
+        if not waiting:
+            break

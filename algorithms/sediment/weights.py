@@ -13,7 +13,7 @@ from ..progress import SILENT, Progress
 from .bags import Bags
 from .forest import Forests
 from .lanes import LANES
-from .tiles import ABREAST, VISIT, descend, summarise_visits
+from .tiles import ABREAST, PAGE, VISIT, descend, summarise_visits
 
 
 class Responses(NamedTuple):
@@ -31,8 +31,8 @@ class Responses(NamedTuple):
     def of(cls, quantities: np.ndarray, intervals: int = 0) -> "Responses":
         """From (quantities, samples), of which the first `intervals` get one."""
         order = np.argsort(quantities[:intervals], axis=1, kind="stable")
-        order, ranks = order.astype(np.uint32), np.argsort(order, axis=1).astype(np.uint32)
-        return cls(np.ascontiguousarray(quantities.T, np.float32), order, ranks)
+        ranks = np.ascontiguousarray(np.argsort(order, axis=1).T, np.uint32)
+        return cls(np.ascontiguousarray(quantities.T, np.float32), order.astype(np.uint32), ranks)
 
 
 def summarise(
@@ -58,7 +58,7 @@ def summarise(
     result = np.zeros((count, quantities + 2 * len(responses.order), LANES), np.float32)
     # Of these two, only the rows that are used ever take up memory.
     weights = _aligned((targets, samples, LANES))
-    visits = np.empty((targets, ABREAST, trees * LANES), VISIT)
+    visits = np.empty((targets, trees * LANES // PAGE + 1, ABREAST, PAGE), VISIT)
     for group in slices(count, ABREAST):
         rows = tiles[group].reshape(-1, LANES)
         ends = descend(forests.nodes, forests.roots, rows, masks[:, group].copy(), visits)
@@ -80,7 +80,7 @@ def summarise(
 
 def tiles_per_piece(forests: Forests) -> int:
     """As many as take well under a second, so that a cancelled run stops soon."""
-    return ABREAST * min(max(1, 4000 // forests.roots.size), 16)
+    return ABREAST * min(max(1, 4000 // forests.roots.size), 8)
 
 
 def summarise_points(
