@@ -67,7 +67,7 @@ def clusters_of(
     executor: Executor | None,
 ) -> "tuple[Clusters, np.ndarray]":
     """With the correlations among the `sample` of an `InnerCorrelation`."""
-    # Imported here, so that only regions need scikit-learn.
+    # Imported here, so that only regions wait for SciPy's clustering and solvers.
     from .clusters import cluster_network
     from .regions import correlations_among
 

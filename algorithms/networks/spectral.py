@@ -1,22 +1,17 @@
 """Spectral clustering (Ng et al. 2001), for regions and for groups of variables."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
-from sklearn.cluster import KMeans
-from threadpoolctl import ThreadpoolController
 
 from ..progress import SILENT, Progress
+from .kmeans import k_means
 
 _DENSE_UP_TO = 400
-# With fewer, k-means often misses a small, distinct basin.
-_STARTS = 16
-_SAMPLE_NODES = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +48,7 @@ class Spectrum:
         """Labels from 0, the largest cluster first."""
         rows = self.vectors[:, :count]
         rows = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
-        # The starts are compared on a sample, and only the best is finished on all nodes.
-        sample = rows[np.random.default_rng(seed).permutation(len(rows))[:_SAMPLE_NODES]]
-        # On one thread, k-means adds in one order, so the same seed gives the same labels.
-        with _openmp().limit(limits=1):
-            fit = KMeans(count, n_init=_STARTS, random_state=seed).fit(sample)
-            return by_size(KMeans(count, init=fit.cluster_centers_, n_init=1).fit_predict(rows))
+        return by_size(k_means(rows, count, seed))
 
 
 def by_size(labels: np.ndarray) -> np.ndarray:
@@ -117,8 +107,3 @@ def _smallest(
     values = np.maximum(1 - values[order], 0)
     values[0] = 0
     return values, vectors[:, order]
-
-
-@cache
-def _openmp() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="openmp")

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.sparse.csgraph import laplacian
 from scipy.stats import rankdata, spearmanr
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from shelfsea.algorithms.networks import network
@@ -18,6 +19,7 @@ from shelfsea.algorithms.networks.circles import Circles, length_scales
 from shelfsea.algorithms.networks.correlation import Ranks
 from shelfsea.algorithms.networks.couplings import couple_variables
 from shelfsea.algorithms.networks.footprints import Footprints
+from shelfsea.algorithms.networks.kmeans import k_means
 from shelfsea.algorithms.networks.spectral import Spectrum, agreement
 from shelfsea.tests.networks import plain
 from shelfsea.tests.synthetic import matrix_of, smooth_field
@@ -178,3 +180,20 @@ def test_a_block_is_the_mean_of_its_sea_if_over_half_is_sea(seed, size):
     assert np.array_equal(found.sea_cells, np.flatnonzero(is_sea))
     expected = np.ma.masked_invalid(blocks[:, is_sea]).mean(axis=2).filled(np.nan)
     assert found.values == pytest.approx(expected, abs=1e-6, nan_ok=True)
+
+
+@given(seeds, st.integers(2, 8), st.sampled_from([0.05, 0.5]))
+def test_k_means_fits_as_closely_as_scikit_learn(seed, count, spread):
+    random = np.random.default_rng(seed)
+    centres = random.normal(size=(count, count))
+    rows = centres[random.integers(count, size=300)] + spread * random.normal(size=(300, count))
+    labels = k_means(rows, count, seed)
+    means = np.array([rows[labels == label].mean(axis=0) for label in range(count)])
+    theirs = KMeans(count, n_init=16, random_state=seed).fit(rows)
+    # Each finds a local optimum from starts of its own.
+    assert np.square(rows - means[labels]).sum() <= 1.01 * theirs.inertia_
+
+
+def test_k_means_takes_fewer_distinct_rows_than_clusters():
+    labels = k_means(np.repeat(np.eye(2), 5, axis=0), 4)
+    assert adjusted_rand_score(labels, np.repeat([0, 1], 5)) == 1
