@@ -21,8 +21,6 @@ from .variables import describes
 Zeros = Literal["automatic", "land", "values"]
 
 _VALUES_PER_BATCH = 500_000
-# Holds back the reader, whose limit suits one cube and not several at once.
-_MOST_VALUES_HELD = 32_000_000
 _SAMPLED_STEPS = 24
 
 
@@ -69,8 +67,8 @@ class Field:
 
     def first_step(self) -> np.ndarray:
         """(levels, cells)"""
-        with closing(self.each_step()) as steps:
-            return next(steps)
+        (values,) = replace(self, cube=self.cube.at_steps(slice(1))).each_step()
+        return values
 
     def each_step(self) -> Generator[np.ndarray, None, None]:
         require_memory(
@@ -78,15 +76,11 @@ class Field:
             tr("One step of {name}", name=self.cube.name),
             tr("Choose a smaller region or fewer levels."),
         )
-        piece, place = self.cube.origins.T
-        # Within such a stretch, the order of the file is the order of time.
-        turns = np.flatnonzero((np.diff(piece) != 0) | (np.diff(place) < 0)) + 1
-        for stretch in np.split(np.arange(len(piece)), turns):
-            for part in slices(len(stretch), max(1, _MOST_VALUES_HELD // self.step_size)):
-                for _, block in self.cube.at_steps(stretch[part]).blocks(self.cells, self.levels):
-                    if self.land is not None:
-                        block[:, self.land] = np.nan
-                    yield from block
+        with closing(self.cube.blocks(self.cells, self.levels, in_order=True)) as blocks:
+            for _, block in blocks:
+                if self.land is not None:
+                    block[:, self.land] = np.nan
+                yield from block
 
     def _marks_land(self) -> bool:
         # Cells without a position do not tell: NEMO leaves those out, and writes other land as 0.

@@ -66,7 +66,9 @@ def _spread(points: np.ndarray, centres: np.ndarray, chances: np.ndarray) -> Non
         _measure(points, centres[centre - 1], distances)
         total = 0.0
         for point in range(size):
-            nearest[point] = min(nearest[point], distances[point]) if centre > 1 else distances[point]
+            nearest[point] = (
+                min(nearest[point], distances[point]) if centre > 1 else distances[point]
+            )
             total += nearest[point]
         drawn, passed, least = 0, np.float64(nearest[0]), 2 * total + 1
         for chance in chances[centre]:

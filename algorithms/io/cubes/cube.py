@@ -1,8 +1,11 @@
 """One variable through time, read on demand."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -13,7 +16,10 @@ from ...progress import SILENT, Progress
 from ...seamatrix import SeaMatrix
 from ...timeaxis import TimeAxis
 from ...translation import tr
-from .piece import Levels, Piece
+from .piece import Layout, Levels, Piece
+
+Block = tuple[np.ndarray, np.ndarray]
+"""Step numbers, and their values."""
 
 _VALUES_PER_READ = 4_000_000
 _MOST_VALUES_PER_READ = 130_000_000
@@ -79,33 +85,26 @@ class Cube:
         levels: slice | None = None,
         depth_m: float | None = None,
         progress: Progress = SILENT,
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        in_order: bool = False,
+    ) -> Generator[Block, None, None]:
         """Yield step numbers with their values, (steps, levels, cells), a few megabytes at a time.
 
         Only the box around `cells` is read. Without `levels`, the one level nearest to `depth_m`
-        is read, or the surface. Blocks come file by file, so not always in the order of time.
+        is read, or the surface. Blocks come file by file, unless they must be `in_order` of time.
+        The next one is read while the caller works on the last.
         """
-        steps_done = 0
-        for number, piece in enumerate(self.pieces):
-            steps = np.flatnonzero(self.origins[:, 0] == number)
-            if steps.size == 0:
-                continue
-            level = piece.levels.nearest(depth_m, self.name)
-            chosen = levels or slice(level, level + 1)
-            box, in_box = _box_around(piece, cells)
-            step_values = np.prod([part.stop - part.start for part in box])
-            step_values *= len(range(piece.levels.count)[chosen])
-            places = self.origins[steps, 1]
-            batch_of_step = _batches(piece, places, int(step_values))
-            with piece.open() as read:
-                for batch in np.unique(batch_of_step):
+        source, steps_done = self._read(cells, levels, depth_m, in_order), 0
+        progress.update(0)
+        with ThreadPoolExecutor(1) as reader:
+            try:
+                coming = reader.submit(next, source, None)
+                while block := coming.result():
+                    coming = reader.submit(next, source, None)
+                    yield block
+                    steps_done += len(block[0])
                     progress.update(steps_done / len(self.time))
-                    wanted = places[batch_of_step == batch]
-                    values = read(slice(int(wanted.min()), int(wanted.max()) + 1), chosen, box)
-                    values = _take(values, wanted - wanted.min(), axis=0)
-                    values = _take(values.reshape(*values.shape[:2], -1), in_box, axis=2)
-                    yield steps[batch_of_step == batch], values
-                    steps_done += len(wanted)
+            finally:
+                reader.submit(source.close)  # GDAL's files belong to the thread that opened them.
 
     def read_level(
         self,
@@ -114,6 +113,38 @@ class Cube:
         progress: Progress = SILENT,
     ) -> np.ndarray:
         """All values at one depth, or at the surface, as float32 (time, cells)."""
+        values = np.empty(self._shape_that_fits(cells), np.float32)
+        for steps, block in self.blocks(cells, None, depth_m, progress):
+            values[steps] = block[:, 0]
+        return values
+
+    def sea_matrix(
+        self,
+        cells: np.ndarray | None = None,
+        depth_m: float | None = None,
+        progress: Progress = SILENT,
+    ) -> SeaMatrix:
+        """The series of the sea cells among `cells`.
+
+        Cells that are blank in the first block are not stored, until one of them has a value.
+        """
+        shape = self._shape_that_fits(cells)
+        is_read = np.zeros(len(self.time), bool)
+        for steps, block in self.blocks(cells, None, depth_m, progress):
+            if not is_read.any():
+                is_blank = np.isnan(block).all(axis=(0, 1))
+                kept, land = np.flatnonzero(~is_blank), np.flatnonzero(is_blank)
+                values = np.empty((shape[0], len(kept)), np.float32)
+            elif not np.isnan(block.take(land, axis=2)).all():
+                whole = np.full(shape, np.nan, np.float32)
+                for step in np.flatnonzero(is_read):
+                    whole[step, kept] = values[step]
+                values, kept, land = whole, np.arange(shape[1]), land[:0]
+            values[steps], is_read[steps] = _take(block[:, 0], kept, axis=1), True
+        kept = kept if cells is None else cells[kept]
+        return SeaMatrix.of(self.name, values, self.time, self.grid, kept)
+
+    def _shape_that_fits(self, cells: np.ndarray | None) -> tuple[int, int]:
         shape = len(self.time), len(self.grid if cells is None else cells)
         # Values, anomalies and ranks are held two at a time.
         require_memory(
@@ -126,20 +157,36 @@ class Cube:
             ),
             tr("Shorten the period with START and END, or choose a smaller area with MASK."),
         )
-        values = np.empty(shape, np.float32)
-        for steps, block in self.blocks(cells, None, depth_m, progress):
-            values[steps] = block[:, 0]
-        return values
+        return shape
 
-    def sea_matrix(
-        self,
-        cells: np.ndarray | None = None,
-        depth_m: float | None = None,
-        progress: Progress = SILENT,
-    ) -> SeaMatrix:
-        """The series of the sea cells among `cells`."""
-        values = self.read_level(cells, depth_m, progress)
-        return SeaMatrix.of(self.name, values, self.time, self.grid, cells)
+    def _read(
+        self, cells: np.ndarray | None, levels: slice | None, depth_m: float | None, in_order: bool
+    ) -> Generator[Block, None, None]:
+        box_in = cache(partial(_box_around, cells=cells))
+        # Cubes that are read in order are often read several side by side.
+        most_values = _MOST_VALUES_PER_READ // (4 if in_order else 1)
+        for steps in self._visits(in_order):
+            piece, places = self.pieces[self.origins[steps[0], 0]], self.origins[steps, 1]
+            level = piece.levels.nearest(depth_m, self.name)
+            chosen = levels or slice(level, level + 1)
+            box, in_box = box_in(piece.layout)
+            step_values = math.prod(part.stop - part.start for part in box)
+            step_values *= len(range(piece.levels.count)[chosen])
+            batch_of_step = _batches(piece, places, step_values, most_values)
+            with piece.open() as read:
+                for batch in np.unique(batch_of_step):
+                    wanted = places[batch_of_step == batch]
+                    values = read(slice(int(wanted.min()), int(wanted.max()) + 1), chosen, box)
+                    values = _take(values, wanted - wanted.min(), axis=0)
+                    values = _take(values.reshape(*values.shape[:2], -1), in_box, axis=2)
+                    yield steps[batch_of_step == batch], values
+
+    def _visits(self, in_order: bool) -> list[np.ndarray]:
+        """The steps to read at each opening of a file."""
+        piece, place = self.origins.T
+        steps = np.arange(len(piece)) if in_order else np.argsort(piece, kind="stable")
+        ends = (np.diff(piece[steps]) != 0) | (in_order & (np.diff(place) < 0))
+        return np.split(steps, np.flatnonzero(ends) + 1) if len(steps) else []
 
 
 def require_one_grid(cubes: Sequence[Cube]) -> Grid:
@@ -174,30 +221,31 @@ def _date_parts(text: str) -> tuple[int, ...]:
     return parts
 
 
-def _box_around(piece: Piece, cells: np.ndarray | None) -> tuple[tuple[slice, ...], np.ndarray]:
+def _box_around(layout: Layout, cells: np.ndarray | None) -> tuple[tuple[slice, ...], np.ndarray]:
     """The part of the stored array that holds `cells`, and the place of each in that part."""
-    stored_at = piece.layout.stored_at if cells is None else piece.layout.stored_at[cells]
-    indices = np.unravel_index(stored_at, piece.layout.shape)
+    stored_at = layout.stored_at if cells is None else layout.stored_at[cells]
+    indices = np.unravel_index(stored_at, layout.shape)
     box = tuple(slice(int(index.min()), int(index.max()) + 1) for index in indices)
     shape = [part.stop - part.start for part in box]
     return box, np.ravel_multi_index([index - index.min() for index in indices], shape)
 
 
-def _batches(piece: Piece, places: np.ndarray, step_values: int) -> np.ndarray:
+def _batches(piece: Piece, places: np.ndarray, step_values: int, most_values: int) -> np.ndarray:
     """The read that takes each step. A read ends where much is skipped, as between seasons."""
     chunks = places // piece.chunk_steps
     skipped = (np.diff(chunks, prepend=chunks[0]) - 1) * piece.chunk_steps
     ends = skipped * piece.levels.count * len(piece.layout.grid) > _VALUES_WORTH_SKIPPING
-    return places // _steps_per_read(piece.chunk_steps, step_values) * len(places) + ends.cumsum()
+    steps_per_read = _steps_per_read(piece.chunk_steps, step_values, most_values)
+    return places // steps_per_read * len(places) + ends.cumsum()
 
 
-def _steps_per_read(chunk_steps: int, step_values: int) -> int:
+def _steps_per_read(chunk_steps: int, step_values: int, most_values: int) -> int:
     """Whole chunks where they fit, since a compressed chunk is unpacked for any part of it."""
     chunks = max(1, _VALUES_PER_READ // (chunk_steps * step_values))
-    return max(1, min(chunks * chunk_steps, _MOST_VALUES_PER_READ // step_values))
+    return max(1, min(chunks * chunk_steps, most_values // step_values))
 
 
 def _take(values: np.ndarray, indices: np.ndarray, axis: int) -> np.ndarray:
     """As `take`, without the copy when nothing would change."""
-    is_all = np.array_equal(indices, np.arange(values.shape[axis]))
+    is_all = len(indices) == values.shape[axis] and (np.diff(indices) == 1).all()
     return values if is_all else values.take(indices, axis=axis)
