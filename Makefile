@@ -23,8 +23,9 @@ bench: ## Time Shelf Sea beside its peers; ROWS="network bpi" picks rows
 		[ -d "$$peers" ] || pip install -q --no-deps --target "$$peers" -r benchmarks/peers.txt >&2; \
 		PYTHONPATH=$$PYTHONPATH:$$peers python -m shelfsea.benchmarks $(ROWS)'
 
+# With Python's bytecode kept between runs, as it is for users.
 bench-wide: ## Time every algorithm at two sizes, in each way of running it; ROWS picks rows
-	@$(RUN) python -m shelfsea.benchmarks.wide $(ROWS)
+	@env -u PYTHONDONTWRITEBYTECODE $(RUN) python -m shelfsea.benchmarks.wide $(ROWS)
 
 # mypy checks the package under its real name, through the link that tools/run makes.
 lint:

@@ -149,17 +149,17 @@ def _weigh(
             prefetch(members, first)
             prefetch(draws, first)
             for member in range(_USUAL_LEAF):
-                entry = count + np.uint64(member)
-                entries[entry, 0], entries[entry, 1] = first + member, done
+                free = count + np.uint64(member)
+                entries[free, 0], entries[free, 1] = first + member, done
             for member in range(_USUAL_LEAF, size):
-                entry = count + np.uint64(member)
-                entries[entry, 0], entries[entry, 1] = first + member, done
+                free = count + np.uint64(member)
+                entries[free, 0], entries[free, 1] = first + member, done
             count += np.uint64(size)
             done += 1
         before = used
         for entry in range(count):
             sample = members[entries[entry, 0]]
-            is_new = np.int64(slots[sample] < 0)
+            is_new = slots[sample] < 0
             slots[sample] += is_new * (used + 1)
             met[np.uint64(used)] = sample
             used += is_new

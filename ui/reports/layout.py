@@ -11,6 +11,7 @@ from pathlib import Path
 import matplotlib
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
 
 from ...algorithms.progress import SILENT, Progress
@@ -106,10 +107,12 @@ def render(
 
 def png(figure: Figure, dots_per_inch: int = 200) -> bytes:
     with _drawing, matplotlib.rc_context(_STYLE):
-        canvas = Canvas((figure.width_inches, figure.height_inches), layout="compressed")
+        size = figure.width_inches, figure.height_inches
+        canvas = Canvas(size, dots_per_inch, layout="compressed")
         figure.draw(canvas)
         picture = io.BytesIO()
-        canvas.savefig(picture, format="png", dpi=dots_per_inch, pil_kwargs={"compress_level": 3})
+        # Not savefig, which draws everything twice.
+        FigureCanvasAgg(canvas).print_png(picture, pil_kwargs={"compress_level": 3})
     return picture.getvalue()
 
 
