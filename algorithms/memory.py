@@ -9,6 +9,9 @@ import psutil
 from .errors import InputError
 from .translation import tr
 
+# Blocks that are being read, pieces on the threads, and a report.
+_WORKING_BYTES = 200e6
+
 # For each version of Linux's control groups: the limit, the use, and the cache within that use.
 _GROUP_FILES = {
     "": ("memory.max", "memory.current", ("inactive_file", "active_file")),
@@ -22,6 +25,7 @@ _GROUP_FILES = {
 
 def require_memory(needed_bytes: float, work: str, remedy: str) -> None:
     """`work` names what needs the memory; `remedy` is a sentence on how to need less."""
+    needed_bytes += min(needed_bytes, _WORKING_BYTES)
     free = free_bytes()
     if needed_bytes > free:
         raise InputError(

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .run import Run
 
 CUBE_MODULES = ("xarray", "cftime", "h5netcdf", "h5py", "rasterio", "pyproj", "shapely")
+_MAP_BYTES_PER_CELL = 32
 
 ANOMALIES: dict[Any, str] = {
     "automatic": tr("Automatic"),
@@ -151,7 +152,8 @@ class CubeInput:
     depth_m: float | None
 
     @classmethod
-    def of(cls, run: "Run", cubes: "list[Cube]") -> "CubeInput":
+    def of(cls, run: "Run", cubes: "list[Cube]", kept_share: float = 0.0) -> "CubeInput":
+        """`kept_share` is how much of each variable's values the run holds until its end."""
         from ..algorithms.io.cubes import require_one_grid
 
         grid, depth_m = require_one_grid(cubes), run.optional_number("DEPTH")
@@ -160,7 +162,24 @@ class CubeInput:
             if cube.levels.count > 1 and cube.levels.depth_m is not None:
                 depth = cube.levels.depth_m[level]
                 run.progress.inform(tr("The level at {depth:.1f} m is used.", depth=depth))
-        return cls(cubes, grid, masked_cells(run, grid), depth_m)
+        found = cls(cubes, grid, masked_cells(run, grid), depth_m)
+        found._require_room(kept_share)
+        return found
+
+    def _require_room(self, kept_share: float) -> None:
+        from ..algorithms.memory import require_memory
+
+        if len(self.cubes) == 1:  # It is checked as it is read.
+            return
+        cells = len(self.grid if self.cells is None else self.cells)
+        sizes = [4 * len(cube.time) * cells for cube in self.cubes]
+        maps = _MAP_BYTES_PER_CELL * len(self.grid) * len(sizes)
+        remedy = tr("Name fewer in VARIABLES, or narrow the run with START, END and MASK.")
+        require_memory(
+            2 * max(sizes) + kept_share * sum(sizes) + maps,
+            tr("Working on {count} variables of {cells} cells", count=len(sizes), cells=cells),
+            f"{remedy} {tr('A higher COARSEN helps too.')}" if kept_share else remedy,
+        )
 
     def sea_matrix(self, cube: "Cube", progress: Progress) -> "SeaMatrix":
         return cube.sea_matrix(self.cells, self.depth_m, progress)

@@ -20,12 +20,15 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime, QVariant
 
 from ..algorithms.errors import InputError, listing
+from ..algorithms.memory import require_memory
 from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
 from .layers import FeatureInput
 
 GEOMETRY = "geometry"
 
+# As a Python object, in pandas, and in a layer that is written.
+_BYTES_PER_CELL = 150
 _FIELD_TYPES = {
     "f": QMetaType.Type.Double,
     "i": QMetaType.Type.LongLong,
@@ -52,6 +55,11 @@ def read_features(
     """The fields `columns`, or all. With a `crs`, geometries too: in it, or as stored if ""."""
     names = list(dict.fromkeys(table.fields.names() if columns is None else columns))
     indices = [field_index(table, name) for name in names]
+    require_memory(
+        _BYTES_PER_CELL * table.rows * (len(names) + 2),
+        tr("{table}, with {rows} rows,", table=table.name, rows=table.rows),
+        tr("Select or filter fewer rows, or remove fields that are not needed."),
+    )
     request = QgsFeatureRequest().setSubsetOfAttributes(indices)
     if crs is None:
         request.setFlags(Qgis.FeatureRequestFlag.NoGeometry)

@@ -36,6 +36,7 @@ class FeatureInput:
     fields: QgsFields
     crs: QgsCoordinateReferenceSystem
     source: QgsProcessingFeatureSource | QgsVectorLayerFeatureSource
+    rows: int
     title_rows: int = 0
     """How many rows above the header are skipped."""
 
@@ -102,7 +103,9 @@ class LayerInputs:
         source = algorithm.parameterAsSource(parameters, name, context)
         if source is None:
             raise InputError(algorithm.invalidSourceError(parameters, name))
-        found = FeatureInput(source.sourceName(), source.fields(), source.sourceCrs(), source)
+        found = FeatureInput(
+            source.sourceName(), source.fields(), source.sourceCrs(), source, source.featureCount()
+        )
         self.features[name] = [found]
         value = parameters[name]
         plain = {
@@ -131,7 +134,9 @@ class LayerInputs:
         self._note_file(layer)
         if isinstance(layer, QgsVectorLayer):
             source = QgsVectorLayerFeatureSource(layer)
-            table = FeatureInput(layer.name(), layer.fields(), layer.crs(), source)
+            table = FeatureInput(
+                layer.name(), layer.fields(), layer.crs(), source, layer.featureCount()
+            )
             self.features.setdefault(name, []).append(self._without_title(table, layer))
         elif isinstance(layer, QgsRasterLayer) and layer.providerType() == "gdal":
             raster = RasterInput(layer.name(), layer.source(), layer.crs().toWkt(), _legend(layer))

@@ -61,6 +61,7 @@ class Outputs:
         self._algorithm, self._parameters, self._context = algorithm, parameters, context
         self._staging, self._settings, self._recipe = staging, settings, recipe
         self._wanted: set[str] = set()
+        self._in_memory: set[str] = set()
         self._places: dict[str, Place] = {}
         self._destinations: dict[str, str] = {}
         self._staged: dict[str, Path] = {}
@@ -151,15 +152,17 @@ class Outputs:
         self._recipe.files.update({name: [results[name]] for name in sorted(rasters)})
         for name in self._presentations.keys() & results.keys():
             self._presentations[name].store(self._staged[name], self.destination(name).parent)
+        for name in self._tables.keys() & self._in_memory:
+            results[name] = self._write_table(name, self._parameters, progress)
         progress.update(1)
         progress.check()
 
-        # Layers in memory and in databases cannot be moved into place, so they come last.
+        # Layers in packages and databases cannot be moved into place, so they come last.
         def write_in_place() -> None:
-            for name in self._tables:
+            for name in sorted(self._tables.keys() - self._staged.keys() - self._in_memory):
                 if name in self._for_packages:
                     results[name] = self._add_to_package(name)
-                elif name not in staged:
+                else:
                     results[name] = self._write_table(name, self._parameters, Progress())
 
         self._staging.commit(write_in_place)
@@ -203,7 +206,10 @@ class Outputs:
 
     def _prepare_sink(self, name: str, text: str, is_appended: bool) -> None:
         is_uri = _PROVIDER_PREFIX.match(text)
-        if text == QgsProcessing.TEMPORARY_OUTPUT or (is_uri and not text.startswith("ogr:")):
+        if text == QgsProcessing.TEMPORARY_OUTPUT or text.startswith("memory:"):
+            self._in_memory.add(name)
+            return
+        if is_uri and not text.startswith("ogr:"):
             return
         place = Place.of(text)
         if is_appended or (is_uri and not place.is_in_package):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..errors import InputError, listing
 from ..io.tables import require_numbers
+from ..memory import require_memory
 from ..parallel import slices
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
@@ -22,6 +23,7 @@ START, PEAK_MONTH, PEAK_VALUE = "bloom_start", "bloom_peak_month", "bloom_peak_v
 SHARE = "bloom_share"
 
 _VALUES_PER_MEDIAN = 50_000_000
+_MAP_BYTES_PER_CELL = 400
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,11 @@ def bloom_timing(
     slab = replace(slab, cube=slab.cube.at_steps(years.steps))
     first, cells = years.first[0, 0], regions.cells
     needs_medians = with_maps and rule.median_of_run
+    require_memory(
+        _MAP_BYTES_PER_CELL * len(cells) * with_maps,
+        tr("The map of blooms"),
+        tr("Skip OUTPUT_MAP and OUTPUT_REPORT, or choose a smaller area with MASK."),
+    )
     for_medians, for_years = progress.split(needs_medians, 1)
     medians = _cell_medians(slab, cells, first, for_medians) if needs_medians else None
     series = np.empty((len(slab.cube.time), len(regions.names)))

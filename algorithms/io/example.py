@@ -12,17 +12,21 @@ from ..example.geography import WATER_MASSES, make_geography
 from ..example.seabed import FRACTIONS, make_seabed
 from ..grids.outlines import outlines
 from ..legend import MapClass, distinct_colour
+from ..memory import require_memory
 from ..progress import SILENT, Progress
+from ..translation import tr
 from .cubes.writer import CubeWriter
 from .rasters import write_raster
 
 REGION_CLASSES = [MapClass(i + 1, name, distinct_colour(i)) for i, name in enumerate(WATER_MASSES)]
+_BYTES_PER_SQUARED_SIZE = 20_000
 
 
 def write_example(
     folder: Path, size: int = 100, seed: int = 0, progress: Progress = SILENT
 ) -> None:
     """Fill `folder`. `size` is the number of ocean cells from west to east."""
+    require_memory(_BYTES_PER_SQUARED_SIZE * size**2, tr("The example sea"), tr("Lower SIZE."))
     for_land, for_ocean, for_models, for_bed = np.random.default_rng(seed).spawn(4)
     geography = make_geography(size, for_land)
     land = outlines(geography.fine, geography.elevation_m >= 0)

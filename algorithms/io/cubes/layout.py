@@ -8,8 +8,12 @@ from ...grids.frame import LON_LAT, Frame
 from ...grids.layouts import curvilinear_grid, mesh_grid, projected_grid, rectilinear_grid
 from ...grids.sphere import wrap_longitude
 from ...grids.views import cell_edges, is_even
+from ...memory import require_memory
 from ...translation import tr
 from .piece import Layout, NotACube
+
+# Positions, areas and neighbours, and a map of results.
+_BYTES_PER_CELL = 200
 
 
 def from_axes(lon: np.ndarray, lat: np.ndarray) -> Layout:
@@ -46,6 +50,7 @@ def from_projected_axes(x: np.ndarray, y: np.ndarray, crs: CRS) -> Layout:
 
 def from_frame(frame: Frame) -> Layout:
     """For the pixels of a raster."""
+    _require_map(*frame.shape)
     x, y = frame.centres()
     if frame.transform.b == 0 and frame.transform.d == 0:
         return from_projected_axes(x[0], y[:, 0], CRS(frame.crs))
@@ -93,3 +98,8 @@ def _shared_axis(coordinate: np.ndarray) -> np.ndarray | None:
 def _require_map(rows: int, columns: int) -> None:
     if min(rows, columns) < 2:
         raise NotACube(tr("it is a point or a section, not a map"))
+    require_memory(
+        _BYTES_PER_CELL * rows * columns,
+        tr("A grid of {rows} by {columns} cells", rows=rows, columns=columns),
+        tr("Cut the files to a smaller area, or resample them to larger cells."),
+    )
