@@ -162,31 +162,74 @@ def permutation_losses(
 ) -> None:
     """Add the rise in a tree's mean squared error on `unseen` when each predictor is scrambled.
 
-    Only the predictors on a sample's path can change its leaf, so only those are tried.
+    Only the predictors on a sample's path can change its leaf, so only those are tried, each from
+    the first node that asks about it. All walks advance a level at a time and without branches, so
+    that the processor overlaps them.
     """
-    last_tried = np.empty(len(losses), np.int64)
-    for predictor in range(len(losses)):
-        last_tried[predictor] = -1
-    errors, tried = np.empty(len(losses) + 1), np.empty(len(losses) + 1, np.int64)
-    starts = np.empty(len(losses) + 1, np.int64)
-    for sample in unseen:
-        node, count = root, 0
-        while nodes[node].column >= 0:
-            predictor = owners[nodes[node].column]
-            tried[count], starts[count] = predictor, node
-            count += last_tried[predictor] != sample
-            last_tried[predictor] = sample
-            node = nodes[node].link + (rows[sample, nodes[node].column] > nodes[node].value)
-        tried[count], starts[count] = -1, node
-        for index in range(count + 1):
-            donor, node = unseen[_draw(state, len(unseen))], starts[index]
-            while nodes[node].column >= 0:
-                column = nodes[node].column
-                value = rows[donor if owners[column] == tried[index] else sample, column]
-                node = nodes[node].link + (value > nodes[node].value)
-            total = 0.0
-            for place in range(nodes[node].link, nodes[node].link - nodes[node].column):
-                total += draws[place] * target[members[place]]
-            errors[index] = (total * nodes[node].value - target[sample]) ** 2
-        for index in range(count):
-            losses[tried[index]] += (errors[index] - errors[count]) / len(unseen)
+    one, count, predictors = np.uint64(1), len(unseen), len(losses)
+    # A walk is a node and a place in `unseen`; a fork also has its predictor and a donor of that.
+    plain, forks = np.empty((count, 2), np.uint32), np.empty((count * predictors + 1, 4), np.uint32)
+    is_tried = np.zeros((count, predictors), np.uint8)
+    for index in range(count):
+        plain[index, 0], plain[index, 1] = root, index
+    errors, active, forked = np.empty(count), np.uint64(count), np.uint64(0)
+    ended = np.empty((count + len(forks), 3), np.uint32)
+    done = np.uint64(0)
+    while active:
+        going = np.uint64(0)
+        for walk in range(active):
+            at, index = plain[walk, 0], plain[walk, 1]
+            node = nodes[at]
+            is_split, column = np.uint64(node.column >= 0), np.uint64(max(node.column, 0))
+            predictor = np.uint64(owners[column])
+            forks[forked, 0], forks[forked, 1], forks[forked, 2] = at, index, predictor
+            forked += is_split & (one - is_tried[index, predictor])
+            is_tried[index, predictor] |= np.uint8(is_split)
+            ended[done, 0], ended[done, 1] = at, index
+            done += one - is_split
+            plain[going, 0] = node.link + (rows[np.uint64(unseen[index]), column] > node.value)
+            plain[going, 1] = index
+            going += is_split
+        active = going
+
+    for walk in range(forked):
+        forks[walk, 3] = unseen[_draw(state, count)]
+    while forked:
+        going = np.uint64(0)
+        for walk in range(forked):
+            at, index, tried, donor = forks[walk, 0], forks[walk, 1], forks[walk, 2], forks[walk, 3]
+            node = nodes[at]
+            is_split, column = np.uint64(node.column >= 0), np.uint64(max(node.column, 0))
+            ended[done, 0], ended[done, 1], ended[done, 2] = at, index, tried
+            done += one - is_split
+            own = np.uint32(unseen[index])
+            sample = own ^ ((own ^ donor) * np.uint32(owners[column] == tried))
+            forks[going, 0] = node.link + (rows[sample, column] > node.value)
+            forks[going, 1], forks[going, 2], forks[going, 3] = index, tried, donor
+            going += is_split
+        forked = going
+
+    means = _leaf_means(nodes, root, members, draws, target)
+    for walk in range(done):
+        index = ended[walk, 1]
+        error = (means[ended[walk, 0] - root] - target[unseen[index]]) ** 2
+        if walk < np.uint64(count):
+            errors[index] = error
+        else:
+            losses[ended[walk, 2]] += (error - errors[index]) / count
+
+
+@njit(nogil=True, cache=True)
+def _leaf_means(
+    nodes: np.ndarray, root: int, members: np.ndarray, draws: np.ndarray, target: np.ndarray
+) -> np.ndarray:
+    """For each node of one tree, counted from its root."""
+    means, node, made = np.empty(2 * len(target)), root, root + 1
+    while node < made:
+        total = 0.0
+        for place in range(nodes[node].link, nodes[node].link - nodes[node].column):
+            total += draws[place] * target[members[place]]
+        means[node - root] = total * nodes[node].value
+        made += 2 * (nodes[node].column >= 0)
+        node += 1
+    return means
