@@ -33,6 +33,5 @@ lint:
 	$(RUN) ruff format --check .
 	$(RUN) bash -c 'cd "$$QGIS_PLUGINPATH" && mypy --config-file shelfsea/pyproject.toml -p shelfsea'
 
-messages: ## Gather the translatable strings into i18n/shelfsea.pot
-	$(RUN) pybabel -q extract --keywords=tr --no-location --omit-header --sort-output \
-		--output=i18n/shelfsea.pot plugin.py algorithms processing ui
+messages: ## Gather the translatable strings into i18n/, and compile the translations
+	$(RUN) python tools/messages.py
