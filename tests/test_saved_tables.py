@@ -7,7 +7,9 @@ from osgeo import gdal
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
 from shelfsea.algorithms.errors import InputError
+from shelfsea.algorithms.io.sample_tables import field_values
 from shelfsea.algorithms.io.tables import parse_numbers
+from shelfsea.algorithms.progress import SILENT
 from shelfsea.tests.support import table_of
 
 SERIES = pd.DataFrame(
@@ -38,6 +40,14 @@ CONTINENTAL = SERIES.to_csv(index=False, sep=";", decimal=",")
 def test_a_series_table_joins_as_the_clean_one(run, tmp_path, text):
     (path := tmp_path / "t.csv").write_text(text, "utf-8", newline="")
     pd.testing.assert_frame_equal(table_of(run("joinseries", INPUT=[path])["OUTPUT"]), SERIES)
+
+
+def test_a_code_is_a_gap_in_a_joined_table_and_in_a_predictor(run, tmp_path):
+    (path := tmp_path / "t.csv").write_text(PLAIN.replace("980.25", "-999"), "utf-8")
+    joined = table_of(run("joinseries", INPUT=[path])["OUTPUT"])
+    np.testing.assert_array_equal(joined.mixing, [1105.5, np.nan, 2000])
+    values, _ = field_values(pd.Series(["12", "-999", "40"]), False, "grabs", SILENT)
+    np.testing.assert_array_equal(values, [12, np.nan, 40])
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])

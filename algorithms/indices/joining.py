@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import InputError, listing
 from ..io.series import labels, usual_group_fields
 from ..io.series_time import parse_times, usual_time_fields
-from ..io.tables import parse_numbers, require_numbers
+from ..io.tables import measured_values, parse_numbers
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
@@ -52,7 +52,9 @@ class SeriesTable:
         keys = {key: texts for key, texts in keys.items() if (texts != "").any()}
         # A GeoPackage numbers its rows in fid.
         others = table.columns.difference([*time_fields, *key_fields, "fid"], sort=False)
-        values = pd.DataFrame({field: _values(table[field], name) for field in others}, table.index)
+        values = pd.DataFrame(
+            {field: _values(table[field], name, progress) for field in others}, table.index
+        )
         # A separator at the end of each line makes an empty field with a name such as field_5.
         values = values.loc[:, values.notna().any() | ~others.str.fullmatch(r"field_\d+")]
         if untimed := values[~timed].notna().any(axis=1).sum():
@@ -133,13 +135,13 @@ def named_as_groups(tables: Sequence[SeriesTable], progress: Progress) -> Sequen
     return [table.in_group(table.name) for table in tables]
 
 
-def _values(column: pd.Series, table_name: str) -> np.ndarray | pd.Series:
+def _values(column: pd.Series, table_name: str, progress: Progress) -> np.ndarray | pd.Series:
     """A field of remarks stays text. Stray text among numbers is refused."""
     numbers, is_text = parse_numbers(column)
     words = column[is_text].astype(str).map(lambda text: any(map(str.isalpha, text))).sum()
     if is_text.any() and (np.isnan(numbers).all() or words > np.isfinite(numbers).sum()):
         return column.where(column != "")
-    return require_numbers(column, table_name) if is_text.any() else numbers
+    return measured_values(column, table_name, progress)
 
 
 def _time_labels(times: np.ndarray, keys: list[np.ndarray], written: pd.Series) -> np.ndarray:

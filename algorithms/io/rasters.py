@@ -20,6 +20,8 @@ from ..legend import MapClass
 from ..translation import tr
 from .staging import unwritten
 
+_LOW_FILL_VALUES = (-9999, -32767, -32768, -99999, -999999)
+
 
 class WriteBlock(Protocol):
     def __call__(self, values: np.ndarray, row: int, column: int, first_band: int = 1) -> None:
@@ -105,8 +107,12 @@ def values_at(path: str, crs: str, lon: np.ndarray, lat: np.ndarray, band: int =
 
 def blank_fill_values(values: np.ndarray) -> np.ndarray:
     """Set to NaN, in place, the fill values that files forget to declare, such as -3.4e38."""
-    if values.size and max(np.fmax.reduce(values, None), -np.fmin.reduce(values, None)) >= 1e19:
-        values[np.abs(values) >= 1e19] = np.nan
+    if values.size:
+        lowest = np.fmin.reduce(values, None)
+        if max(np.fmax.reduce(values, None), -lowest) >= 1e19:
+            values[np.abs(values) >= 1e19] = np.nan
+        elif lowest in _LOW_FILL_VALUES:
+            values[values == lowest] = np.nan
     return values
 
 

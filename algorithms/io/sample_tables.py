@@ -9,7 +9,7 @@ from ..progress import Progress
 from ..translation import tr
 from .rasters import blank_fill_values
 from .series import labels
-from .tables import parse_numbers, require_numbers
+from .tables import measured_values, parse_numbers
 
 _LONGITUDES, _LATITUDES = ("longitude", "long", "lon", "lng"), ("latitude", "lat")
 
@@ -47,7 +47,8 @@ def field_values(
             progress.inform(tr("{name} holds words, so it is categorical.", name=column.name))
         words = labels(column.to_frame(), [str(column.name)], progress)
         return np.where(is_text | is_number, words, np.nan), True
-    numbers = require_numbers(column, table_name)
+    if not is_categorical:  # A category may well be numbered 999.
+        numbers = measured_values(column, table_name, progress)
     if not is_number.any():
         raise InputError(
             tr(

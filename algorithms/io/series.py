@@ -11,11 +11,8 @@ from ..errors import InputError
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
-from .rasters import blank_fill_values
 from .series_time import parse_times, time_axis
-from .tables import require_numbers, warn_of_near_twins
-
-_MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, 999, 9999, 99999)
+from .tables import measured_values, warn_of_near_twins
 
 
 def usual_group_fields(fields: Sequence[str]) -> list[str]:
@@ -37,7 +34,9 @@ def read_series(
     >>> read_series(table, "buoy", ["sst"], ["year"])[0].values.ravel()
     array([8. , nan, 9.5])
     """
-    values = np.column_stack([_values(table[name], table_name, progress) for name in variables])
+    values = np.column_stack(
+        [measured_values(table[name], table_name, progress) for name in variables]
+    )
     times = parse_times(table[list(time_fields)], table_name, progress) if time_fields else None
     names = labels(table, group_fields, progress)
     has_values = ~np.isnan(values).all(axis=1)
@@ -85,23 +84,6 @@ def labels(table: pd.DataFrame, fields: Sequence[str], progress: Progress = SILE
         part = np.array([*texts, ""], object)[codes]
         joined = np.where((joined != "") & (part != ""), joined + "/" + part, joined + part)
     return joined
-
-
-def _values(column: pd.Series, table_name: str, progress: Progress) -> np.ndarray:
-    """The numbers, without codes such as -99 that lie far outside all the others."""
-    numbers = blank_fill_values(require_numbers(column, table_name))
-    is_code = np.isin(numbers, _MISSING_CODES)
-    others = numbers[~is_code & ~np.isnan(numbers)]
-    if is_code.any() and others.size:
-        low, high = others.min(), others.max()
-        is_code &= (numbers < low - (high - low) / 2) | (numbers > high + (high - low))
-        is_code |= np.isin(numbers, _MISSING_CODES) & (numbers < 0) & (low >= 0)
-        for code in np.unique(numbers[is_code]):
-            progress.warn(
-                tr("{field}: {code:g} is read as a missing value.", field=column.name, code=code)
-            )
-        numbers[is_code] = np.nan
-    return numbers
 
 
 def _refuse_repeats(

@@ -10,7 +10,8 @@ from ..grids.blocks import Band, Block, blocks
 from ..progress import SILENT, Progress
 from ..translation import tr
 
-_NODATA_CODES = (-9999, -32767, -32768, -99999, -999999, 32767, 99999)
+# Higher than any mountain. The low codes, such as -9999, are dropped as any raster is read.
+_NODATA_CODES = (32767, 99999)
 _NEARLY_ALL = 0.9
 
 
@@ -65,7 +66,7 @@ def survey_relief(
     for block, _ in progress.each(blocks(band.frame)):
         values = band.read(block)
         values = values[~np.isnan(values)]
-        if values.size and max(-values.min(), values.max()) >= -_NODATA_CODES[0]:
+        if values.size and values.max() >= _NODATA_CODES[0]:
             is_code = np.isin(values, _NODATA_CODES)
             codes.update(np.unique(values[is_code]).tolist())
             values = values[~is_code]

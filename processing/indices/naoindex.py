@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from ...algorithms.grids.grid import Grid
     from ..run import Run
 
+_AZORES_HIGH_REACH, _ICELANDIC_LOW_REACH = 43, 58
 _WINTER = (12, 3)
 
 
@@ -77,6 +78,7 @@ class NaoIndex(Algorithm):
         name = output.column("nao")
         cube = field_input.Variables(run, {"VARIABLE": PRESSURE}, opening).require("VARIABLE")
         cells = _cells_in_box(run, cube.grid)
+        _doubt_a_small_area(run, cube.grid, cells)
         period = output.period(cube, ("",), "monthly", _WINTER)
         poles = nao.find_poles(cube, cells, run.number("SHARE") / 100, marking)
         difference = nao.pressure_difference(cube.at_steps(period.steps), poles, averaging)
@@ -98,6 +100,20 @@ class NaoIndex(Algorithm):
             from ...ui.reports.indices import nao_report
 
             run.write_report(nao_report(series, cube, picture, poles))
+
+
+def _doubt_a_small_area(run: "Run", grid: "Grid", cells: "np.ndarray") -> None:
+    south, north = grid.lat[cells].min(), grid.lat[cells].max()
+    if not run.is_set("BOX") and (south > _AZORES_HIGH_REACH or north < _ICELANDIC_LOW_REACH):
+        run.progress.warn(
+            tr(
+                "The cells lie between latitudes {south:.0f} and {north:.0f}, and do not reach "
+                "both the Azores high and the Icelandic low. The result is a local difference in "
+                "pressure, not the NAO.",
+                south=south,
+                north=north,
+            )
+        )
 
 
 def _cells_in_box(run: "Run", grid: "Grid") -> "np.ndarray":

@@ -48,6 +48,18 @@ def test_values_outside_the_valid_range_are_missing(
     assert any("valid range" in line for line in log) == (low > 0)
 
 
+@pytest.mark.parametrize("suffix", [".nc", ".tif"])
+@pytest.mark.parametrize(("lowest", "is_gap"), [(-9999, True), (-32768, True), (-9998.5, False)])
+def test_an_undeclared_fill_value_is_a_gap(tmp_path, suffix, lowest, is_gap):
+    values, path = np.where(VALUES % 3 == 0, lowest, VALUES), tmp_path / f"v{suffix}"
+    if suffix == ".nc":
+        save(dataset_of({"v": values}), path)
+    else:
+        write_raster(path, FRAME, dict(zip(BANDS, values, strict=True)))
+    expected = np.where((values == lowest) & is_gap, np.nan, values)
+    np.testing.assert_allclose(open_cubes([path])[0].read_level().ravel(), expected.ravel(), 1e-6)
+
+
 def test_cdf_5_is_refused_as_what_it_is(tmp_path):
     (path := tmp_path / "v.nc").write_bytes(b"CDF\x05" + bytes(44))
     with pytest.raises(InputError, match=r"v\.nc is in NetCDF's CDF-5 format.*nccopy"):

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from qgis.core import QgsProcessingException
+from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
 from shelfsea.tests.indices.synthetic import field, months, per_step, save, series
 from shelfsea.tests.support import qgis_process, table_of
@@ -40,6 +40,13 @@ def test_the_period_applies_to_the_pressure_alone(run, tmp_path):
     save(tmp_path / "m", field("tos", 1, months(1, 1850)))
     table = series(run("naoindex", INPUT=dipole(tmp_path), START="2002", END="2002-02"))
     assert table.time.tolist() == ["2002-01", "2002-02"]
+
+
+def test_a_grid_that_misses_a_pole_is_pointed_out(run, tmp_path):
+    shelf = field("psl", 1e5 + per_step(SWING) * np.arange(8)[:, None], months(3))
+    for files, is_local in ((dipole(tmp_path), False), (save(tmp_path / "shelf", shelf), True)):
+        run("naoindex", feedback := QgsProcessingFeedback(), INPUT=files)
+        assert ("not the NAO" in feedback.textLog()) == is_local
 
 
 def test_refusals(run, tmp_path):
