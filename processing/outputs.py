@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 # Such as memory:, ogr:dbname=... and postgres://, but not the drive letter in C:\maps.
 _PROVIDER_PREFIX = re.compile(r"\w{2,}:")
+_STYLED_BY_FILE = (".shp", ".geojson", ".fgb", ".kml", ".tif", ".asc", ".vrt", ".img")
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,7 @@ class Outputs:
         self._recipe.files.update({name: [results[name]] for name in sorted(rasters)})
         for name in self._presentations.keys() & results.keys():
             self._presentations[name].store(self._staged[name], self.destination(name).parent)
+            self._spare_namesake(name, progress)
         for name in self._tables.keys() & self._in_memory:
             results[name] = self._write_table(name, self._parameters, progress)
         progress.update(1)
@@ -168,6 +170,20 @@ class Outputs:
         self._staging.commit(write_in_place)
         self._queue_for_loading(results)
         return results | self.values
+
+    def _spare_namesake(self, name: str, progress: Progress) -> None:
+        """QGIS styles coast.shp and coast.tif alike by coast.qml, so that is left as it is."""
+        path, style = self.destination(name), self._staged[name].with_suffix(".qml")
+        for other in {path.with_suffix(suffix) for suffix in _STYLED_BY_FILE} - {path}:
+            if style.exists() and (other.exists() or str(other) in self._destinations.values()):
+                style.unlink()
+                progress.warn(
+                    tr(
+                        "No style is saved beside {name}, since it would apply to {other} too.",
+                        name=path.name,
+                        other=other.name,
+                    )
+                )
 
     def _present(self, title: str, style: Style | None) -> Presentation:
         return Presentation(

@@ -1,5 +1,6 @@
 """Outputs arrive whole, named and styled, or not at all; shown with `lengthscales`."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -117,6 +118,19 @@ def test_fields_that_a_geopackage_would_confuse_are_kept_under_other_names(run, 
     (path := tmp_path / "t.csv").write_text("fid,geom,MUD,mud,sand,gravel\n7,core,x,40,60,0\n")
     row = table_of(classify(run, path, tmp_path / "t.gpkg")).iloc[0]
     assert row[["fid_1", "geom_1", "MUD", "mud_1"]].tolist() == ["7", "core", "x", "40"]
+
+
+def test_the_style_of_a_namesake_is_kept(run, example, tmp_path):
+    for name in ("land.geojson", "land.qml"):
+        shutil.copy(example / name, tmp_path)
+    run(
+        "coastdistance",
+        COASTLINE=tmp_path / "land.geojson",
+        CELL_SIZE=20,
+        OUTPUT=tmp_path / "land.tif",
+    )
+    assert (tmp_path / "land.qml").read_bytes() == (example / "land.qml").read_bytes()
+    assert (tmp_path / "land.tif").exists()
 
 
 def test_a_workbook_of_several_sheets_is_not_replaced(run, package, example):
