@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from importlib import import_module
 
 import distributed
-from distributed.client import ClosedClientError
 
 from ..errors import InputError
 from ..translation import tr
@@ -79,7 +78,7 @@ def explained(address: str) -> Iterator[None]:
                 address=address,
             )
         ) from None
-    except (OSError, CancelledError, ClosedClientError):
+    except (OSError, CancelledError):
         raise InputError(
             tr(
                 "The connection to the cluster at {address} was lost. Check that its scheduler is "

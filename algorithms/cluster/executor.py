@@ -138,6 +138,8 @@ class Cluster(RemoteExecutor):
 
     async def _send(self, job: "_SharedJob", piece: bytes) -> tuple[str, distributed.Future]:
         """Left to itself, Dask would heap the pieces on the first worker that holds the job."""
+        if self._watch.done():
+            self._watch.result()
         worker = min(self.threads, key=lambda name: self._under_way[name] / self.threads[name])
         self._under_way[worker] += 1
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):

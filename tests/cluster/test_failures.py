@@ -9,7 +9,9 @@ import pytest
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
 from shelfsea.algorithms.cluster import checks, executor
-from shelfsea.tests.cluster.processes import ROOT
+from shelfsea.algorithms.errors import InputError
+from shelfsea.algorithms.parallel import map_pieces
+from shelfsea.tests.cluster.processes import ROOT, wait_until
 
 
 @pytest.fixture
@@ -81,11 +83,16 @@ def test_a_worker_without_shelf_sea_or_with_another_python(empty, refused, monke
     refused(empty.address, "runs Python 3.* and this machine runs Python 3.99, distributed")
 
 
-def test_a_worker_with_another_version(empty, refused, tmp_path):
+def test_a_worker_with_another_version_that_joins_late_or_is_there_already(empty, refused, tmp_path):
     shutil.copytree(ROOT / "algorithms", tmp_path / "algorithms")
     with (tmp_path / "algorithms" / "networks" / "circles.py").open("a") as source:
         source.write("DEFAULT_RINGS = 30\n")
-    empty.add_workers(package=tmp_path)
+    empty.add_workers()
+    with executor.Cluster(empty.address) as cluster:
+        empty.add_workers(package=tmp_path)
+        wait_until(lambda: len(cluster.threads) == 2)
+        with pytest.raises(InputError, match="another version of Shelf Sea"):
+            list(map_pieces(abs, range(200), executor=cluster))
     refused(empty.address, "another version of Shelf Sea")
 
 
