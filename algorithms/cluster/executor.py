@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import dask
 import distributed
+import numpy as np
 from distributed.protocol import deserialize_bytes, serialize_bytes
 
 from ..errors import InputError
@@ -35,7 +36,7 @@ _LARGE_BYTES = 4_000_000
 class Cluster(RemoteExecutor):
     """Connects to the scheduler at `address`. Use it in a `with` block, which disconnects.
 
-    Everything is sent as tasks whose arguments are bytes, so the scheduler needs no Shelf Sea and
+    Everything is sent as tasks with packed arguments, so the scheduler needs no Shelf Sea and
     can repeat whatever a worker loses. The client is asynchronous, so any wait can be cancelled.
     """
 
@@ -136,7 +137,7 @@ class Cluster(RemoteExecutor):
             await asyncio.sleep(_WATCH_SECONDS)
         self.threads = threads
 
-    async def _send(self, job: "_SharedJob", piece: bytes) -> tuple[str, distributed.Future]:
+    async def _send(self, job: "_SharedJob", piece: np.ndarray) -> tuple[str, distributed.Future]:
         """Left to itself, Dask would heap the pieces on the first worker that holds the job."""
         if self._watch.done():
             self._watch.result()
@@ -182,7 +183,7 @@ class _SharedJob:
 
     def on(self, client: distributed.Client, worker: str) -> distributed.Future:
         if not self._copies:
-            self._packed = _task(client, worker, bytes, self._packed)
+            self._packed = _task(client, worker, np.asarray, self._packed)
         if worker not in self._copies:
             self._copies[worker] = _task(client, worker, deserialize_bytes, self._packed)
         return self._copies[worker]
@@ -197,6 +198,7 @@ def _task(
     )
 
 
-def _packed(value: object) -> bytes:
+def _packed(value: object) -> np.ndarray:
+    """Bytes, as an array because Dask passes arrays on without copying them."""
     # A worker may lack the compressor that Dask would choose here.
-    return serialize_bytes(value, compression=False, on_error="raise")
+    return np.frombuffer(serialize_bytes(value, compression=False, on_error="raise"), np.uint8)

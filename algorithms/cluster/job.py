@@ -9,6 +9,7 @@ from gettext import NullTranslations
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from distributed import get_worker
 from distributed.protocol import deserialize_bytes
 
@@ -45,7 +46,9 @@ class Arguments:
 class Job:
     """What many pieces have in common. A worker is sent it once, and calls it with each piece."""
 
-    def __init__(self, fingerprint: str, catalogue: NullTranslations, packed_work: bytes) -> None:
+    def __init__(
+        self, fingerprint: str, catalogue: NullTranslations, packed_work: np.ndarray
+    ) -> None:
         # Again, for a worker that joined after the client had looked.
         require_version(fingerprint)
         self._catalogue, self._size_bytes = catalogue, len(packed_work)
@@ -55,7 +58,7 @@ class Job:
         """By this Dask judges whether it pays to move pieces, and so the job, to another worker."""
         return self._size_bytes
 
-    def __call__(self, packed_arguments: bytes) -> Any:
+    def __call__(self, packed_arguments: np.ndarray) -> Any:
         # A context of its own, since the worker's threads serve other clients too.
         return copy_context().run(self._run, deserialize_bytes(packed_arguments))
 
@@ -75,7 +78,7 @@ class PackedJob:
     """Unpacks as a `Job`."""
 
     catalogue: NullTranslations
-    packed_work: bytes
+    packed_work: np.ndarray
 
     def __reduce__(self) -> tuple[type[Job], tuple[Any, ...]]:
         return Job, (FINGERPRINT, self.catalogue, self.packed_work)

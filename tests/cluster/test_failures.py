@@ -83,7 +83,9 @@ def test_a_worker_without_shelf_sea_or_with_another_python(empty, refused, monke
     refused(empty.address, "runs Python 3.* and this machine runs Python 3.99, distributed")
 
 
-def test_a_worker_with_another_version_that_joins_late_or_is_there_already(empty, refused, tmp_path):
+def test_a_worker_with_another_version_that_joins_late_or_is_there_already(
+    empty, refused, tmp_path
+):
     shutil.copytree(ROOT / "algorithms", tmp_path / "algorithms")
     with (tmp_path / "algorithms" / "networks" / "circles.py").open("a") as source:
         source.write("DEFAULT_RINGS = 30\n")
