@@ -52,7 +52,7 @@ class Job:
         # Again, for a worker that joined after the client had looked.
         require_version(fingerprint)
         self._catalogue, self._size_bytes = catalogue, len(packed_work)
-        self._work = deserialize_bytes(packed_work)
+        self._work = deserialize_bytes(packed_work.data)
 
     def __sizeof__(self) -> int:
         """By this Dask judges whether it pays to move pieces, and so the job, to another worker."""
@@ -60,7 +60,7 @@ class Job:
 
     def __call__(self, packed_arguments: np.ndarray) -> Any:
         # A context of its own, since the worker's threads serve other clients too.
-        return copy_context().run(self._run, deserialize_bytes(packed_arguments))
+        return copy_context().run(self._run, deserialize_bytes(packed_arguments.data))
 
     def _run(self, arguments: Arguments) -> Any:
         self._use_language()

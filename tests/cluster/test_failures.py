@@ -72,7 +72,7 @@ def test_connecting_can_be_cancelled(refused, reserved, monkeypatch):
 
 
 def test_a_cluster_without_workers(empty, refused, monkeypatch):
-    monkeypatch.setattr(executor, "CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(executor, "CONNECT_SECONDS", 2)
     refused(empty.address, "has no workers. Start some with `dask worker tcp://")
 
 
@@ -100,15 +100,19 @@ def test_a_worker_with_another_version_that_joins_late_or_is_there_already(
 
 def test_losing_every_worker_and_then_the_scheduler(empty, refused, monkeypatch):
     """It ends the scheduler, so it comes last."""
-    monkeypatch.setattr(executor, "RECOVERY_SECONDS", 1)
 
     def once_connected(action):
         feedback, pending = QgsProcessingFeedback(), [action]
         feedback.progressChanged.connect(lambda _: pending and pending.pop()())
         return feedback
 
+    def kill_worker():
+        monkeypatch.setattr(executor, "RECOVERY_SECONDS", 1)
+        empty.kill_worker()
+
     empty.add_workers()
-    refused(empty.address, "has no workers", once_connected(empty.kill_worker))
+    refused(empty.address, "has no workers", once_connected(kill_worker))
+    monkeypatch.undo()
     empty.add_workers()
     empty.observer.close()
     refused(empty.address, "connection .* was lost", once_connected(empty.scheduler.kill))

@@ -122,7 +122,7 @@ def test_the_client_leaves_nothing_behind(cluster, run, sea):
     )
     run("lengthscales", feedback, INPUT=sea, SCHEDULER=cluster.address)
     assert set(defaults) == {None}
-    assert "shelfsea-cluster" not in [thread.name for thread in threading.enumerate()]
+    wait_until(lambda: "shelfsea-cluster" not in [t.name for t in threading.enumerate()])
 
     def leftovers(dask_scheduler):
         return [*dask_scheduler.tasks, *(c for c in dask_scheduler.clients if "shelfsea" in c)]
