@@ -43,6 +43,7 @@ def hollow_cube(path, steps, side, variables="v"):
     [
         ("lengthscales", (4000, 200), {}, "START and END"),
         ("regions", (20, 1000, "abcdefghijklmnopqrstuvwxyz"), {}, "fewer in VARIABLES"),
+        ("causalmap", (1000, 200, "abcd"), {"TARGET": "a"}, "higher COARSEN"),
         ("regionseries", (20, 40_000), {}, "grid of 40000 by 40000 cells.*smaller area"),
         ("bloomtiming", (400, 1300), {"OUTPUT_MAP": "TEMPORARY_OUTPUT"}, "Skip OUTPUT_MAP"),
         ("exampledata", (), {"SIZE": 300}, "Lower SIZE"),

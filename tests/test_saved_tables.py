@@ -10,7 +10,8 @@ from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.io.sample_tables import field_values
 from shelfsea.algorithms.io.tables import parse_numbers
 from shelfsea.algorithms.progress import SILENT
-from shelfsea.tests.support import table_of
+from shelfsea.tests.support import bands_of, table_of
+from shelfsea.tests.synthetic import dataset_of, save, smooth_field
 
 SERIES = pd.DataFrame(
     {
@@ -40,6 +41,15 @@ CONTINENTAL = SERIES.to_csv(index=False, sep=";", decimal=",")
 def test_a_series_table_joins_as_the_clean_one(run, tmp_path, text):
     (path := tmp_path / "t.csv").write_text(text, "utf-8", newline="")
     pd.testing.assert_frame_equal(table_of(run("joinseries", INPUT=[path])["OUTPUT"]), SERIES)
+
+
+def test_unnamed_columns_are_no_drivers(run, tmp_path):
+    cube = save(dataset_of({"v": smooth_field(40, (2, 2))}), tmp_path / "v.nc")
+    days = pd.date_range("2001-01-01", periods=40)
+    table = pd.DataFrame({"date": days, "nao": np.random.default_rng(0).normal(size=40)})
+    (path := tmp_path / "t.csv").write_text("NAO\n" + table.to_csv().replace("\n", ",\n"))
+    found = run("causalmap", INPUT=cube, TARGET="v", DRIVERS=path, TAU_MAX=1, ANOMALY=1)
+    assert list(bands_of(found["OUTPUT"])) == ["nao", "v"]
 
 
 def test_a_code_is_a_gap_in_a_joined_table_and_in_a_predictor(run, tmp_path):

@@ -65,7 +65,7 @@ def read_cells(run: "Run", progress: Progress) -> CellInput:
     from ...algorithms.causal.alignment import align
     from ...algorithms.causal.cells import on_cells, with_outside_drivers
     from ...algorithms.causal.discovery import require_length, require_months
-    from ...algorithms.causal.series import anomaly_method
+    from ...algorithms.causal.series import anomaly_method, warn_of_daily_cycles
 
     opening, reading = progress.split(1, 9)
     cubes, table = _cubes(run, opening), _drivers(run)
@@ -77,7 +77,7 @@ def read_cells(run: "Run", progress: Progress) -> CellInput:
         assumptions.check(variables)
         settings = replace(settings, assumptions=assumptions)
 
-    source = cube_input.CubeInput.of(run, cubes)
+    source = cube_input.CubeInput.of(run, cubes, 1 / run.integer("COARSEN") ** 2)
     axes = {cube.name: cube.time for cube in reversed(cubes)}
     shared = align(axes | (dict.fromkeys(drivers, table.time) if table else {}))
     time, period = shared.time, tr("The shared period")
@@ -85,6 +85,7 @@ def read_cells(run: "Run", progress: Progress) -> CellInput:
     require_months(period, time, settings.months)
     method = anomaly_method(run.choice("ANOMALY", cube_input.ANOMALIES), time)
     _log(progress, shared, anomalies.describe(method))
+    warn_of_daily_cycles(time, progress)
 
     def anomalies_of(name: str, values: "np.ndarray") -> "np.ndarray":
         return anomalies.anomalies(shared.apply(name, values), time, method, executor=run.executor)[

@@ -1,5 +1,6 @@
 """The parameters that the algorithms built on PCMCI+ share."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -114,7 +115,8 @@ def read_groups(
     time_fields = run.fields("TIME_FIELD") or usual_time_fields(known)
     group_fields = group_fields or usual_group_fields(known)
     keys = [*time_fields, *group_fields]
-    others = [name for name in known if name != "fid"]
+    # A column without a name holds row numbers, or follows a separator at the end of each line.
+    others = [name for name in known if not re.fullmatch(r"fid|field_\d+", name)]
     variables = [name for name in run.fields(fields_parameter) or others if name not in keys]
     if not variables:
         raise InputError(
