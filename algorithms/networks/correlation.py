@@ -15,6 +15,8 @@ from ..translation import tr
 
 FEWEST_STEPS = 8
 _VALUES_PER_PIECE = 200_000
+# A pair with gaps takes six products in place of one, which spares little when most have them.
+_MOST_GAPS_TO_PATCH = 0.7
 _GAP_KEY = 0x7FFFFFFF
 
 Rows = np.ndarray | slice
@@ -30,7 +32,7 @@ class Ranks:
 
     name: str
     rows: np.ndarray
-    has_gaps: bool
+    has_gaps: np.ndarray
     grid: Grid
     cells: np.ndarray
 
@@ -45,26 +47,32 @@ class Ranks:
         pieces = slices(count, max(16, _VALUES_PER_PIECE // steps))
         fill_pieces(rows, lambda p: unit_ranks(matrix.values[:, p]), pieces, progress, executor)
         cells = matrix.sea_cells
-        with_gaps = np.flatnonzero(np.isnan(rows @ np.ones(steps, np.float32)))
-        flat = (
-            with_gaps[np.isnan(np.fmax.reduce(rows, axis=1)[with_gaps])] if with_gaps.size else []
-        )
-        if len(flat):
-            rows, cells = np.delete(rows, flat, axis=0), np.delete(cells, flat)
+        is_flat, has_gaps = np.zeros(count, bool), np.isnan(np.einsum("ij->i", rows))
+        if has_gaps.any():
+            is_flat = np.isnan(np.fmax.reduce(rows, axis=1))
+        if is_flat.any():
+            rows, has_gaps, cells = rows[~is_flat], has_gaps[~is_flat], cells[~is_flat]
         if len(cells) < 2:
             raise InputError(
                 tr("{name} has no two cells whose anomalies vary in time.", name=matrix.name)
             )
-        return cls(matrix.name, rows, len(with_gaps) > len(flat), matrix.grid, cells)
+        return cls(matrix.name, rows, has_gaps, matrix.grid, cells)
 
     def __len__(self) -> int:
         return len(self.cells)
 
     def between(self, first: Rows, second: Rows) -> np.ndarray:
         """The correlation of each of the rows `first` with each of `second`."""
-        if self.has_gaps:
-            return correlate_with_gaps(self.rows[first], self.rows[second])
-        return self.rows[first] @ self.rows[second].T
+        ours, theirs = self.rows[first], self.rows[second]
+        we_lack, they_lack = self.has_gaps[first], self.has_gaps[second]
+        if we_lack.mean() + they_lack.mean() > _MOST_GAPS_TO_PATCH:
+            return correlate_with_gaps(ours, theirs)
+        correlations = ours @ theirs.T
+        if we_lack.any():
+            correlations[we_lack] = correlate_with_gaps(ours[we_lack], theirs)
+        if they_lack.any():
+            correlations[:, they_lack] = correlate_with_gaps(ours, theirs[they_lack])
+        return correlations
 
     def with_all(self, chosen: np.ndarray) -> np.ndarray:
         """As `between` with every row, in pieces, since gaps call for copies of the rows."""
@@ -98,26 +106,48 @@ def unit_ranks(values: np.ndarray) -> np.ndarray:
 
 def correlate_with_gaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Pearson correlation of rows over the steps that both have; NaN if they share too few."""
-    count = len(first)
-    (ours, we_have), (theirs, they_have) = _filled(first), _filled(second)
-    shared, our_sum, our_squares = np.split(np.vstack([we_have, ours, ours**2]) @ they_have.T, 3)
-    products = np.vstack([we_have, ours]) @ theirs.T
-    their_sum, their_squares = products[:count], we_have @ (theirs**2).T
-    with np.errstate(invalid="ignore", divide="ignore"):
-        our_spread = our_squares - our_sum**2 / shared
-        their_spread = their_squares - their_sum**2 / shared
-        covariance = products[count:] - our_sum * their_sum / shared
-        correlation = covariance / np.sqrt(our_spread * their_spread)
+    ours, theirs = (_powers(np.ascontiguousarray(rows, np.float32)) for rows in (first, second))
+    steps = first.shape[1]
+    sums = (ours[: 3 - power].reshape(-1, steps) @ theirs[power].T for power in range(3))
     # A handful of shared steps would give strong correlations by chance.
-    too_few = shared < max(FEWEST_STEPS // 2, first.shape[1] // 10)
-    is_flat = (our_spread <= 1e-4 * our_squares) | (their_spread <= 1e-4 * their_squares)
-    correlation[too_few | is_flat] = np.nan
-    return correlation
+    return _from_sums(*sums, max(FEWEST_STEPS // 2, steps // 10))
 
 
-def _filled(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    present = rows == rows
-    return np.where(present, rows, np.float32(0)), present.astype(np.float32)
+@njit(nogil=True, cache=True)
+def _powers(rows: np.ndarray) -> np.ndarray:
+    """The values to the powers 0, 1 and 2, with 0 at gaps."""
+    powers = np.empty((3, len(rows), rows.shape[1]), np.float32)
+    for row in range(len(rows)):
+        for step in range(rows.shape[1]):
+            is_present = rows[row, step] == rows[row, step]
+            value = rows[row, step] if is_present else np.float32(0)
+            powers[0, row, step] = 1 if is_present else 0
+            powers[1, row, step], powers[2, row, step] = value, value * value
+    return powers
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _from_sums(
+    by_presence: np.ndarray, by_value: np.ndarray, by_square: np.ndarray, fewest: int
+) -> np.ndarray:
+    """Each has our powers, stacked by rows, times one power of theirs."""
+    count, flat = len(by_square), np.float32(1e-4)
+    correlations = np.empty(by_square.shape, np.float32)
+    for i in range(count):
+        for j in range(by_square.shape[1]):
+            shared, our_sum, their_sum = (
+                by_presence[i, j],
+                by_presence[count + i, j],
+                by_value[i, j],
+            )
+            our_squares, their_squares = by_presence[2 * count + i, j], by_square[i, j]
+            our_spread = our_squares - our_sum * our_sum / shared
+            their_spread = their_squares - their_sum * their_sum / shared
+            covariance = by_value[count + i, j] - our_sum * their_sum / shared
+            varies = (our_spread > flat * our_squares) & (their_spread > flat * their_squares)
+            correlation = covariance / np.sqrt(our_spread * their_spread)
+            correlations[i, j] = correlation if varies & (shared >= fewest) else np.nan
+    return correlations
 
 
 @njit(nogil=True, cache=True)

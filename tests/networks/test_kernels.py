@@ -49,6 +49,15 @@ def test_with_gaps_ranks_are_correlated_over_shared_steps(seed):
     assert found == pytest.approx(plain.correlations(matrix.values), abs=ROUNDING)
 
 
+@given(seeds)
+def test_a_few_cells_with_gaps_among_whole_ones(seed):
+    field = smooth_field(80, (4, 5), seed=seed)
+    field[:, 1, :3] = with_holes(field[:, 1, :3], seed, gaps=0.3)
+    matrix = matrix_of(field)
+    found = Ranks.of(matrix).between(np.arange(2, 15), slice(None))
+    assert found == pytest.approx(plain.correlations(matrix.values)[2:15], abs=ROUNDING)
+
+
 def test_cells_that_share_almost_no_steps_have_no_correlation():
     field = smooth_field(100, (2, 2))
     field[52:, 0, 0] = field[:48, 0, 1] = np.nan
