@@ -27,6 +27,7 @@ from .independence import (
 from .series import Series
 
 Test = Literal["linear", "rank", "neighbours"]
+Node = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def graph_of(
     count = len(series.variables)
     allowed = settings.assumptions.allowed(series.variables, settings.max_lag)
     # PCMCI takes only the number of variables from its data, and would copy a test given here.
-    pcmci = PCMCI(DataFrame(np.zeros((count, count))), ParCorr())
+    pcmci = _Search(DataFrame(np.zeros((count, count))), ParCorr())
     test = pcmci.cond_ind_test = _test(sample, settings, progress)
     found = pcmci.run_pcmciplus(
         link_assumptions=None if settings.assumptions == Assumptions() else for_tigramite(allowed),
@@ -169,6 +170,24 @@ def require_overlap(series: Series, settings: Settings) -> None:
                 needed=needed,
             )
         )
+
+
+class _Search(PCMCI):
+    """Two of tigramite's helpers, rewritten so that neither goes through every possible link."""
+
+    def _iter_conditions(self, parent: Node, size: int, parents: list[Node]) -> list[list[Node]]:
+        """Only the strongest set, since PCMCI+ tests no other."""
+        return [[other for other in parents[: size + 1] if other != parent][:size]]
+
+    def _remaining_pairs(
+        self, graph: np.ndarray, adjacent: dict[int, list[Node]], least: int, most: int, size: int
+    ) -> list[tuple[int, int, int]]:
+        return [
+            (source, target, lag)
+            for source, target, lag in np.argwhere(graph != "").tolist()
+            if least <= lag <= most
+            and len(adjacent[target]) - ((source, -lag) in adjacent[target]) >= size
+        ]
 
 
 def _test(sample: np.ndarray, settings: Settings, progress: Progress) -> IndependenceTest:
