@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy import ndimage
@@ -156,7 +157,9 @@ class _Paths:
 def _land(cube: Cube, lattice: Lattice) -> np.ndarray:
     """On the lattice: what is missing or at rest at the surface, in the first step with a flow."""
     surface = Field(cube, lattice.cell.ravel(), Layer.at(cube).levels)
-    moving = (step for step in surface.each_step() if (np.abs(step) > 0).any())
+    # The first step nearly always has one, and is far less to read than a block of steps.
+    steps = chain([surface.first_step()], surface.each_step())
+    moving = (step for step in steps if (np.abs(step) > 0).any())
     values = next(moving, np.full(lattice.cell.size, np.nan)).reshape(lattice.cell.shape)
     missing = np.isnan(values) | np.isnan(lattice.grid.lon[lattice.cell])
     # A lone 0 may be the axis of a gyre.

@@ -31,9 +31,20 @@ def write_inputs(folder: Path, scale: int) -> None:
         write(folder, scale)
 
 
+def open_water(scale: int) -> str:
+    """A point at sea in the daily files."""
+    sea = daily_field("", _coast(scale), 1, 0, 1)
+    cell = sea.sea_cells[len(sea.sea_cells) // 2]
+    return f"{sea.grid.lon[cell]},{sea.grid.lat[cell]} [EPSG:4326]"
+
+
+def _coast(scale: int) -> np.ndarray:
+    return coast((round(120 * scale**0.5), round(100 * scale**0.5)))
+
+
 def _daily(folder: Path, scale: int) -> None:
     """As one plain file; as packed and compressed files of ten days; and under cloud."""
-    is_sea = coast((round(120 * scale**0.5), round(100 * scale**0.5)))
+    is_sea = _coast(scale)
     fields = [daily_field(name, is_sea, 2.3, seed, 730) for seed, name in enumerate("abc")]
     cloud = np.random.default_rng(0).random(fields[0].values.shape, np.float32) < 0.3
     cloudy = replace(fields[0], values=np.where(cloud, np.nan, fields[0].values))

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..seabeds import PREDICTORS
 from . import library
+from .inputs import open_water
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ JOBS = {
         Job("lengthscales", _DAILY, in_python=library.length_scales_of),
         Job("lengthscales-packed", _PACKED),
         Job("lengthscales-cloudy", _CLOUDY),
-        Job("correlationmap", {**_DAILY, "POINT": "-15,61 [EPSG:4326]"}),
+        Job("correlationmap", {**_DAILY, "POINT": open_water}),
         Job("networklengthscales", _DAILY),
         Job("regions", _DAILY, in_python=library.regions_of),
         Job("regions-cloudy", _CLOUDY),

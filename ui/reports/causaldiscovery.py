@@ -136,6 +136,7 @@ def draw_graphs(
 
 def _draw_links(axes: Axes, graph: CausalGraph, places: dict[str, complex], radius: float) -> None:
     arcs = list(link_arcs(graph, places, points=81))
+    strokes, tips = [], []
     for link, arc in arcs:
         colour, size = STRENGTH_COLOURS((link.strength + 1) / 2), min(abs(link.strength), 1)
         head = (0.1 + 0.1 * size) * (radius / _NODE_RADIUS) ** 0.5 * (link.mark == DIRECTED)
@@ -144,19 +145,23 @@ def _draw_links(axes: Axes, graph: CausalGraph, places: dict[str, complex], radi
         if len(line) < 2:
             line = arc[30:50]
         dashes = "-" if link.mark == DIRECTED else ":" if link.mark == CONFLICTING else "--"
-        stroke = LineCollection([_xy(line)], colors=[colour], lw=0.6 + 3.4 * size, ls=dashes)
-        axes.add_collection(stroke, autolim=False)
+        strokes.append((_xy(line), colour, 0.6 + 3.4 * size, dashes))
         if head:
             heading = (end - line[-1]) / abs(end - line[-1])
             corners = line[-1] + head * heading * np.array([0.9, -0.1 + 0.4j, -0.1 - 0.4j])
-            tip = PolyCollection([_xy(corners)], facecolors=[colour], linewidths=0)
-            axes.add_collection(tip, autolim=False)
+            tips.append((_xy(corners), colour))
         if link.lag:
             spot = _clear_spot(line, [other for _, other in arcs if other is not arc])
             paper = {"boxstyle": "circle,pad=0.1", "facecolor": "white", "linewidth": 0}
             axes.text(
                 spot.real, spot.imag, str(link.lag), size=7, ha="center", va="center", bbox=paper
             )
+    if strokes:
+        lines, colours, widths, styles = map(list, zip(*strokes, strict=True))
+        axes.add_collection(LineCollection(lines, colors=colours, lw=widths, ls=styles), False)
+    if tips:
+        outlines, colours = map(list, zip(*tips, strict=True))
+        axes.add_collection(PolyCollection(outlines, facecolors=colours, linewidths=0), False)
 
 
 def _clear_spot(line: np.ndarray, others: Sequence[np.ndarray]) -> complex:
