@@ -108,9 +108,11 @@ def correlate_with_gaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Pearson correlation of rows over the steps that both have; NaN if they share too few."""
     ours, theirs = (_powers(np.ascontiguousarray(rows, np.float32)) for rows in (first, second))
     steps = first.shape[1]
-    sums = (ours[: 3 - power].reshape(-1, steps) @ theirs[power].T for power in range(3))
+    by_presence, by_value, by_square = (
+        ours[: 3 - power].reshape(-1, steps) @ theirs[power].T for power in range(3)
+    )
     # A handful of shared steps would give strong correlations by chance.
-    return _from_sums(*sums, max(FEWEST_STEPS // 2, steps // 10))
+    return _from_sums(by_presence, by_value, by_square, max(FEWEST_STEPS // 2, steps // 10))
 
 
 @njit(nogil=True, cache=True)

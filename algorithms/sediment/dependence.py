@@ -48,16 +48,19 @@ def partial_dependence(
     subset = np.random.default_rng(model.settings.seed).permutation(features.shape[1])[:_SAMPLES]
     columns = np.concatenate([np.flatnonzero(owners == index) for index in chosen])
     count = settings.features.shape[1]
+    # In squares of 8 x 8 levels, since a tile of cells that are alike reaches few leaves.
+    squares = np.indices([len(steps) for steps in levels]).reshape(len(levels), -1) // 8
+    order = np.lexsort(squares)
     pieces = []
     for samples in np.array_split(subset, _SAMPLES // _SAMPLES_PER_PIECE):
         piece = np.repeat(features[:, samples], count, axis=1)
-        piece[columns] = np.tile(settings.features, len(samples))
+        piece[columns] = np.tile(settings.features[:, order], len(samples))
         pieces.append(piece)
 
     questions = Questions(model.settings.ratios, [EUNIS, SIMPLIFIED_FOLK], intervals=False)
     work = partial(summarise, model.forests, questions.responses(model.percent))
     summary = np.hstack(list(map_pieces(work, pieces, progress, executor)))
-    means = summary.reshape(len(summary), len(subset), count).mean(axis=1)
+    means = summary.reshape(len(summary), len(subset), count).mean(axis=1)[:, np.argsort(order)]
     return Dependence(predictors, levels, Estimates(questions, means))
 
 
