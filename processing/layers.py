@@ -119,7 +119,7 @@ class LayerInputs:
     def _without_title(self, table: FeatureInput, layer: QgsVectorLayer) -> FeatureInput:
         if not (found := from_its_header(layer)):
             return table
-        copy = QgsVectorLayer(found[0])
+        copy, title_rows = found
         self._context.temporaryLayerStore().addMapLayer(copy)
         fields = QgsFields()
         # The dialog offered QGIS's names for the columns, such as field_2.
@@ -128,7 +128,7 @@ class LayerInputs:
             field.setAlias(alias)
             fields.append(field)
         source = QgsProcessingFeatureSource(copy, self._context)
-        return replace(table, fields=fields, source=source, title_rows=found[1])
+        return replace(table, fields=fields, source=source, title_rows=title_rows)
 
     def _add_layer(self, name: str, layer: QgsMapLayer) -> None:
         self._note_file(layer)

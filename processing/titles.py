@@ -14,8 +14,8 @@ from .recipe import file_of
 _UNNAMED_COLUMN = re.compile(r"(Field|field_)\d+")
 
 
-def from_its_header(layer: QgsVectorLayer) -> tuple[str, int] | None:
-    """The source of a temporary copy that starts at the header, and the rows above that.
+def from_its_header(layer: QgsVectorLayer) -> tuple[QgsVectorLayer, int] | None:
+    """A temporary copy that starts at the header, and the rows above that.
 
     None if the layer's own fields are right.
     """
@@ -25,7 +25,7 @@ def from_its_header(layer: QgsVectorLayer) -> tuple[str, int] | None:
     if layer.storageType() == "CSV" and path.is_file() and (above := header_line(path)):
         copy = _temporary_file()
         copy.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[above:]))
-        return _with_header(copy), above
+        return _opened(copy, layer.dataProvider().encoding()), above
     if layer.isSpatial() or not all(map(_UNNAMED_COLUMN.fullmatch, layer.fields().names())):
         return None
     rows = ([_text(cell) for cell in feature.attributes()] for feature in layer.getFeatures())
@@ -35,7 +35,7 @@ def from_its_header(layer: QgsVectorLayer) -> tuple[str, int] | None:
         return None
     with (copy := _temporary_file()).open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows([*top[header:], *rows])
-    return _with_header(copy), header
+    return _opened(copy, "UTF-8"), header
 
 
 def _text(cell: object) -> str:
@@ -46,5 +46,7 @@ def _temporary_file() -> Path:
     return Path(QgsProcessingUtils.generateTempFilename("table.csv"))
 
 
-def _with_header(path: Path) -> str:
-    return f"{path}|option:HEADERS=YES"
+def _opened(path: Path, encoding: str) -> QgsVectorLayer:
+    layer = QgsVectorLayer(f"{path}|option:HEADERS=YES")
+    layer.setProviderEncoding(encoding)
+    return layer

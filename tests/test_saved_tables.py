@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from osgeo import gdal
-from qgis.core import QgsProcessingException, QgsProcessingFeedback
+from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
 
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.io.sample_tables import field_values
@@ -41,6 +41,12 @@ CONTINENTAL = SERIES.to_csv(index=False, sep=";", decimal=",")
 def test_a_series_table_joins_as_the_clean_one(run, tmp_path, text):
     (path := tmp_path / "t.csv").write_text(text, "utf-8", newline="")
     pd.testing.assert_frame_equal(table_of(run("joinseries", INPUT=[path])["OUTPUT"]), SERIES)
+
+
+def test_a_table_under_a_title_keeps_the_encoding_of_its_layer(run, tmp_path):
+    (path := tmp_path / "t.csv").write_text("Cruise 12\n" + PLAIN, "cp1252")
+    (layer := QgsVectorLayer(str(path))).setProviderEncoding("windows-1252")
+    pd.testing.assert_frame_equal(table_of(run("joinseries", INPUT=[layer])["OUTPUT"]), SERIES)
 
 
 def test_unnamed_columns_are_no_drivers(run, tmp_path):
