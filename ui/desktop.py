@@ -25,7 +25,7 @@ _WORKFLOWS = (
 class Desktop:
     def __init__(self, iface: Any) -> None:
         self._iface = iface
-        self._explorer: Any = None
+        self.explorer: Any = None
         self._choosers = ChooserFactory()
         QgsGui.processingGuiRegistry().addParameterWidgetFactory(self._choosers)
         self.menu = QMenu("Shelf Sea", iface.mainWindow())
@@ -45,16 +45,16 @@ class Desktop:
         self.explore.setCheckable(True)
         self.bands = BandStepper(self.toolbar)
         iface.currentLayerChanged.connect(self.bands.follow)
-        self._models = self.menu.addMenu(icon_of("/processingModel.svg"), tr("Copy a Model"))
-        self._models.aboutToShow.connect(self._list_models)
+        self.models = self.menu.addMenu(icon_of("/processingModel.svg"), tr("Copy a Model"))
+        self.models.aboutToShow.connect(self._list_models)
         self.menu.addSeparator()
         self._add(tr("Check Set-up…"), icon_of("/mActionOptions.svg"), self._check_setup)
         self._add(tr("Manual"), icon_of("/mActionHelpContents.svg"), self._open_manual)
 
     def remove(self) -> None:
         self._iface.currentLayerChanged.disconnect(self.bands.follow)
-        if self._explorer:
-            self._explorer.remove()
+        if self.explorer:
+            self.explorer.remove()
         QgsGui.processingGuiRegistry().removeParameterWidgetFactory(self._choosers)
         self._iface.pluginMenu().removeAction(self.menu.menuAction())
         for widget in (self.menu, self.toolbar):
@@ -70,15 +70,15 @@ class Desktop:
     def _explore(self) -> None:
         from .explore.dock import Explorer
 
-        self._explorer = self._explorer or Explorer(self._iface, self.explore)
-        self._explorer.activate()
+        self.explorer = self.explorer or Explorer(self._iface, self.explore)
+        self.explorer.activate()
 
     def _list_models(self) -> None:
         from ..processing.models import MODELS
 
-        self._models.clear()
+        self.models.clear()
         for model in MODELS:
-            self._models.addAction(model.title).triggered.connect(partial(_design, model))
+            self.models.addAction(model.title).triggered.connect(partial(_design, model))
 
     def _check_setup(self) -> None:
         from .setup.dialog import show_setup_check

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 from qgis.core import (
     Qgis,
@@ -18,6 +19,8 @@ from qgis.gui import (
     QgsProcessingModelerParameterWidget,
     QgsProcessingParameterWidgetFactoryInterface,
 )
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QObject
 from qgis.PyQt.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
@@ -34,8 +37,9 @@ from . import WIDGET_TYPE
 from .options import OF_CUBES, Options
 from .picker import Picker
 
-# Qt keeps only the C++ half of a wrapper.
-_alive: set["Chooser"] = set()
+# QGIS 3.44 cuts a Python wrapper and its widget off from their C++ halves as it hands them out.
+# Those go on calling them, so the small Python halves are kept for good, and reach C++ by address.
+_kept: list[QObject] = []
 
 
 class ChooserFactory(QgsProcessingParameterWidgetFactoryInterface):
@@ -51,23 +55,26 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
 
     def __init__(self, parameter: QgsProcessingParameterDefinition, kind: Any) -> None:
         super().__init__(parameter, kind)
+        self._address = sip.unwrapinstance(self)
+        _kept.append(self)
+        self._label, self._tooltip = parameter.description(), parameter.toolTip()
         self._offers = parameter.metadata()["widget_wrapper"]["offers"]
         self._separator = ";" if self._offers in PARTS else ","
-        self._siblings: dict[str, Any] = {}
+        # Weakly, or they would outlive their dialog.
+        self._siblings: WeakValueDictionary[str, Any] = WeakValueDictionary()
         self._guess = ""
 
     def createWidget(self) -> QWidget:
         self.line = QLineEdit(clearButtonEnabled=True)
-        self.line.textChanged.connect(lambda: self.widgetValueHasChanged.emit(self))
+        self.line.textChanged.connect(lambda: self._announce())
         button = QToolButton(text="…", toolTip=tr("Choose from what is in the input"))
-        button.clicked.connect(self.open_picker)
-        widget = QWidget(toolTip=self.parameterDefinition().toolTip())
+        button.clicked.connect(lambda: self._open_picker())
+        widget = QWidget(toolTip=self._tooltip)
         layout = QHBoxLayout(widget)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.line)
         layout.addWidget(button)
-        _alive.add(self)
-        widget.destroyed.connect(partial(_alive.discard, self))
+        _kept.append(widget)
         return widget
 
     def setWidgetValue(self, value: Any, context: Any) -> None:
@@ -82,16 +89,20 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
         return (text.replace(",", ".") if self._offers == "depth" else text) or None
 
     def postInitialize(self, wrappers: Any) -> None:
-        super().postInitialize(wrappers)
-        self._siblings = {w.parameterDefinition().name(): w for w in wrappers}
+        self._siblings.update({w.parameterDefinition().name(): w for w in wrappers})
         if self._offers in PARTS:
-            self._siblings["INPUT"].widgetValueHasChanged.connect(self._preselect)
+            if samples := self._siblings.get("INPUT"):
+                samples.widgetValueHasChanged.connect(lambda: self._preselect())
             self._preselect()
 
-    def open_picker(self) -> Picker:
+    def _announce(self) -> None:
+        wrapper = sip.wrapinstance(self._address, QgsAbstractProcessingParameterWidgetWrapper)
+        wrapper.widgetValueHasChanged.emit(wrapper)
+
+    def _open_picker(self) -> None:
         several = self._offers in ("variables", *PARTS)
         picker = Picker(
-            self.line, self.parameterDefinition().description(), several, self._present()
+            self.line, self._label, several, self._present()
         )
         picker.accepted.connect(lambda: self.line.setText(self._separator.join(picker.chosen())))
         picker.finished.connect(picker.deleteLater)
@@ -107,7 +118,6 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
             )
             browse.clicked.connect(partial(self._browse, picker))
         picker.open()
-        return picker
 
     def _browse(self, picker: Picker) -> None:
         if paths := QFileDialog.getOpenFileNames(picker)[0]:
@@ -120,7 +130,7 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
         else:
             picker.say(tr("No input is chosen yet. Choose it first, or type the fields' names."))
 
-    def _preselect(self, *_: object) -> None:
+    def _preselect(self) -> None:
         """Never over what the user has chosen, while the layer still has those fields."""
         names, present = self._field_names(), self._present()
         if names and (

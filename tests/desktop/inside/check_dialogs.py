@@ -1,0 +1,161 @@
+"""Parameter widgets that know the data, in the standard dialog, batch mode and the modeler."""
+
+import pytest
+from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
+from processing.modeler.ModelerParametersDialog import ModelerParametersDialog
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingModelAlgorithm,
+    QgsProcessingModelChildAlgorithm,
+    QgsProcessingModelChildParameterSource,
+    QgsProject,
+    QgsVectorLayer,
+)
+from qgis.gui import QgsProcessingModelerParameterWidget
+from qgis.PyQt.QtWidgets import QApplication, QToolButton
+from qgis.utils import iface
+
+from shelfsea.tests.desktop.user import (
+    desktop,
+    dialog_of,
+    pause,
+    picture,
+    start,
+    wait_for,
+    widget_of,
+)
+from shelfsea.tests.support import bands_of
+from shelfsea.ui.choosers.picker import Picker
+
+
+def algorithm(key):
+    return QgsApplication.processingRegistry().createAlgorithmById(f"shelfsea:{key}")
+
+
+def picker_of(widget):
+    """Press the button beside a chooser."""
+    next(b for b in widget.findChildren(QToolButton) if b.text() == "…").click()
+    return next(p for p in widget.findChildren(Picker) if p.isVisible())
+
+
+def options_of(widget):
+    picker = picker_of(widget)
+    wait_for(picker.list.topLevelItemCount)
+    return picker
+
+
+def rows_of(picker):
+    items = map(picker.list.topLevelItem, range(picker.list.topLevelItemCount()))
+    return [[item.text(column) for column in range(item.columnCount())] for item in items]
+
+
+def choose(picker, *values):
+    picker.tick(values)
+    picker.accept()
+
+
+def test_variables_and_period_are_picked_from_the_files(sea):
+    dialog = dialog_of("lengthscales", INPUT=[str(sea / "ocean.nc")])
+    picker = options_of(widget_of(dialog, "VARIABLES").wrappedWidget())
+    assert ["nitrate", "Nitrate", "mmol m-3", "730"] in [row[:4] for row in rows_of(picker)]
+    picker.tick(["temperature", "nitrate"])
+    picture(picker, "variables")
+    picker.accept()
+    picker = options_of(widget_of(dialog, "END").wrappedWidget())
+    assert rows_of(picker)[-1] == ["2002-12-31"]
+    choose(picker, "2001-03-31")
+    picture(dialog, "dialog")
+    assert widget_of(dialog, "END").parameterValue() == "2001-03-31"
+    names = {band.split()[0] for band in bands_of(start(dialog)()["OUTPUT"])}
+    assert names == {"temperature", "nitrate"}
+
+
+def test_a_depth_is_picked_from_the_levels(tmp_path):
+    from shelfsea.tests.indices.synthetic import DEPTH_M, EDGES_M, field, months, save
+
+    cube = field("no3", DEPTH_M[None, :, None, None], months(1), "mmol m-3", edges=EDGES_M)
+    dialog = dialog_of("regionseries", INPUT=[*map(str, save(tmp_path / "model", cube)[0].iterdir())])
+    picker = options_of(widget_of(dialog, "DEPTH").wrappedWidget())
+    assert [float(depth) for (depth,) in rows_of(picker)] == pytest.approx(DEPTH_M)
+    choose(picker, rows_of(picker)[2][0])
+    start(dialog)()
+    (series,) = QgsProject.instance().mapLayers().values()
+    assert next(series.getFeatures())["no3"] == pytest.approx(DEPTH_M[2])
+
+
+def test_a_file_without_series_is_named_in_the_list(sea):
+    dialog = dialog_of("regions", INPUT=[str(sea / "land.geojson")])
+    picker = picker_of(widget_of(dialog, "VARIABLES").wrappedWidget())
+    wait_for(lambda: "Reading" not in picker.message.text())
+    assert "land.geojson" in picker.message.text()
+    assert rows_of(picker) == []
+    picker.reject()
+    dialog.close()
+
+
+@pytest.mark.parametrize("key", ["classifysamples", "sedimenttrain", "sedimentmap"])
+def test_grain_size_fields_follow_the_layer(key):
+    layers = [
+        QgsVectorLayer("Point?" + "&".join(f"field={name}" for name in fields), "grabs", "memory")
+        for fields in (("Mud_pc", "Sand_pc", "Gravel_pc"), ("CLAY", "SILT", "SAND", "GRAVEL"))
+    ]
+    QgsProject.instance().addMapLayers(layers)
+    iface.setActiveLayer(layers[0])
+    dialog = dialog_of(key)
+    assert widget_of(dialog, "GRAVEL").parameterValue() == ["Gravel_pc"]
+    widget_of(dialog, "INPUT").setParameterValue(layers[1].id(), dialog.processingContext())
+    assert widget_of(dialog, "MUD").parameterValue() == ["CLAY", "SILT"]
+    dialog.close()
+
+
+def test_a_batch_picks_from_each_rows_files_and_runs(sea, tmp_path):
+    dialog = BatchAlgorithmDialog(algorithm("regions"), iface.mainWindow())
+    dialog.show()
+    panel, context = dialog.mainWidget(), dialog.processingContext()
+    panel.addRow()
+    for row, variable in zip(panel.wrappers, ("salinity", "oxygen"), strict=True):
+        cells = {wrapper.parameterDefinition().name(): wrapper for wrapper in row if wrapper}
+        cells["INPUT"].setParameterValue([str(sea / "ocean.nc")], context)
+        cells["COARSEN"].setParameterValue(3, context)
+        choose(options_of(cells["VARIABLES"].wrappedWidget()), variable)
+    for row, name in enumerate(("salinity", "oxygen"), 1):
+        cell = panel.tblParameters.cellWidget(row, panel.parameter_to_column["OUTPUT"])
+        cell.setValue(str(tmp_path / f"{name}.tif"))
+    panel.checkLoadLayersOnCompletion.setChecked(True)
+    picture(dialog, "batch")
+    dialog.runAlgorithm()
+    wait_for(lambda: len(QgsProject.instance().mapLayers()) == 2)
+    assert list(bands_of(tmp_path / "oxygen.tif")) == ["oxygen"]
+    assert {layer.name() for layer in QgsProject.instance().mapLayers().values()} == {
+        "Clusters: salinity [salinity]",
+        "Clusters: oxygen [oxygen]",
+    }
+    dialog.close()
+
+
+def test_a_step_in_the_modeler_picks_from_its_files(sea):
+    model = QgsProcessingModelAlgorithm()
+    child = QgsProcessingModelChildAlgorithm("shelfsea:regions")
+    files = QgsProcessingModelChildParameterSource.fromStaticValue([str(sea / "ocean.nc")])
+    child.addParameterSources("INPUT", [files])
+    dialog = ModelerParametersDialog(algorithm("regions"), model, model.addChildAlgorithm(child))
+    dialog.show()
+    widgets = dialog.findChildren(QgsProcessingModelerParameterWidget)
+    widget = next(w for w in widgets if w.parameterDefinition().name() == "VARIABLES")
+    choose(options_of(widget), "salinity", "nitrate")
+    (source,) = dialog.createAlgorithm().parameterSources()["VARIABLES"]
+    assert set(source.staticValue().split(",")) == {"salinity", "nitrate"}
+    dialog.close()
+
+
+def test_a_model_opens_in_the_modeler():
+    menu = desktop().models
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if "selection" in action.text()).trigger()
+    designer = next(
+        w for w in QApplication.topLevelWidgets() if w.inherits("QgsModelDesignerDialog")
+    )
+    pause(0.1)
+    picture(designer, "modeler")
+    assert len(designer.model().childAlgorithms()) == 5
+    designer.close()

@@ -1,0 +1,102 @@
+"""What a user does in the desktop."""
+
+import os
+import time
+from pathlib import Path
+
+import processing
+import qgis.utils
+from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransform, QgsPointXY, QgsProject
+from qgis.gui import QgsAbstractProcessingParameterWidgetWrapper
+from qgis.PyQt.QtCore import QCoreApplication, QEvent, QEventLoop, Qt, QTimer
+from qgis.PyQt.QtTest import QTest
+from qgis.utils import iface
+
+
+def pause(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(int(1000 * seconds), loop.quit)
+    loop.exec()
+    # As the main loop would, to which these tests never return.
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def wait_for(condition, seconds=int(os.environ.get("W",120))):
+    deadline = time.monotonic() + seconds
+    while not (answer := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        pause(0.02)
+    return answer
+
+
+def desktop():
+    return qgis.utils.plugins["shelfsea"].desktop
+
+
+def picture(widget, name):
+    """The manual's pictures, which `make pictures` asks for."""
+    if folder := os.environ.get("SHELFSEA_PICTURES"):
+        iface.messageBar().clearWidgets()
+        pause(1)
+        iface.mapCanvas().waitWhileRendering()
+        widget.grab().save(str(Path(folder, f"{name}.png")))
+
+
+def dialog_of(algorithm, **parameters):
+    dialog = processing.createAlgorithmDialog(f"shelfsea:{algorithm}", parameters)
+    dialog.show()
+    return dialog
+
+
+def widget_of(dialog, name) -> QgsAbstractProcessingParameterWidgetWrapper:
+    return dialog.mainWidget().wrappers[name]
+
+
+def start(dialog):
+    """Press Run. Gives a function that waits for the results, and closes the dialog."""
+    ended = []
+    dialog.algorithmFinished.connect(lambda succeeded, results: ended.append((succeeded, results)))
+    dialog.runButton().click()
+
+    def finish():
+        ((succeeded, results),) = wait_for(lambda: ended)
+        assert succeeded
+        dialog.close()
+        return results
+
+    return finish
+
+
+def layer_named(start):
+    layers = QgsProject.instance().mapLayers().values()
+    return next(layer for layer in layers if layer.name().startswith(start))
+
+
+def show_only(*layers):
+    """With the first as the current layer, and the canvas on the last."""
+    for node in QgsProject.instance().layerTreeRoot().findLayers():
+        node.setItemVisibilityChecked(node.layer() in layers)
+        node.setExpanded(node.layer() is layers[0])
+    iface.setActiveLayer(layers[0])
+    canvas = iface.mapCanvas()
+    pause(0.05)
+    canvas.setExtent(
+        canvas.mapSettings().layerExtentToOutputExtent(layers[-1], layers[-1].extent())
+    )
+    canvas.refresh()
+
+
+def explore(lon, lat):
+    """Click the canvas with the explorer, and give the caption that answers."""
+    desktop().explore.trigger()
+    explorer, canvas = desktop().explorer, iface.mapCanvas()
+    pause(0.05)
+    to_canvas = QgsCoordinateTransform(
+        QgsCoordinateReferenceSystem("EPSG:4326"),
+        canvas.mapSettings().destinationCrs(),
+        QgsProject.instance(),
+    )
+    pixel = canvas.getCoordinateTransform().transform(to_canvas.transform(QgsPointXY(lon, lat)))
+    explorer.caption.clear()
+    QTest.mouseClick(canvas.viewport(), Qt.MouseButton.LeftButton, pos=pixel.toQPointF().toPoint())
+    return wait_for(explorer.caption.text)
