@@ -1,6 +1,6 @@
 RUN := tools/run
 
-.PHONY: demo qgis zip test test-install bench bench-wide lint messages
+.PHONY: reference pictures demo qgis zip test test-install bench bench-wide lint messages
 
 demo: ## Run the main jobs on the example sea; leaves a project, pictures and reports in demo/
 	$(RUN) python -m shelfsea.tools.demo demo
@@ -11,8 +11,14 @@ qgis: ## Open the desktop with this checkout as its plugin
 zip: ## Write dist/shelfsea-VERSION.zip, for Plugins > Install from ZIP
 	$(RUN) python tools/make_zip.py dist
 
+reference: ## Rewrite the algorithm reference from the code
+	$(RUN) python -m shelfsea.tools.reference docs/reference
+
+pictures: ## Retake the manual's pictures, which the desktop's tests make on their way
+	SHELFSEA_PICTURES="$(CURDIR)/docs/images" $(RUN) pytest tests/desktop
+
 test:
-	$(RUN) pytest
+	$(RUN) pytest --numprocesses=2 --dist=loadfile
 
 test-install: ## Install in each way on a QGIS without the packages; takes minutes, and the network
 	$(RUN) pytest tests/install/from_scratch.py

@@ -28,6 +28,7 @@ dependencies:
   - distributed>=2025.1 # Optional: only for running on a cluster.
   # Development
   - pytest>=8,<10
+  - pytest-xdist>=3,<4
   - hypothesis>=6.100,<7
   - ruff>=0.12,<1
   - mypy>=1.15,<3

@@ -98,8 +98,10 @@ class Algorithm(QgsProcessingAlgorithm):
         for definition in self.declare():
             if isinstance(definition, QgsProcessingOutputDefinition):
                 self.addOutput(definition)
-            else:
-                self.addParameter(definition)
+                continue
+            if definition.name() == "OUTPUT_REPORT":  # The Results Viewer lists it by its label.
+                definition.setDescription(tr("Report: {algorithm}", algorithm=self.title))
+            self.addParameter(definition)
 
     def canExecute(self) -> tuple[bool, str]:
         missing = [each.name for each in self._requirements() if not each.location()]

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
-    QgsApplication,
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransform,
     QgsLayoutExporter,
@@ -23,7 +22,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QRectF
 
-from .. import classFactory
+from .session import qgis_with_plugin
 
 _MAP_MM = 170
 _LEGEND_MM = 75
@@ -153,19 +152,13 @@ def save_project(folder: Path, project: QgsProject) -> None:
 
 
 def main(folder: Path) -> None:
-    application = QgsApplication([], False)
-    application.initQgis()
-    sys.path.append(str(Path(QgsApplication.pkgDataPath(), "python", "plugins")))
-    plugin = classFactory(None)
-    plugin.initProcessing()
     folder.mkdir(parents=True, exist_ok=True)
-    run_jobs(folder)
-    if (project := QgsProject.instance()) is not None:
+    with qgis_with_plugin():
+        run_jobs(folder)
+        project: Any = QgsProject.instance()
         save_project(folder, project)
         project.clear()
     print(f"Open {folder / 'shelfsea.qgz'} in QGIS. The pictures and reports are beside it.")
-    plugin.unload()
-    application.exitQgis()
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Shelf Sea Manual"))
-        self.resize(980, 760)
+        self.resize(1200, 780)
         self.browser = QTextBrowser(openExternalLinks=True)
         self.browser.sourceChanged.connect(self._space_out)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)

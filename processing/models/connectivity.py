@@ -22,15 +22,6 @@ class ConnectivityStudy(Model):
         names = ("INPUT", "LAYERS", "VARIABLES", "DEPTH", "START", "END", "MASK", "ANOMALY")
         cube = self.ask("regions", *names)
         network = cube | self.ask("regions", "COARSEN", "DENSITY")
-        regions = self.step(
-            "regions",
-            network | self.ask("regions", "CLUSTERS"),
-            {
-                "OUTPUT_REGIONS": "OUTPUT",
-                "OUTPUT_BOUNDARIES": "OUTPUT_BOUNDARIES",
-                "OUTPUT_REPORT": "OUTPUT_REGIONS_REPORT",
-            },
-        )
         self.step(
             "lengthscales",
             cube,
@@ -44,6 +35,15 @@ class ConnectivityStudy(Model):
             "networklengthscales",
             network,
             {"OUTPUT": "OUTPUT_PATTERN", "OUTPUT_REPORT": "OUTPUT_NETWORK_REPORT"},
+        )
+        regions = self.step(
+            "regions",
+            network | self.ask("regions", "CLUSTERS"),
+            {
+                "OUTPUT_REGIONS": "OUTPUT",
+                "OUTPUT_BOUNDARIES": "OUTPUT_BOUNDARIES",
+                "OUTPUT_REPORT": "OUTPUT_REGIONS_REPORT",
+            },
         )
         several = self.condition("several", f"{regions.variable('VARIABLES_USED')} >= 3", regions)
         self.step(

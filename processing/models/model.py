@@ -63,6 +63,11 @@ class Model(QgsProcessingModelAlgorithm):
         self.build()
         self.setParameterOrder(self._inputs)
         self._name_outputs()
+        self.setOutputGroup(self.title)
+        # From the bottom of the canvas up: later steps lie on top, as does a step's first output.
+        steps = [step for step, _ in self._outputs]
+        layers = sorted(reversed(self._outputs), key=lambda place: steps.index(place[0]))
+        self.setOutputOrder([":".join(place) for place in layers])
         self.setHelpContent({"SHORT_DESCRIPTION": self.manual[0], "ALG_DESC": self._help()})
 
     def build(self) -> None:
@@ -128,7 +133,7 @@ class Model(QgsProcessingModelAlgorithm):
             branch = after.key if is_condition else ""
             child.setDependencies([QgsProcessingModelChildDependency(after.key, branch)])
         column = 1 + 2 * max((self._column_of(name) + 1 for name in earlier), default=0)
-        child.setPosition(self._place(column, rows=max(1, len(outputs or ()))))
+        child.setPosition(self._place(column, rows=max(2, len(outputs or ()))))
         child.setModelOutputs(self._offered(child, outputs or {}))
         self.addChildAlgorithm(child)
         return Step(child.childId())
@@ -144,10 +149,7 @@ class Model(QgsProcessingModelAlgorithm):
     ) -> dict[Any, QgsProcessingModelOutput]:
         boxes = {}
         for row, (own, name) in enumerate(outputs.items()):
-            algorithm = child.algorithm()
-            label = algorithm.parameterDefinition(own).description()
-            if own == "OUTPUT_REPORT":
-                label = tr("Report: {algorithm}", algorithm=algorithm.displayName())
+            label = child.algorithm().parameterDefinition(own).description()
             box = boxes[label] = QgsProcessingModelOutput(label, label)
             box.setChildId(child.childId())
             box.setChildOutputName(own)

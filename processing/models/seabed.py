@@ -33,7 +33,7 @@ class SedimentMap(Model):
             samples | predictors | self.ask("sedimenttrain", "TREES"),
             {"OUTPUT_METRICS": "OUTPUT_METRICS", "OUTPUT_REPORT": "OUTPUT_TRAINING_REPORT"},
         )
-        maps = ("", "_EUNIS", "_FOLK", "_INTERVALS", "_CONFIDENCE", "_APPLICABILITY", "_REPORT")
+        maps = ("_EUNIS", "_FOLK", "", "_INTERVALS", "_CONFIDENCE", "_APPLICABILITY", "_REPORT")
         self.step(
             "sedimentpredict",
             predictors | {"MODEL": trained["OUTPUT"]},

@@ -16,7 +16,7 @@ def test_the_desktop(tmp_path):
     (tmp_path / settings).parent.mkdir(parents=True)
     shutil.copy(HERE / "QGIS3.ini", tmp_path / settings)
     environment = os.environ | {"QGIS_CUSTOM_CONFIG_PATH": str(tmp_path), "QT_QPA_PLATFORM": "xcb"}
-    screen = ["xvfb-run", "-a", "-s", "-screen 0 1400x900x24"]
+    screen = ["xvfb-run", "-a", "-s", "-screen 0 1400x900x24", "timeout", "300"]
     desktop = ["qgis", "--noversioncheck", "--nologo", "--code", HERE / "start_inside.py"]
     done = subprocess.run(
         [*screen, *desktop],
@@ -24,7 +24,6 @@ def test_the_desktop(tmp_path):
         env=environment,
         capture_output=True,
         text=True,
-        timeout=400,
     )
     print(done.stdout, done.stderr[:5000])
     assert done.returncode == 0

@@ -1,6 +1,8 @@
 """What a user does in the desktop."""
 
+import base64
 import os
+import re
 import time
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import qgis.utils
 from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransform, QgsPointXY, QgsProject
 from qgis.gui import QgsAbstractProcessingParameterWidgetWrapper
 from qgis.PyQt.QtCore import QCoreApplication, QEvent, QEventLoop, Qt, QTimer
+from qgis.PyQt.QtGui import QImage
 from qgis.PyQt.QtTest import QTest
 from qgis.utils import iface
 
@@ -21,7 +24,7 @@ def pause(seconds):
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-def wait_for(condition, seconds=int(os.environ.get("W",120))):
+def wait_for(condition, seconds=int(os.environ.get("W", 120))):
     deadline = time.monotonic() + seconds
     while not (answer := condition()):
         assert time.monotonic() < deadline, "waited in vain"
@@ -39,7 +42,20 @@ def picture(widget, name):
         iface.messageBar().clearWidgets()
         pause(1)
         iface.mapCanvas().waitWhileRendering()
-        widget.grab().save(str(Path(folder, f"{name}.png")))
+        shot = widget.grab()
+        # No wider than the manual's window.
+        shot.scaledToWidth(
+            min(shot.width(), 1100), Qt.TransformationMode.SmoothTransformation
+        ).save(str(Path(folder, f"{name}.png")))
+
+
+def first_figure(report, name):
+    """As `picture`, from a report."""
+    encoded = re.search(r"base64,([^\"]+)", Path(report).read_text(encoding="utf-8"))[1]
+    figure = QImage.fromData(base64.b64decode(encoded))
+    if folder := os.environ.get("SHELFSEA_PICTURES"):
+        smaller = figure.scaledToWidth(860, Qt.TransformationMode.SmoothTransformation)
+        smaller.save(str(Path(folder, f"{name}.png")))
 
 
 def dialog_of(algorithm, **parameters):

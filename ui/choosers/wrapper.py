@@ -101,9 +101,7 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
 
     def _open_picker(self) -> None:
         several = self._offers in ("variables", *PARTS)
-        picker = Picker(
-            self.line, self._label, several, self._present()
-        )
+        picker = Picker(self.line, self._label, several, self._present())
         picker.accepted.connect(lambda: self.line.setText(self._separator.join(picker.chosen())))
         picker.finished.connect(picker.deleteLater)
         if self._offers in PARTS:

@@ -41,6 +41,8 @@ class Explorer:
         self.tool.canvasClicked.connect(lambda point, _: self.ask(point))
         self.lines = QgsRubberBand(self._canvas, Qgis.GeometryType.Line)
         self.lines.setColor(QColor("black"))
+        self.lines.setIconSize(9)
+        self.lines.setWidth(2)
         self.lines.setSecondaryStrokeColor(QColor("white"))
 
         self.caption = QLabel(_INVITATION, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
@@ -54,7 +56,7 @@ class Explorer:
         self.dock.setObjectName("ShelfSeaExplorer")
         self.dock.setWidget(content)
         self.dock.closed.connect(self._rest)
-        iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
+        iface.addTabifiedDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock, [], True)
 
         self.background = Background()
         self.background.progressed.connect(self._bar.setValue)

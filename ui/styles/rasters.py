@@ -79,7 +79,7 @@ def restretch(layer: QgsRasterLayer) -> None:
 
         band = layer.renderer().inputBand()
         with open_raster(layer.source()) as dataset:
-            values = dataset.read(band, out_shape=[min(size, 500) for size in dataset.shape])
+            values = dataset.read(band, out_shape=tuple(min(size, 500) for size in dataset.shape))
             unit = dataset.units[band - 1] or ""
         Ramp.over(values, tuple(palette.split(",")), unit, band).apply(layer)
 

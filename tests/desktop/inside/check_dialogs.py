@@ -74,7 +74,9 @@ def test_a_depth_is_picked_from_the_levels(tmp_path):
     from shelfsea.tests.indices.synthetic import DEPTH_M, EDGES_M, field, months, save
 
     cube = field("no3", DEPTH_M[None, :, None, None], months(1), "mmol m-3", edges=EDGES_M)
-    dialog = dialog_of("regionseries", INPUT=[*map(str, save(tmp_path / "model", cube)[0].iterdir())])
+    dialog = dialog_of(
+        "regionseries", INPUT=[*map(str, save(tmp_path / "model", cube)[0].iterdir())]
+    )
     picker = options_of(widget_of(dialog, "DEPTH").wrappedWidget())
     assert [float(depth) for (depth,) in rows_of(picker)] == pytest.approx(DEPTH_M)
     choose(picker, rows_of(picker)[2][0])

@@ -7,7 +7,7 @@ import pytest
 from processing.core.ProcessingResults import resultsList
 from qgis.core import QgsProject, QgsRasterLayer
 from qgis.PyQt.QtCore import QTimer
-from qgis.PyQt.QtWidgets import QApplication
+from qgis.PyQt.QtWidgets import QApplication, QDockWidget
 from qgis.utils import iface
 
 from shelfsea.algorithms.io.rasters import values_at
@@ -15,6 +15,7 @@ from shelfsea.tests.desktop.user import (
     desktop,
     dialog_of,
     explore,
+    first_figure,
     layer_named,
     picture,
     show_only,
@@ -96,7 +97,9 @@ def test_regions_keep_their_style_and_their_source_in_the_file(sea, land, tmp_pa
     cube = {"INPUT": [str(sea / "ocean.nc")], "END": "2001"}
     start(dialog_of("regions", **cube, OUTPUT=str(tmp_path / "clusters.tif")))()
     show_only(layer_named("Robust regions"), land, layer_named("Boundary frequency"))
-    desktop().explorer and desktop().explorer.dock.close()
+    for dock in iface.mainWindow().findChildren(QDockWidget):
+        if dock.windowTitle() in ("Results Viewer", "Shelf Sea Explorer"):
+            dock.close()
     picture(iface.mainWindow(), "regions")
     QgsProject.instance().clear()
 
@@ -117,18 +120,32 @@ def test_arrows_between_regions_are_explored(sea, land):
     assert re.search(rf"{region} → \w at lag 2", caption)
 
 
+def test_models_are_compared(sea):
+    fields = ["nao", "gyre", "mixing", "inflow", "nutrient", "bloom"]
+    dialog = dialog_of("causalstudy", INPUT=str(sea / "models.csv"), FIELDS=fields, BOOTSTRAP=20)
+    start(dialog)()
+    graphs, comparison = sorted(resultsList.getResults()[-2:], key=lambda result: result.name)
+    assert graphs.name == "Report: Causal discovery"
+    first_figure(graphs.filename, "graphs")
+    first_figure(comparison.filename, "comparison")
+    assert max(layer_named("Ranking").getFeatures(), key=lambda row: row["rank"])["group"] == "Skua"
+
+
 def test_a_sediment_map_is_explored(sea, land):
     samples = iface.addVectorLayer(str(sea / "samples.geojson"), "Samples", "ogr")
     dialog = dialog_of(
         "sedimentmap",
         INPUT=samples.id(),
-        BATHYMETRY=str(sea / "bathymetry.tif"),
+        BATHYMETRY=iface.addRasterLayer(str(sea / "bathymetry.tif"), "Bathymetry").id(),
         PREDICTORS=[str(sea / "bed_stress.tif")],
         TREES=50,
     )
     picture(dialog, "sediment_dialog")
+    dialog_title = dialog.algorithm().displayName()
     start(dialog)()
     classes, fractions = layer_named("EUNIS substrate"), layer_named("Sediment fractions")
+    group = QgsProject.instance().layerTreeRoot().findGroup(dialog_title)
+    assert group.findLayers()[0].layer() is classes
     show_only(classes, land, classes)
     caption = explore(*middle_of(classes))
     picture(iface.mainWindow(), "sediment")

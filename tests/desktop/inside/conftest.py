@@ -9,6 +9,11 @@ from qgis.utils import iface
 from shelfsea.tests.desktop.user import dialog_of, pause, start
 
 
+def pytest_collection_modifyitems(items):
+    """After a reload, the classes that the other tests imported are no longer the plugin's."""
+    items.sort(key=lambda item: "reloads" in item.name)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def window():
     iface.mainWindow().setGeometry(0, 0, 1380, 820)

@@ -53,7 +53,6 @@ def test_fifty_runs_two_at_once_while_the_canvas_draws_their_file(sea):
         rasters = [bands_of(finish()["OUTPUT"]) for finish in runs]
         outcomes.add(tuple(band.tobytes() for bands in rasters for band in bands.values()))
         memory.append(memory_mb())
-    print(memory)
     assert len(outcomes) == 1
     # The first runs fill caches and the allocator's pools. One kept cube a run would be 90 MB.
     assert min(memory[-5:]) < max(memory[5:10]) + 30

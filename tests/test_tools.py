@@ -1,0 +1,39 @@
+"""`make demo` and `make zip`."""
+
+import subprocess
+import sys
+import zipfile
+
+from qgis.core import QgsProject
+from qgis.PyQt.QtGui import QImage
+
+from shelfsea.tests.support import TOOLS_RUN
+from shelfsea.tools.make_zip import make_zip
+
+
+def test_the_demo_leaves_a_project_pictures_and_reports(provider, tmp_path):
+    subprocess.run([sys.executable, "-m", "shelfsea.tools.demo", "demo"], cwd=tmp_path, check=True)
+    moved = (tmp_path / "demo").rename(tmp_path / "moved")
+    assert list(tmp_path.iterdir()) == [moved]
+    project = QgsProject()
+    assert project.read(str(moved / "shelfsea.qgz"))
+    layers = project.mapLayers().values()
+    assert all(layer.isValid() for layer in layers)
+    assert len(list(moved.glob("*.png"))) == sum(layer.isSpatial() for layer in layers) - 1
+    for name in ("lengths", "regions", "eunis"):
+        picture = QImage(str(moved / f"{name}.png"))
+        assert len({picture.pixel(x, 400) for x in range(0, 800, 10)}) > 2
+    assert len(list(moved.glob("*.html"))) == 5
+
+
+def test_the_zip_holds_the_plugin_and_nothing_else(tmp_path):
+    root = TOOLS_RUN.parents[1]
+    with zipfile.ZipFile(make_zip(root, tmp_path)) as archive:
+        names = {name.removeprefix("shelfsea/") for name in archive.namelist()}
+    folders = ("algorithms", "dependencies", "docs", "processing", "ui")
+    files = (
+        p for top in folders for p in (root / top).rglob("*.*") if "__pycache__" not in p.parts
+    )
+    assert names >= {path.relative_to(root).as_posix() for path in files}
+    assert names >= {"metadata.txt", "LICENSE", "__init__.py", "i18n/fr/LC_MESSAGES/shelfsea.mo"}
+    assert {name.partition("/")[0] for name in names if "/" in name} == {*folders, "i18n"}
