@@ -19,12 +19,14 @@ def commands_in(page):
     return "".join(block for block in blocks if "qgis_process run" in block)
 
 
-@pytest.mark.parametrize("page", filter(commands_in, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(commands_in, PAGES)], ids=lambda page: page.name)
 def test_the_commands_make_their_outputs(page, example, tmp_path):
     commands = commands_in(page)
     if MAKES_THE_SEA not in commands:
         (tmp_path / "sea").symlink_to(example)
-    done = subprocess.run(["bash", "-ec", commands], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        [TOOLS_RUN, "bash", "-ec", commands], cwd=tmp_path, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     outputs = re.findall(r"OUTPUT\w*=(\S+)", commands)
     assert [name for name in outputs if not (tmp_path / name).exists()] == []

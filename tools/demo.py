@@ -133,9 +133,8 @@ def save_picture(
 
 def save_project(folder: Path, project: QgsProject) -> None:
     """With a picture of each map. It opens on the regions, over the bathymetry and the coast."""
-    layers = {
-        Path(layer.source().split("|")[0]).stem: layer for layer in project.mapLayers().values()
-    }
+    maps = (layer for layer in project.mapLayers().values() if layer.isSpatial())
+    layers = {Path(layer.source().split("|")[0]).stem: layer for layer in maps}
     project.setCrs(QgsCoordinateReferenceSystem("EPSG:3857"))
     to_view = QgsCoordinateTransform(layers["bathymetry"].crs(), project.crs(), project)
     view = QgsReferencedRectangle(
@@ -143,7 +142,7 @@ def save_project(folder: Path, project: QgsProject) -> None:
     )
     project.viewSettings().setDefaultViewExtent(view)
     for name, layer in layers.items():
-        if layer.isSpatial() and name != "land":
+        if name != "land":
             save_picture(layer, layers["land"], view, folder / f"{name}.png")
         node = project.layerTreeRoot().findLayer(layer)
         node.setItemVisibilityChecked(name in ("regions", "land", "bathymetry"))

@@ -66,7 +66,7 @@ class Model(QgsProcessingModelAlgorithm):
         self.setOutputGroup(self.title)
         # From the bottom of the canvas up: later steps lie on top, as does a step's first output.
         steps = [step for step, _ in self._outputs]
-        layers = sorted(reversed(self._outputs), key=lambda place: steps.index(place[0]))
+        layers = sorted(self._outputs, key=lambda place: -steps.index(place[0]))[::-1]
         self.setOutputOrder([":".join(place) for place in layers])
         self.setHelpContent({"SHORT_DESCRIPTION": self.manual[0], "ALG_DESC": self._help()})
 

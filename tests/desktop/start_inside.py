@@ -1,4 +1,4 @@
-"""Run by `qgis --code`. PYTEST_ADDOPTS="-k name" does not reach it, but INSIDE="-k name" does."""
+"""Run by `qgis --code`. INSIDE="-k name" gives its pytest more options."""
 
 import os
 import shlex

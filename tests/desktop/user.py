@@ -24,7 +24,7 @@ def pause(seconds):
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-def wait_for(condition, seconds=int(os.environ.get("W", 120))):
+def wait_for(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not (answer := condition()):
         assert time.monotonic() < deadline, "waited in vain"

@@ -12,7 +12,8 @@ from qgis.core import (
     QgsVectorLayer,
 )
 from qgis.gui import QgsProcessingModelerParameterWidget
-from qgis.PyQt.QtWidgets import QApplication, QToolButton
+from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtWidgets import QApplication, QLineEdit, QPushButton, QToolButton, QWidget
 from qgis.utils import iface
 
 from shelfsea.tests.desktop.user import (
@@ -44,6 +45,21 @@ def options_of(widget):
     return picker
 
 
+def add_file(dialog, path):
+    def pick():
+        files = QApplication.activeModalWidget()
+        files.findChild(QLineEdit).setText(str(path))
+        files.accept()
+
+    widget_of(dialog, "INPUT").wrappedWidget().findChild(QToolButton).click()
+    children = dialog.findChildren(QWidget)
+    panel = next(w for w in children if w.inherits("QgsProcessingMultipleSelectionPanelWidget"))
+    QTimer.singleShot(300, pick)
+    buttons = {button.text().replace("&", ""): button for button in panel.findChildren(QPushButton)}
+    buttons["Add File(s)…"].click()
+    buttons["OK"].click()
+
+
 def rows_of(picker):
     items = map(picker.list.topLevelItem, range(picker.list.topLevelItemCount()))
     return [[item.text(column) for column in range(item.columnCount())] for item in items]
@@ -55,7 +71,8 @@ def choose(picker, *values):
 
 
 def test_variables_and_period_are_picked_from_the_files(sea):
-    dialog = dialog_of("lengthscales", INPUT=[str(sea / "ocean.nc")])
+    dialog = dialog_of("lengthscales")
+    add_file(dialog, sea / "ocean.nc")
     picker = options_of(widget_of(dialog, "VARIABLES").wrappedWidget())
     assert ["nitrate", "Nitrate", "mmol m-3", "730"] in [row[:4] for row in rows_of(picker)]
     picker.tick(["temperature", "nitrate"])
@@ -124,7 +141,6 @@ def test_a_batch_picks_from_each_rows_files_and_runs(sea, tmp_path):
         cell = panel.tblParameters.cellWidget(row, panel.parameter_to_column["OUTPUT"])
         cell.setValue(str(tmp_path / f"{name}.tif"))
     panel.checkLoadLayersOnCompletion.setChecked(True)
-    picture(dialog, "batch")
     dialog.runAlgorithm()
     wait_for(lambda: len(QgsProject.instance().mapLayers()) == 2)
     assert list(bands_of(tmp_path / "oxygen.tif")) == ["oxygen"]
@@ -158,6 +174,5 @@ def test_a_model_opens_in_the_modeler():
         w for w in QApplication.topLevelWidgets() if w.inherits("QgsModelDesignerDialog")
     )
     pause(0.1)
-    picture(designer, "modeler")
     assert len(designer.model().childAlgorithms()) == 5
     designer.close()

@@ -56,8 +56,6 @@ def test_the_menu_and_the_toolbar_open_it(label, title):
         for window in QApplication.topLevelWidgets():
             if window.isVisible() and window.inherits("QDialog"):
                 seen.append(window.windowTitle())
-                if label in ("Manual", "Check Set-up…"):
-                    picture(window, title.lower())
                 window.close()
 
     QTimer.singleShot(100, look)
@@ -72,7 +70,7 @@ def test_length_scales_are_stepped_through_and_explored(sea, land):
     lengths = layer_named("Length-scale:")
     group = QgsProject.instance().layerTreeRoot().findLayer(lengths).parent()
     assert group.name() == "Correlation length-scales"
-    assert "Thresholds: 0.5,0.6,0.7" in lengths.metadata().abstract().replace("Correlation t", "T")
+    assert "Correlation thresholds: 0.5,0.6,0.7" in lengths.metadata().abstract()
     show_only(lengths, land, lengths)
     place = middle_of(lengths)
 
