@@ -16,8 +16,10 @@ from qgis.core import (
     QgsLayoutItemMap,
     QgsLayoutSize,
     QgsMapLayer,
+    QgsMapLayerLegendUtils,
     QgsPrintLayout,
     QgsProject,
+    QgsRasterLayer,
     QgsReferencedRectangle,
 )
 from qgis.PyQt.QtCore import QRectF
@@ -25,7 +27,7 @@ from qgis.PyQt.QtCore import QRectF
 from .session import qgis_with_plugin
 
 _MAP_MM = 170
-_LEGEND_MM = 75
+_LEGEND_MM = 85
 
 
 def jobs(folder: Path) -> list[tuple[str, dict[str, Any], dict[str, str]]]:
@@ -121,14 +123,17 @@ def save_picture(
     legend = QgsLayoutItemLegend(layout)
     legend.setAutoUpdateModel(False)
     legend.model().rootGroup().removeAllChildren()
-    legend.model().rootGroup().addLayer(layer)
+    node = legend.model().rootGroup().addLayer(layer)
+    node.setCustomProperty("legend/title-label", layer.metadata().title())
+    if isinstance(layer, QgsRasterLayer):  # Its first entry would be "Band 1 (Gray)".
+        entries = len(legend.model().layerOriginalLegendNodes(node))
+        QgsMapLayerLegendUtils.setLegendNodeOrder(node, list(range(1, entries)))
+        legend.model().refreshLayerLegend(node)
     legend.setAutoWrapLinesAfter(_LEGEND_MM - 20)
     legend.attemptSetSceneRect(QRectF(_MAP_MM + 1, 2, _LEGEND_MM, height))
     layout.addLayoutItem(chart)
     layout.addLayoutItem(legend)
-    settings = QgsLayoutExporter.ImageExportSettings()
-    settings.dpi = 130
-    QgsLayoutExporter(layout).exportToImage(str(path), settings)
+    QgsLayoutExporter(layout).renderPageToImage(0, dpi=130).save(str(path))
 
 
 def save_project(folder: Path, project: QgsProject) -> None:

@@ -58,7 +58,7 @@ def owners_of(predictors: Sequence[Predictor]) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """`percent` is (3, samples): mud, sand and gravel as measured, closed to 100.
+    """`percent` is (3, samples): mud, sand and gravel as measured. It is closed to 100.
 
     Samples with the same number in `stations` stay on one side of every split.
     `plane_km` is (samples, 2), east and north, or None if the samples have no positions.
@@ -71,6 +71,7 @@ class Survey:
     plane_km: np.ndarray | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "percent", self.percent / (self.percent.sum(axis=0) / 100))
         if (count := len(np.unique(self.stations))) < LEAST_STATIONS:
             raise InputError(
                 tr(

@@ -16,7 +16,7 @@ def test_the_desktop(tmp_path):
     (tmp_path / settings).parent.mkdir(parents=True)
     shutil.copy(HERE / "QGIS3.ini", tmp_path / settings)
     environment = os.environ | {"QGIS_CUSTOM_CONFIG_PATH": str(tmp_path), "QT_QPA_PLATFORM": "xcb"}
-    screen = ["xvfb-run", "-a", "-s", "-screen 0 1400x900x24", "timeout", "300"]
+    screen = ["xvfb-run", "-a", "-s", "-screen 0 1400x900x24", "timeout", "240"]
     desktop = ["qgis", "--noversioncheck", "--nologo", "--code", HERE / "start_inside.py"]
     done = subprocess.run(
         [*screen, *desktop],

@@ -12,8 +12,16 @@ from qgis.core import (
     QgsVectorLayer,
 )
 from qgis.gui import QgsProcessingModelerParameterWidget
-from qgis.PyQt.QtCore import QTimer
-from qgis.PyQt.QtWidgets import QApplication, QLineEdit, QPushButton, QToolButton, QWidget
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtWidgets import (
+    QApplication,
+    QDialogButtonBox,
+    QFileDialog,
+    QLineEdit,
+    QPushButton,
+    QToolButton,
+    QWidget,
+)
 from qgis.utils import iface
 
 from shelfsea.tests.desktop.user import (
@@ -47,10 +55,11 @@ def options_of(widget):
 
 def add_file(dialog, path):
     def pick():
-        files = QApplication.activeModalWidget()
+        (files,) = (w for w in QApplication.topLevelWidgets() if isinstance(w, QFileDialog))
         files.findChild(QLineEdit).setText(str(path))
-        files.accept()
+        files.findChild(QDialogButtonBox).accepted.emit()
 
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     widget_of(dialog, "INPUT").wrappedWidget().findChild(QToolButton).click()
     children = dialog.findChildren(QWidget)
     panel = next(w for w in children if w.inherits("QgsProcessingMultipleSelectionPanelWidget"))
