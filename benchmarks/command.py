@@ -1,6 +1,7 @@
 """The command line that the benchmarks share."""
 
 import argparse
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,5 +27,6 @@ def chosen_with_folder(
     with TemporaryDirectory(prefix="shelfsea-bench-") as temporary:
         folder = (options.inputs or Path(temporary)).absolute()
         folder.mkdir(parents=True, exist_ok=True)
+        os.environ.setdefault("XDG_RUNTIME_DIR", temporary)  # Or Qt warns amid the table.
         print(machine(), end="\n\n")
         yield [rows[name] for name in options.rows or rows], folder
