@@ -96,6 +96,10 @@ class TimeAxis:
     def resolves_seasons(self) -> bool:
         return self.is_dated and self.step_days < 0.75 * self.year_days
 
+    @property
+    def resolves_days(self) -> bool:
+        return self.is_dated and self.step_days < 0.75
+
     def labels(self) -> list[str]:
         """ISO dates, with the time of day only where steps are shorter than a day."""
         if not self.is_dated:

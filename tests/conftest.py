@@ -10,6 +10,10 @@ from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).resolve().parents[1]
 
+# QGIS speaks the system's language, and the tests read English.
+os.environ.pop("LANGUAGE", None)
+os.environ["LC_ALL"] = "C.UTF-8"
+
 # With the root on the path, its processing/ would hide QGIS's own.
 sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != ROOT]
 _spec = importlib.util.spec_from_file_location(

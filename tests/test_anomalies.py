@@ -70,6 +70,14 @@ def test_regressions_equal_least_squares_on_the_steps_present(seed, method, gaps
         assert found == pytest.approx(column - fit, abs=1e-8, nan_ok=True)
 
 
+def test_harmonics_take_the_tide_and_the_day_out_of_hourly_steps():
+    hours = np.arange(0, 24 * 740, 3)
+    weather = np.random.default_rng(0).normal(size=len(hours))
+    cycles = 9 * np.sin(2 * np.pi * hours / 12.4206012 + 1) + 4 * np.cos(2 * np.pi * hours / 24)
+    found, _ = anomalies((weather + cycles)[:, None], daily(hours / 24), "harmonics")
+    assert np.std(found[:, 0] - weather) < 0.1
+
+
 def test_automatic_method_follows_the_spacing():
     axes = [daily(np.arange(9) / 24), daily([0, 1, 2, 40]), daily(range(0, 80, 8)), monthly(30)]
     axes += [monthly(60)[::12], TimeAxis.undated(9)]

@@ -66,7 +66,7 @@ def anomalies(
     elif method == "harmonics":
 
         def transform(values: np.ndarray) -> np.ndarray:
-            return remove_harmonics(values, time.days, time.year_days)
+            return remove_harmonics(values, time.days, time.year_days, time.resolves_days)
     else:
         seasons = time.months if method == "climatology" else np.zeros(len(time), int)
 

@@ -3,6 +3,17 @@
 import numpy as np
 
 _HARMONICS = 3
+# The daily cycle (S1, S2) and the main tides (M2, N2, K1, O1, M4, MS4).
+_TIDAL_HOURS = (
+    24,
+    12,
+    12.4206012,
+    12.6583475,
+    23.9344696,
+    25.8193417,
+    6.2103006,
+    6.1033393,
+)
 # Residuals this small beside the values are the fit's rounding, not a signal.
 _ROUNDING = 1e-12
 
@@ -27,10 +38,15 @@ def remove_means_and_trend(
     return _tidy(residuals, gaps, size)
 
 
-def remove_harmonics(values: np.ndarray, days: np.ndarray, year_days: float) -> np.ndarray:
+def remove_harmonics(
+    values: np.ndarray, days: np.ndarray, year_days: float, with_tides: bool
+) -> np.ndarray:
     """Fit a mean, a slope and the first annual harmonics: a seasonal cycle without steps in it."""
     years = (days - days.mean()) / year_days
     angles = 2 * np.pi * np.outer(years, np.arange(1, _HARMONICS + 1))
+    if with_tides:
+        cycles = np.outer(years * year_days * 24, 1 / np.array(_TIDAL_HOURS))
+        angles = np.column_stack([angles, 2 * np.pi * cycles])
     design = np.column_stack([np.ones_like(years), years, np.sin(angles), np.cos(angles)])
     gaps = np.isnan(values)
     filled = np.where(gaps, 0, values).astype(float)

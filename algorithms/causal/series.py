@@ -90,11 +90,11 @@ def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SI
 
 
 def warn_of_daily_cycles(time: TimeAxis, progress: Progress) -> None:
-    if time.is_dated and time.step_days < 0.75:
+    if time.resolves_days:
         progress.warn(
             tr(
-                "The steps are shorter than a day. Tides and daily cycles stay in, and make false "
-                "links. Average the series to days first, unless those are your subject."
+                "The steps are shorter than a day. Seasonal anomalies are free of the daily cycle "
+                "and the main tides, but smaller tides stay in. Daily means are safer."
             )
         )
 

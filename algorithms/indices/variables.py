@@ -16,7 +16,7 @@ class Role(NamedTuple):
     standard_names: str = ""
 
 
-PRODUCTION = Role(("intpp", "nppv?|pp", "chl(os|a|or_a)?"), "net_primary_product.*")
+PRODUCTION = Role(("intpp", "nppv?|pp", "chl(os|a|or_a|orophyll)?"), "net_primary_product.*")
 PRESSURE = Role(("psl|slp|msl|mslp|prmsl",), "air_pressure_at(_mean)?_sea_level")
 DENSITY = Role(("rhopoto|sigma_?(0|theta)|pd",), "sea_water_(potential_density|sigma_theta)")
 TEMPERATURE = Role(

@@ -29,7 +29,7 @@ class Linking:
         count = link_count(nodes, density)
         progress.inform(
             tr(
-                "Each network has {count:,} links: a density of {density:.2%}.",
+                "Each network has {count} links: a density of {density:.2%}.",
                 count=count,
                 density=count / (nodes * (nodes - 1) / 2),
             )
@@ -43,7 +43,7 @@ class Linking:
         if len(links) < self.count:
             progress.warn(
                 tr(
-                    "{name} has only {count:,} positive correlations, and so fewer links.",
+                    "{name} has only {count} positive correlations, and so fewer links.",
                     name=ranks.name,
                     count=len(links),
                 )

@@ -178,7 +178,7 @@ def _with_all_others(ranks: Ranks, rows: np.ndarray) -> np.ndarray:
 def _require_room(links: float) -> None:
     require_memory(
         links * _BYTES_PER_LINK,
-        tr("A network of {links:,.0f} links", links=links),
+        tr("A network of {links:.0f} links", links=links),
         tr("Raise COARSEN, or keep fewer links."),
     )
 

@@ -15,12 +15,14 @@ from ..grids.spacing import Spacing
 from ..parallel import map_pieces, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
+from .field_names import WORDS_FOR
 from .samples import PARTS, Compositions, adds_up
 from .schemes import UNCLASSIFIED, Scheme, SedimentClass
 
 _STRIP_ROWS = 128
 # Parts that were interpolated one by one may miss their total, but not nearly everywhere.
 _LEAST_SHARE_ADDING_UP = 0.1
+_NO_NAME = {"band", "bande", "b", "layer", "lyr"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +39,17 @@ def find_parts(
 ) -> list[int]:
     """The band numbers of mud, sand and gravel: as `chosen` if above 0, by name, or by order."""
     words = [re.findall("[a-z]+", description.lower()) for description in descriptions]
-    named = [[n + 1 for n, found in enumerate(words) if part in found] for part in PARTS]
+    named = [
+        [n + 1 for n, found in enumerate(words) if WORDS_FOR[part] & set(found)] for part in PARTS
+    ]
     numbers = [
         number if number > 0 else found[0] if len(found) == 1 else 0
         for number, found in zip(chosen, named, strict=True)
     ]
     unused = [n + 1 for n in range(len(descriptions)) if n + 1 not in numbers]
-    if len(descriptions) == len(PARTS) and len(unused) == numbers.count(0):
+    # A name such as "Kies" may mean any of the three, unless it is the last one left.
+    are_nameless = len(unused) == 1 or all(set(words[n - 1]) <= _NO_NAME for n in unused)
+    if len(descriptions) == len(PARTS) and len(unused) == numbers.count(0) and are_nameless:
         numbers = [number or unused.pop(0) for number in numbers]
     if 0 in numbers or len(set(numbers)) < len(PARTS):
         raise InputError(

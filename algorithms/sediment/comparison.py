@@ -152,6 +152,10 @@ def _names_decide(sides: Sequence[Side], present: Sequence[list[int]]) -> bool:
     used = [set(_keys(s, codes, True).values()) for s, codes in zip(sides, present, strict=True)]
     if used[0] <= known[1] or used[1] <= known[0]:
         return True
+    symbols = [{code: c.label.rpartition(": ")[0] for code, c in named.items()} for named in names]
+    shared = symbols[0].keys() & symbols[1].keys()
+    if shared and all(symbols[0][code] == symbols[1][code] != "" for code in shared):
+        return False  # One scheme, in two languages.
     raise InputError(
         tr(
             "The maps name their classes differently: {first} has {first_names}; {second} has "

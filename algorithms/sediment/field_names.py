@@ -5,16 +5,18 @@ from collections.abc import Sequence
 
 PARTS = ("mud", "sand", "gravel")
 
-# The words for a whole part, then those for its subdivisions.
-_WORDS = {
-    "mud": ({"mud", "fines", "vase", "siltclay"}, {"silt", "clay", "limon", "argile"}),
-    "sand": ({"sand", "sable"}, set()),
-    "gravel": (
-        {"gravel", "gravier", "graviers"},
-        {"granule", "granules", "pebble", "pebbles", "cobble", "cobbles"},
-    ),
+WORDS_FOR = {
+    "mud": {"mud", "fines", "vase", "siltclay"},
+    "sand": {"sand", "sable"},
+    "gravel": {"gravel", "gravier", "graviers"},
+}
+_SUBDIVISIONS = {
+    "mud": {"silt", "clay", "limon", "argile"},
+    "sand": set(),
+    "gravel": {"granule", "granules", "pebble", "pebbles", "cobble", "cobbles"},
 }
 _UNITS = {
+    "wt",
     "pct",
     "pc",
     "perc",
@@ -24,7 +26,6 @@ _UNITS = {
     "fraction",
     "content",
     "total",
-    "wt",
 }
 _GRADES = {"v", "f", "m", "c", "vf", "vc", "very", "fine", "medium", "coarse", "and"}
 
@@ -39,7 +40,8 @@ def guess_fields(names: Sequence[str]) -> dict[str, list[str]]:
     """
     words = {name: _words(name) for name in names}
     guesses = {}
-    for part, (whole, subdivisions) in _WORDS.items():
+    for part, whole in WORDS_FOR.items():
+        subdivisions = _SUBDIVISIONS[part]
         totals = [n for n, own in words.items() if len(own) == 1 and own <= whole]
         shares = [
             n for n, own in words.items() if own - _GRADES and own - _GRADES <= whole | subdivisions

@@ -60,7 +60,7 @@ class Coastline:
         if columns * rows > MOST_NEW_CELLS:
             raise InputError(
                 tr(
-                    "Cells of {size:g} km would make a raster of {columns:,.0f} by {rows:,.0f}. "
+                    "Cells of {size:g} km would make a raster of {columns:.0f} by {rows:.0f}. "
                     "Give larger cells or a smaller extent.",
                     size=cell_km,
                     columns=columns,

@@ -24,8 +24,8 @@ class SedimentClassify(Algorithm):
         tr("Turns a raster of mud, sand and gravel into a map of EUNIS, Folk or EMODnet classes."),
         tr(
             "The three bands may hold percent or fractions. They are found by their names, or "
-            "else taken in the order mud, sand, gravel. The result carries its class names and "
-            "colours, and the table gives the area of each class."
+            "without names taken in the order mud, sand, gravel. The result carries its class "
+            "names and colours, and the table gives the area of each class."
         ),
         SCHEMES_HELP,
     )

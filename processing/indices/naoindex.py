@@ -78,7 +78,7 @@ class NaoIndex(Algorithm):
         name = output.column("nao")
         cube = field_input.Variables(run, {"VARIABLE": PRESSURE}, opening).require("VARIABLE")
         cells = _cells_in_box(run, cube.grid)
-        _doubt_a_small_area(run, cube.grid, cells)
+        _require_both_poles(run, cube.grid, cells)
         period = output.period(cube, ("",), "monthly", _WINTER)
         poles = nao.find_poles(cube, cells, run.number("SHARE") / 100, marking)
         difference = nao.pressure_difference(cube.at_steps(period.steps), poles, averaging)
@@ -102,14 +102,14 @@ class NaoIndex(Algorithm):
             run.write_report(nao_report(series, cube, picture, poles))
 
 
-def _doubt_a_small_area(run: "Run", grid: "Grid", cells: "np.ndarray") -> None:
+def _require_both_poles(run: "Run", grid: "Grid", cells: "np.ndarray") -> None:
     south, north = grid.lat[cells].min(), grid.lat[cells].max()
     if not run.is_set("BOX") and (south > _AZORES_HIGH_REACH or north < _ICELANDIC_LOW_REACH):
-        run.progress.warn(
+        raise InputError(
             tr(
                 "The cells lie between latitudes {south:.0f} and {north:.0f}, and do not reach "
-                "both the Azores high and the Icelandic low. The result is a local difference in "
-                "pressure, not the NAO.",
+                "both the Azores high and the Icelandic low. Give pressure for the whole North "
+                "Atlantic, or set BOX if you want a local difference in pressure.",
                 south=south,
                 north=north,
             )

@@ -49,7 +49,7 @@ class CausalIndices(Model):
                 key="nutrient",
             ),
             self.step("stratification", local | {"BLOOM": bloom}),
-            self.step("naoindex", basin | {"BLOOM": bloom}),
+            self.step("naoindex", basin | self.ask("naoindex", "BOX") | {"BLOOM": bloom}),
             self.step("gyreindex", basin | {"BLOOM": bloom}),
             self.step("nutrientinflow", local | inflow | {"BLOOM": bloom}),
         ]

@@ -44,7 +44,8 @@ def test_a_class_raster_carries_its_legend(load, tmp_path, index, scheme):
     [
         (PERCENT / 100, (), {}),
         (PERCENT[::-1], ("Gravel (%)", "pct_sand", "MUD"), {}),
-        (PERCENT[::-1], ("gravel", "sand", "fines"), {}),
+        (PERCENT[::-1], ("gravel", "sand", "Schlick"), {}),
+        (PERCENT[::-1], ("gravier", "sable", "vase"), {}),
         (PERCENT[[1, 1, 2, 0]], (), {"MUD_BAND": 4, "SAND_BAND": 1, "GRAVEL_BAND": 3}),
     ],
 )
@@ -53,6 +54,12 @@ def test_bands_are_found(run, tmp_path, values, names, settings):
         "sedimentclassify", INPUT=save(tmp_path / "a.tif", values, names=names), **settings
     )
     np.testing.assert_array_equal(only_band(results["OUTPUT"]), EUNIS.classify(*PERCENT))
+
+
+def test_bands_with_unknown_names_are_not_taken_by_order(run, tmp_path):
+    german = save(tmp_path / "a.tif", PERCENT[::-1], names=("Kies", "Sand", "Schlick"))
+    with pytest.raises(QgsProcessingException, match="its bands are: Kies, Sand, Schlick"):
+        run("sedimentclassify", INPUT=german)
 
 
 def test_rock_and_areas_on_a_lon_lat_grid(run, tmp_path):
@@ -155,6 +162,15 @@ def test_classes_are_matched_by_name(run, tmp_path):
     assert table_of(results["OUTPUT"])["reference"].tolist() == ["M: Mud", "Total (2)", "<b>$x$"]
     assert "<b>$x$" not in report.read_text(encoding="utf-8")
     assert run("comparemaps", INPUT=second, REFERENCE=first, MATCH=1)["AGREEMENT"] == 0.25
+
+
+def test_one_scheme_matches_across_languages_and_two_schemes_do_not(run, tmp_path):
+    labels = [[entry.label for entry in scheme.classes] for scheme in (EUNIS, [*SCHEMES][-1])]
+    eunis, folk = (named(tmp_path / f"{i}.tif", [1, 2, 3, 4], labels[i]) for i in (0, 1))
+    french = named(tmp_path / "fr.tif", [1, 2, 3, 4], ["Mu: Vase", "Sa: Sable", "CS: G", "Mx: H"])
+    assert run("comparemaps", INPUT=french, REFERENCE=eunis)["KAPPA"] == 1
+    with pytest.raises(QgsProcessingException, match="name their classes differently"):
+        run("comparemaps", INPUT=folk, REFERENCE=eunis)
 
 
 def test_one_class_everywhere_has_no_kappa(run, tmp_path):

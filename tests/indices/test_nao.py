@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from qgis.core import QgsProcessingException, QgsProcessingFeedback
+from qgis.core import QgsProcessingException
 
 from shelfsea.tests.indices.synthetic import field, months, per_step, save, series
 from shelfsea.tests.support import qgis_process, table_of
@@ -42,11 +42,12 @@ def test_the_period_applies_to_the_pressure_alone(run, tmp_path):
     assert table.time.tolist() == ["2002-01", "2002-02"]
 
 
-def test_a_grid_that_misses_a_pole_is_pointed_out(run, tmp_path):
-    shelf = field("psl", 1e5 + per_step(SWING) * np.arange(8)[:, None], months(3))
-    for files, is_local in ((dipole(tmp_path), False), (save(tmp_path / "shelf", shelf), True)):
-        run("naoindex", feedback := QgsProcessingFeedback(), INPUT=files)
-        assert ("not the NAO" in feedback.textLog()) == is_local
+def test_a_grid_that_misses_a_pole_needs_a_box(run, tmp_path):
+    pressure = field("psl", 1e5 + per_step(SWING) * np.arange(8)[:, None], months(3))
+    shelf = save(tmp_path / "shelf", pressure)
+    with pytest.raises(QgsProcessingException, match="do not reach both"):
+        run("naoindex", INPUT=shelf)
+    assert len(series(run("naoindex", INPUT=shelf, BOX="-30,-20,50,58"))) == 36
 
 
 def test_refusals(run, tmp_path):
@@ -54,7 +55,7 @@ def test_refusals(run, tmp_path):
         run("naoindex", INPUT=dipole(tmp_path), PERIOD=2)
     flat = save(tmp_path / "flat", field("psl", 1e5, months(1)))
     with pytest.raises(QgsProcessingException, match="no high and no low"):
-        run("naoindex", INPUT=flat)
+        run("naoindex", INPUT=flat, BOX="-30,-20,50,58")
     with pytest.raises(QgsProcessingException, match="too few cells in the box"):
         run("naoindex", INPUT=flat, BOX="100,120,0,10")
 

@@ -76,6 +76,7 @@ def batch(run, tmp_path_factory):
             INPUT=[model_files(folder, name, random)],
             GROUP=name,
             REGIONS=sea,
+            BOX="-40,-10,40,70 [EPSG:4326]",
             TAU_MAX=2,
             OUTPUT=folder / f"{name}_links.csv",
             OUTPUT_SERIES=folder / f"{name}.csv",

@@ -32,8 +32,7 @@ def samples_report(
         }
     )
     summary = tr(
-        "{used:,} of {rows:,} rows are classified. The commonest class is {name}, "
-        "with {share:.0%}.",
+        "{used} of {rows} rows are classified. The commonest class is {name}, with {share:.0%}.",
         used=counts.sum(),
         rows=len(codes),
         name=scheme.classes[counts.argmax()].name.lower(),

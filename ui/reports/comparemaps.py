@@ -22,7 +22,7 @@ def comparison_report(result: Comparison, views: Sequence[Overview]) -> Report:
     """`views` are those of the three images of `Comparison.images`."""
     scores = result.confusion
     summary = tr(
-        "The maps agree in {agreement:.1%} of {cells:,} cells, with a kappa of {kappa}. A map "
+        "The maps agree in {agreement:.1%} of {cells} cells, with a kappa of {kappa}. A map "
         "of nothing but the reference's commonest class would agree in {commonest:.1%}.",
         agreement=scores.agreement,
         cells=scores.total,

@@ -15,7 +15,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
 
 from ...algorithms.progress import SILENT, Progress
-from ...algorithms.translation import tr
+from ...algorithms.translation import catalogue, tr
 
 _MOST_ROWS = 300
 _STYLE: dict = {
@@ -94,6 +94,7 @@ def render(
         left_out=left_out,
         most_rows=_MOST_ROWS,
         words={
+            "language": catalogue().info().get("language", "en"),
             "figure": tr("Figure"),
             "table": tr("Table"),
             "cut": tr("Only the first {count} rows are shown.", count=_MOST_ROWS),
@@ -119,8 +120,9 @@ def png(figure: Figure, dots_per_inch: int = 200) -> bytes:
 def _cell(value: object) -> str:
     if pd.isna(value):
         return "–"
-    if isinstance(value, Integral):
-        return f"{value:,}" if abs(int(value)) >= 10_000 else str(value)
-    if isinstance(value, Real):
-        return f"{value:,.0f}" if abs(float(value)) >= 100 else f"{value:#.3g}".rstrip(".")
+    if isinstance(value, Real) and abs(float(value)) >= 10_000:
+        # A narrow space, since a comma would be a decimal mark to many readers.
+        return f"{value:,.0f}".replace(",", "\N{NARROW NO-BREAK SPACE}")
+    if isinstance(value, Real) and not isinstance(value, Integral):
+        return f"{value:.0f}" if abs(float(value)) >= 100 else f"{value:#.3g}".rstrip(".")
     return str(value)

@@ -70,7 +70,7 @@ def training_report(
 def _summary(training: Training, scores: pd.Series, validation: str) -> str:
     ratios = ratio_titles(training.settings.ratios)
     return tr(
-        "{validation}: from {count:,} samples, the variance explained is {shares[0]:.0%} for "
+        "{validation}: from {count} samples, the variance explained is {shares[0]:.0%} for "
         "{names[0]} and {shares[1]:.0%} for {names[1]}. The EUNIS class is right for "
         "{accuracy:.0%} of samples (kappa {kappa:.2f}); always guessing the commonest class would "
         "give {baseline_accuracy:.0%}.",
