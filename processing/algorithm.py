@@ -89,7 +89,7 @@ class Algorithm(QgsProcessingAlgorithm):
         return self.manual[0]
 
     def shortHelpString(self) -> str:
-        return "\n".join(escape(paragraph, quote=False) for paragraph in self.manual)
+        return help_text(self.manual)
 
     def createInstance(self) -> "Algorithm":
         return type(self)()
@@ -105,13 +105,7 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def canExecute(self) -> tuple[bool, str]:
         missing = [each.name for each in self._requirements() if not each.location()]
-        if not missing:
-            return True, ""
-        return False, tr(
-            "This algorithm needs Python packages that QGIS does not have: {names}. To install "
-            "them, open Plugins > Shelf Sea > Check Set-up in QGIS.",
-            names=", ".join(missing),
-        )
+        return (False, _without(missing)) if missing else (True, "")
 
     def checkParameterValues(
         self, parameters: dict[Any, Any], context: QgsProcessingContext
@@ -153,6 +147,8 @@ class Algorithm(QgsProcessingAlgorithm):
             message = tr("Cancelled. Nothing was written.")
         except InputError as error:
             message = str(error)
+        except ModuleNotFoundError as error:  # One that only some settings need.
+            message = _without([str(error.name)])
         except MemoryError:
             message = tr("The machine ran out of memory. Try a smaller area or a shorter period.")
         except OSError as error:
@@ -188,3 +184,15 @@ class Algorithm(QgsProcessingAlgorithm):
             return
         with ThreadPoolExecutor(1) as own_thread:
             own_thread.submit(self.execute, run).result()
+
+
+def help_text(paragraphs: Iterable[str]) -> str:
+    return "\n".join(escape(paragraph, quote=False) for paragraph in paragraphs)
+
+
+def _without(packages: list[str]) -> str:
+    return tr(
+        "This algorithm needs Python packages that QGIS does not have: {names}. To install "
+        "them, open Plugins > Shelf Sea > Check Set-up in QGIS.",
+        names=", ".join(packages),
+    )

@@ -29,6 +29,29 @@ def test_a_missing_package_is_named_with_the_remedy(run, monkeypatch):
         run("exampledata")
 
 
+@pytest.mark.parametrize(
+    ("key", "absent", "can_run"),
+    [
+        ("joinseries", "xarray", False),
+        ("causalcompare", "pyproj", False),
+        ("regions", "sklearn", True),
+    ],
+)
+def test_an_algorithm_asks_for_the_packages_that_it_imports(
+    provider, monkeypatch, key, absent, can_run
+):
+    monkeypatch.setitem(sys.modules, absent, None)
+    assert provider.algorithm(key).canExecute()[0] == can_run
+
+
+def test_a_package_that_only_one_setting_needs_is_named_too(run, example, monkeypatch):
+    monkeypatch.setitem(sys.modules, "numba", None)
+    for module in ("shelfsea.algorithms.causal.neighbours", "tigramite.independence_tests.cmiknn"):
+        monkeypatch.delitem(sys.modules, module, raising=False)
+    with pytest.raises(QgsProcessingException, match=r"does not have: numba\. .* Check Set-up"):
+        run("causaldiscovery", INPUT=example / "models.csv", FIELDS="nao,gyre", TEST=2)
+
+
 def imported_by(code):
     script = f"import sys\n{code}\nprint(*sys.modules)"
     return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())

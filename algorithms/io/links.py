@@ -18,8 +18,7 @@ from ..errors import InputError, listing
 from ..memory import require_memory
 from ..progress import SILENT, Progress
 from ..translation import tr
-from .series import labels
-from .tables import require_numbers
+from .tables import labels, require_numbers
 
 _REQUIRED = ("source", "target", "lag", "strength", "link")
 _BOOTSTRAP = ("frequency", "strength_low", "strength_high", "noise")

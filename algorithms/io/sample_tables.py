@@ -8,8 +8,7 @@ from ..errors import InputError
 from ..progress import Progress
 from ..translation import tr
 from .rasters import blank_fill_values
-from .series import labels
-from .tables import measured_values, parse_numbers
+from .tables import labels, measured_values, parse_numbers
 
 _LONGITUDES, _LATITUDES = ("longitude", "long", "lon", "lng"), ("latitude", "lat")
 

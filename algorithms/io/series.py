@@ -1,7 +1,6 @@
 """Reads a series table: a row per time step, a column per variable, and perhaps groups."""
 
 from collections.abc import Sequence
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
 from .series_time import parse_times, time_axis
-from .tables import measured_values, warn_of_near_twins
+from .tables import labels, measured_values
 
 
 def usual_group_fields(fields: Sequence[str]) -> list[str]:
@@ -66,24 +65,6 @@ def read_series(
             time = time_axis(times[rows], name)
         series.append(Series(name, tuple(variables), values[rows], time))
     return series
-
-
-def labels(table: pd.DataFrame, fields: Sequence[str], progress: Progress = SILENT) -> np.ndarray:
-    """The text of `fields` in each row, joined with a slash. Blanks are skipped.
-
-    >>> labels(pd.DataFrame({"model": ["A", "B"], "member": [1.0, None]}), ["model", "member"])
-    array(['A/1', 'B'], dtype=object)
-    """
-    joined = np.full(len(table), "", object)
-    for field in fields:
-        codes, distinct = pd.factorize(table[field])
-        # Whole numbers turn into floats in a column that has a blank.
-        texts = [f"{v:.15g}" if isinstance(v, float) else str(v).strip() for v in distinct]
-        texts = [normalize("NFC", text) for text in texts]
-        warn_of_near_twins(texts, field, progress)
-        part = np.array([*texts, ""], object)[codes]
-        joined = np.where((joined != "") & (part != ""), joined + "/" + part, joined + part)
-    return joined
 
 
 def _refuse_repeats(

@@ -1,13 +1,13 @@
-"""Turns the columns of a table, as people save them, into numbers."""
+"""Turns the columns of a table, as people save them, into numbers and labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..progress import Progress
+from ..progress import SILENT, Progress
 from ..translation import tr
 
 _BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", ".")
@@ -108,7 +108,25 @@ def measured_values(column: pd.Series, table_name: str, progress: Progress) -> n
     return numbers
 
 
-def warn_of_near_twins(names: Iterable[str], field: object, progress: Progress) -> None:
+def labels(table: pd.DataFrame, fields: Sequence[str], progress: Progress = SILENT) -> np.ndarray:
+    """The text of `fields` in each row, joined with a slash. Blanks are skipped.
+
+    >>> labels(pd.DataFrame({"model": ["A", "B"], "member": [1.0, None]}), ["model", "member"])
+    array(['A/1', 'B'], dtype=object)
+    """
+    joined = np.full(len(table), "", object)
+    for field in fields:
+        codes, distinct = pd.factorize(table[field])
+        # Whole numbers turn into floats in a column that has a blank.
+        texts = [f"{v:.15g}" if isinstance(v, float) else str(v).strip() for v in distinct]
+        texts = [normalize("NFC", text) for text in texts]
+        _warn_of_near_twins(texts, field, progress)
+        part = np.array([*texts, ""], object)[codes]
+        joined = np.where((joined != "") & (part != ""), joined + "/" + part, joined + part)
+    return joined
+
+
+def _warn_of_near_twins(names: Iterable[str], field: object, progress: Progress) -> None:
     """Names that differ only in case or punctuation are more often a slip than two things."""
     first_spelling: dict[str, str] = {}
     for name in names:

@@ -37,7 +37,7 @@ class CausalCompare(Algorithm):
     title = tr("Compare causal graphs")
     section = CAUSAL
     keywords = tr("causal, model, intercomparison, cmip, dissimilarity, evaluation, ranking, f1")
-    needs = ("cftime", "rasterio")
+    needs = ("cftime", "rasterio", "pyproj", "shapely")
     manual = (
         tr("Measures how much the causal graphs of models differ, and in which links."),
         tr(

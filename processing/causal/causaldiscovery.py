@@ -36,7 +36,7 @@ class CausalDiscovery(Algorithm):
     title = tr("Causal discovery")
     section = CAUSAL
     keywords = tr("causal, pcmci, tigramite, graph, time series, lag, driver, teleconnection")
-    needs = (*discovery_input.MODULES, "networkx", "shapely")
+    needs = (*discovery_input.MODULES, "networkx", "pyproj", "shapely")
     manual = (
         tr("Finds which variables of a series table drive which, how strongly and at what lag."),
         tr(

@@ -44,7 +44,7 @@ def read_regions(run: "Run", groups: "list[Series]") -> "Regions":
     import shapely
 
     from ...algorithms.causal.regions import region_of
-    from ...algorithms.io.series import labels
+    from ...algorithms.io.tables import labels
     from ..features import GEOMETRY
 
     layer = run.tables("REGIONS")[0]

@@ -34,7 +34,7 @@ class Regions(Algorithm):
     title = tr("Connected regions")
     section = CONNECTIVITY
     keywords = tr("regions, clusters, spectral, network, provinces, boundaries, netcdf")
-    needs = (*MODULES, "sklearn")
+    needs = MODULES
     manual = (
         tr("Divides the sea into regions whose waters vary together."),
         tr(

@@ -25,7 +25,7 @@ class VariableGroups(Algorithm):
     title = tr("Variable groups")
     section = CONNECTIVITY
     keywords = tr("variables, groups, coupling, lag, dendrogram, ecosystem, network, graphml")
-    needs = (*MODULES, "sklearn", "networkx")
+    needs = (*MODULES, "networkx")
     manual = (
         tr("Finds which variables move together, and sorts them into groups."),
         tr(

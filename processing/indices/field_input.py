@@ -183,7 +183,7 @@ def _cells_by_name(run: "Run", grid: "Grid") -> "dict[str, np.ndarray]":
     import shapely
 
     from ...algorithms.grids.masks import cells_inside
-    from ...algorithms.io.series import labels
+    from ...algorithms.io.tables import labels
     from ..features import GEOMETRY
 
     layer, chosen = run.tables("REGIONS")[0], run.fields("REGION_FIELD")

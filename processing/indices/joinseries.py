@@ -8,6 +8,7 @@ from qgis.core import QgsProcessingParameterMultipleLayers
 from ...algorithms.errors import InputError
 from ...algorithms.translation import tr
 from ..algorithm import INDICES, Algorithm, Definition
+from ..cube_input import CUBE_MODULES
 from ..parameters import SourceType, explained
 from .series_output import read_tables, series_output
 
@@ -20,7 +21,7 @@ class JoinSeries(Algorithm):
     title = tr("Join series")
     section = INDICES
     keywords = tr("merge, gather, combine, batch, table, time series")
-    needs = ("cftime", "rasterio")
+    needs = CUBE_MODULES
     manual = (
         tr("Gathers series tables, such as those of a batch run, into one."),
         tr(

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from html import escape
 from typing import Any, ClassVar
 
 from qgis.core import (
@@ -20,6 +19,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QPointF
 
 from ...algorithms.translation import tr
+from ..algorithm import help_text
 from ..parameters import with_defaults
 
 Source = QgsProcessingModelChildParameterSource
@@ -68,7 +68,9 @@ class Model(QgsProcessingModelAlgorithm):
         steps = [step for step, _ in self._outputs]
         layers = sorted(self._outputs, key=lambda place: -steps.index(place[0]))[::-1]
         self.setOutputOrder([":".join(place) for place in layers])
-        self.setHelpContent({"SHORT_DESCRIPTION": self.manual[0], "ALG_DESC": self._help()})
+        self.setHelpContent(
+            {"SHORT_DESCRIPTION": self.manual[0], "ALG_DESC": help_text(self.manual)}
+        )
 
     def build(self) -> None:
         raise NotImplementedError
@@ -77,7 +79,7 @@ class Model(QgsProcessingModelAlgorithm):
         return self.key
 
     def shortHelpString(self) -> str:
-        return self._help()
+        return help_text(self.manual)
 
     def createInstance(self) -> "Model":
         return type(self)()
@@ -185,9 +187,6 @@ class Model(QgsProcessingModelAlgorithm):
     def _column_of(self, key: str) -> int:
         """Among the steps, which have their outputs beside them."""
         return int(self.childAlgorithm(key).position().x() / _BOX_WIDTH) // 2
-
-    def _help(self) -> str:
-        return "\n".join(escape(paragraph, quote=False) for paragraph in self.manual)
 
 
 def parameter_of(algorithm: str, name: str) -> QgsProcessingParameterDefinition:
