@@ -108,7 +108,9 @@ def read_whole_cubes(run: "Run", variables: list[str], progress: Progress) -> "l
     sources = find_sources(given)
     run.outputs.protect(source.path for source in sources)
     cubes = open_cubes(sources, variables, progress)
-    run.recipe.files["INPUT"] = sorted({source.path for source in sources})
+    run.recipe.files["INPUT"] = sorted({source.path for source in sources if not source.crs})
+    run.recipe.files["LAYERS"] = [source.path for source in sources if source.crs]
+    run.recipe.values["LAYER_CRS"] = [source.crs for source in sources if source.crs]
     run.recipe.values["VARIABLES"] = [cube.name for cube in cubes]
     return cubes
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from .algorithm import Algorithm
 
 Option = TypeVar("Option")
-_PLAIN_TYPES = ("string", "number", "enum", "boolean")
 
 
 class Run:
@@ -47,9 +46,7 @@ class Run:
     ) -> None:
         self.algorithm, self.parameters, self.context = algorithm, parameters, context
         self._feedback, self._layers = feedback, layers
-        values = {n: v for n, v in parameters.items() if isinstance(v, str | int | float)}
-        plain = {d.name() for d in self._recorded_inputs() if d.type() in _PLAIN_TYPES}
-        self.recipe = Recipe(algorithm.key, {name: values[name] for name in plain & values.keys()})
+        self.recipe = Recipe(algorithm.key, self._plain_values())
         """Goes with every output layer. Algorithms add what a click on one needs to know."""
         self._choices: list[str] = []
         self._left_out: list[str] = []
@@ -118,7 +115,7 @@ class Run:
 
     def words(self, name: str) -> list[str]:
         """Comma-separated text."""
-        return [word.strip() for word in re.split("[,;]", self.text(name)) if word.strip()]
+        return _words(self.text(name))
 
     def numbers(self, name: str) -> list[float]:
         """Comma-separated numbers, each once."""
@@ -137,7 +134,7 @@ class Run:
         """Field names. From the command line they may be separated by commas or semicolons."""
         given = self.algorithm.parameterAsStrings(self.parameters, name, self.context)
         known = {n for found in self._layers.features.values() for n in found[0].fields.names()}
-        parts = ([entry] if entry in known else self._split(entry) for entry in given)
+        parts = ([entry] if entry in known else _words(entry) for entry in given)
         return list(dict.fromkeys(field for part in parts for field in part if field))
 
     def files(self, name: str) -> list[str]:
@@ -190,6 +187,24 @@ class Run:
             if self.is_set(definition.name())
         ]
 
+    def _plain_values(self) -> dict[str, Any]:
+        """As they are read, since a number may be given as text or as an expression."""
+        readers: dict[str, Callable[[str], Any]] = {
+            "string": self.text,
+            "number": self.number,
+            "enum": self._chosen,
+            "boolean": self.switch,
+        }
+        return {
+            definition.name(): readers[definition.type()](definition.name())
+            for definition in self._recorded_inputs()
+            if definition.type() in readers and self.is_set(definition.name())
+        }
+
+    def _chosen(self, name: str) -> int | list[int]:
+        indices = self.algorithm.parameterAsEnums(self.parameters, name, self.context)
+        return indices[0] if len(indices) == 1 else indices
+
     def _recorded_inputs(self) -> list[Any]:
         """Layers and reports are passed on, and must neither name a cluster nor lead to one."""
         definitions = self.algorithm.parameterDefinitions()
@@ -210,10 +225,6 @@ class Run:
             return tr("yes") if self.switch(name) else tr("no")
         return f"{self.number(name):.10g}" if kind == "number" else self.text(name)
 
-    @staticmethod
-    def _split(entry: str) -> list[str]:
-        return [part.strip() for part in re.split("[,;]", entry)]
-
     def _inform(self, message: str) -> None:
         if message not in self._choices:
             self._choices.append(message)
@@ -223,3 +234,7 @@ class Run:
         if message not in self._left_out:
             self._left_out.append(message)
             self._feedback.pushWarning(message)
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip() for word in re.split("[,;]", text) if word.strip()]

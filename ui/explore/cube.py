@@ -18,7 +18,7 @@ from qgis.core import (
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from ...processing.connectivity import ALGORITHMS, CorrelationMap
-from ...processing.layers import LayerInputs
+from ...processing.layers import LayerInputs, RasterInput
 from ...processing.parameters import with_defaults
 from ...processing.recipe import Recipe
 from ..bands import band_name
@@ -59,7 +59,8 @@ class CubeExplorer:
         from ..reports.correlationmap import draw_neighbourhood
         from ..reports.layout import Figure, png
 
-        stamps = [Path(path).stat().st_mtime_ns for path in recipe.files["INPUT"]]
+        paths = [*recipe.files["INPUT"], *recipe.files["LAYERS"]]
+        stamps = [Path(path).stat().st_mtime_ns for path in paths]
         if self._loaded is None or self._key != (recipe, variable, stamps):
             self._loaded = None
             self._loaded, self._key = load(progress), (recipe, variable, stamps)
@@ -102,6 +103,8 @@ def _loader(recipe: Recipe, variable: str) -> "Callable[[Progress], Loaded]":
         parameters["MASK"].dataProvider().addFeatures([feature])
     parameters = with_defaults(algorithm, parameters)
     layers = LayerInputs(algorithm, parameters, context)
+    placed = zip(recipe.files["LAYERS"], recipe.values["LAYER_CRS"], strict=True)
+    layers.rasters["LAYERS"] = [RasterInput(variable, path, crs) for path, crs in placed]
 
     def load(progress: Progress) -> "Loaded":
         from ...processing.connectivity.anomaly_input import AnomalyInput

@@ -1,0 +1,46 @@
+"""A click on a result goes back to the very settings and inputs that made it."""
+
+from dataclasses import replace
+
+from qgis.core import QgsCoordinateReferenceSystem, QgsPointXY, QgsProperty, QgsRasterLayer
+
+from shelfsea.algorithms.progress import SILENT
+from shelfsea.processing.recipe import Recipe
+from shelfsea.tests.support import table_of
+from shelfsea.tests.synthetic import smooth_field
+from shelfsea.tests.terrain.grids import lon_lat, save
+from shelfsea.ui.explore.cube import CubeExplorer
+from shelfsea.ui.explore.sediment import SedimentExplorer
+
+
+def click(explorer, path, lon, lat):
+    layer = QgsRasterLayer(str(path))
+    return explorer.question(layer, Recipe.of(layer), QgsPointXY(lon, lat))(SILENT).caption
+
+
+def test_a_crs_set_on_the_layer_and_a_setting_from_an_expression(run, tmp_path):
+    field = smooth_field()
+    frame = replace(lon_lat(field.shape[1:]), crs="")
+    layer = QgsRasterLayer(str(save(tmp_path / "sst.tif", field, frame)))
+    layer.setCrs(QgsCoordinateReferenceSystem("EPSG:4326"))
+    results = run(
+        "correlationmap",
+        LAYERS=[layer],
+        POINT="0.85,59.35 [EPSG:4326]",
+        THRESHOLDS=QgsProperty.fromExpression("0.4 + 0.4"),
+        OUTPUT=tmp_path / "map.tif",
+        OUTPUT_CIRCLES="memory:",
+    )
+    (length_km,) = table_of(results["OUTPUT_CIRCLES"]).length_km
+    caption = click(CubeExplorer(), results["OUTPUT"], 0.85, 59.35)
+    assert caption.endswith(f": {length_km:.1f} km at 0.8.")
+
+
+def test_a_number_that_came_as_text_from_the_command_line(run, example, tmp_path):
+    stress = [example / "bed_stress.tif"]
+    parts = {"MUD": "mud", "SAND": "sand", "GRAVEL": "gravel"}
+    samples = example / "samples.geojson"
+    model = run("sedimenttrain", INPUT=samples, **parts, PREDICTORS=stress, TREES=5)["OUTPUT"]
+    run("sedimentpredict", MODEL=model, PREDICTORS=stress, TRACE="2", OUTPUT=tmp_path / "map.tif")
+    lon, lat = table_of(samples).loc[0, ["longitude", "latitude"]]
+    assert "%" in click(SedimentExplorer(), tmp_path / "map.tif", lon, lat)
