@@ -25,9 +25,9 @@ from qgis.PyQt.QtCore import QFileInfo
 from ..algorithms.errors import InputError
 from ..algorithms.legend import MapClass
 from ..algorithms.translation import tr
-from .packages import Place
+from .geopackages import Place
 from .parameters import SourceType
-from .titles import from_its_header
+from .table_titles import from_its_header
 
 
 @dataclass(frozen=True)

@@ -50,3 +50,13 @@ def header_line(path: Path) -> int:
     except csv.Error:
         return 0
     return min((row for rows in tables if (row := header_row(rows)) is not None), default=0)
+
+
+def copy_from_line(path: Path, line: int, copy: Path) -> None:
+    """Byte for byte, so that the copy keeps the file's encoding."""
+    copy.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[line:]))
+
+
+def write_rows(path: Path, rows: Sequence[Sequence[str]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)

@@ -11,7 +11,7 @@ from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import Definition
 from ..parameters import advanced, number
-from .variables import Variables
+from .variable_queue import VariableQueue
 
 if TYPE_CHECKING:
     import numpy as np
@@ -111,7 +111,7 @@ class AnomalyInput:
         progress: Progress,
         cluster: Executor | None = None,
         coarsen: "Callable[[SeaMatrix], SeaMatrix]" = lambda matrix: matrix,
-    ) -> Variables:
+    ) -> VariableQueue:
         """Files are always read here, so a cluster needs no access to them."""
         from ...algorithms.networks.variables import Variable
 
@@ -121,7 +121,7 @@ class AnomalyInput:
             matrix = coarsen(matrix)
             return Variable(matrix, self.method_for(matrix), self._run.integer("WINDOW"))
 
-        return Variables(self.cubes, read, progress, self._run.executor, cluster)
+        return VariableQueue(self.cubes, read, progress, self._run.executor, cluster)
 
     def analyse(
         self, analysis: "Callable[[Ranks, Progress], Result]", progress: Progress

@@ -11,7 +11,7 @@ from ..parameters import advanced, choice, number, text
 if TYPE_CHECKING:
     from ...algorithms.networks.circles import Circles, LengthScales, Measure
     from ..run import Run
-    from .variables import Variables
+    from .variable_queue import VariableQueue
 
 _MEASURES: "dict[Measure, str]" = {
     "disc": tr("Disc (mean inside the circle)"),
@@ -41,7 +41,7 @@ def read_circles(run: "Run") -> "Circles":
     )
 
 
-def grow_circles(variables: "Variables", circles: "Circles") -> "list[LengthScales]":
+def grow_circles(variables: "VariableQueue", circles: "Circles") -> "list[LengthScales]":
     from ...algorithms.networks.circles import length_scales
 
     return list(variables.analyse(partial(length_scales, circles=circles)))

@@ -21,7 +21,7 @@ from ..parameters import (
 )
 from .anomaly_input import METHOD_SOURCE, MODULES, AnomalyInput, anomaly_parameters
 from .network_input import NetworkInput, network_parameters
-from .variables import Variables
+from .variable_queue import VariableQueue
 
 if TYPE_CHECKING:
     from ...algorithms.networks.clusters import Clusters
@@ -104,7 +104,7 @@ class Regions(Algorithm):
 
 
 def _clusters(
-    run: "Run", network: NetworkInput, variables: Variables
+    run: "Run", network: NetworkInput, variables: VariableQueue
 ) -> "tuple[list[Clusters], InnerCorrelation]":
     from ...algorithms.networks.analyses import Linking, clusters_of
     from ...algorithms.networks.clusters import SWEEP

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
-class Variables:
+class VariableQueue:
     """Each is read only when its turn comes, and nothing holds on to it afterwards."""
 
     def __init__(

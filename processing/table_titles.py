@@ -1,13 +1,19 @@
 """QGIS takes the first row of a CSV file or a sheet for its header, even if that is a title."""
 
-import csv
 import re
 from itertools import islice
 from pathlib import Path
 
 from qgis.core import QgsProcessingUtils, QgsVectorLayer
 
-from ..algorithms.io.headers import TOP_ROWS, header_line, header_row, heads
+from ..algorithms.io.headers import (
+    TOP_ROWS,
+    copy_from_line,
+    header_line,
+    header_row,
+    heads,
+    write_rows,
+)
 from .recipe import file_of
 
 # What GDAL calls the columns of a table in which it finds no header.
@@ -23,8 +29,7 @@ def from_its_header(layer: QgsVectorLayer) -> tuple[QgsVectorLayer, int] | None:
         return None
     path = Path(file_of("ogr", layer.source()))
     if layer.storageType() == "CSV" and path.is_file() and (above := header_line(path)):
-        copy = _temporary_file()
-        copy.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[above:]))
+        copy_from_line(path, above, copy := _temporary_file())
         return _opened(copy, layer.dataProvider().encoding()), above
     if layer.isSpatial() or not all(map(_UNNAMED_COLUMN.fullmatch, layer.fields().names())):
         return None
@@ -33,8 +38,7 @@ def from_its_header(layer: QgsVectorLayer) -> tuple[QgsVectorLayer, int] | None:
     header = header_row(top)
     if header is None or not heads(top, header):
         return None
-    with (copy := _temporary_file()).open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([*top[header:], *rows])
+    write_rows(copy := _temporary_file(), [*top[header:], *rows])
     return _opened(copy, "UTF-8"), header
 
 
