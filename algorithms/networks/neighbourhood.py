@@ -9,6 +9,7 @@ import pandas as pd
 from ..errors import InputError
 from ..grids.shapes import ellipse
 from ..grids.sphere import distance_km, positions_km
+from ..parallel import single_threaded_blas
 from ..translation import tr
 from .circles import Circles, decay_curve
 from .correlation import Ranks
@@ -57,7 +58,8 @@ def neighbourhood(ranks: Ranks, lon: float, lat: float, circles: Circles) -> Nei
                 cell_lat=grid.lat[cell],
             )
         )
-    correlation = ranks.with_all(np.array([node]))[0].clip(-1, 1)
+    with single_threaded_blas():
+        correlation = ranks.with_all(np.array([node]))[0].clip(-1, 1)
     return Neighbourhood(
         ranks.name,
         float(grid.lon[cell]),
