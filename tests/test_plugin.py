@@ -57,10 +57,10 @@ def imported_by(code):
     return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
 
 
-def test_loading_the_plugin_imports_no_heavy_library():
+def test_loading_the_plugin_imports_no_heavy_library(tmp_path):
     modules = imported_by(
         "from qgis.core import QgsApplication\n"
-        "app = QgsApplication([], False)\n"
+        f"app = QgsApplication([], False, {str(tmp_path)!r})\n"
         "import shelfsea\n"
         "shelfsea.classFactory(None).initProcessing()"
     )

@@ -1,6 +1,9 @@
 """However a series is stored, it reads as the same values on the same cells at the same times."""
 
+import fcntl
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import cftime
 import numpy as np
@@ -298,3 +301,11 @@ def test_a_raster_without_a_crs_takes_its_layers(run, tmp_path):
     assert (
         np.isfinite(bands_of(run("lengthscales", LAYERS=[layer])["OUTPUT"])["v r=0.7"]).sum() == 33
     )
+
+
+def test_a_file_that_qgis_has_locked_is_read(example, tmp_path):
+    path = Path(shutil.copy(example / "ocean.nc", tmp_path))
+    with path.open("rb") as held:
+        fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        (cube,) = open_cubes([path], ["nitrate"])
+        assert len(cube.sea_matrix().time) == 730

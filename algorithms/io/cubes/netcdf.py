@@ -133,14 +133,7 @@ def _open(path: str) -> Iterator[xr.Dataset]:
                 )
             )
     try:
-        # Never the netCDF4 package: it fails when QGIS's canvas reads a NetCDF file at that time.
-        with xr.open_dataset(
-            path,
-            engine="h5netcdf" if h5py.is_hdf5(path) else "scipy",
-            decode_times=False,
-            decode_timedelta=False,
-            decode_coords=False,
-        ) as dataset:
+        with _open_dataset(path) as dataset:
             yield dataset
     except InputError:
         raise
@@ -153,3 +146,18 @@ def _open(path: str) -> Iterator[xr.Dataset]:
                 reason=str(error).strip().partition("\n")[0],
             )
         ) from error
+
+
+def _open_dataset(path: str) -> xr.Dataset:
+    """Never with the netCDF4 package, which fails while QGIS's canvas reads a NetCDF file."""
+    opened = partial(
+        xr.open_dataset, path, decode_times=False, decode_timedelta=False, decode_coords=False
+    )
+    if not h5py.is_hdf5(path):
+        return opened(engine="scipy")
+    try:
+        return opened(engine="h5netcdf")
+    except BlockingIOError:
+        # QGIS locks a file that it has only looked at, which stops an h5py with its own HDF5. This
+        # cannot come first: one that shares QGIS's HDF5 must open the file just as QGIS did.
+        return opened(engine="h5netcdf", driver_kwds={"locking": False})
