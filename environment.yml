@@ -31,6 +31,7 @@ dependencies:
   - pytest-xdist>=3,<4
   - hypothesis>=6.100,<7
   - ruff>=0.12,<1
+  - bandit>=1.8,<2
   - mypy>=1.15,<3
   - babel>=2.14,<3
   - pip

@@ -23,7 +23,8 @@ class ShelfSeaPlugin:
         if self.provider is not None:
             return
         activate_packages(Path(QgsApplication.qgisSettingsDirPath()))
-        use_language(QgsApplication.locale())
+        # `translation` knows of the desktop's --lang, and is empty outside the desktop.
+        use_language(QgsApplication.instance().translation() or QgsApplication.locale())
         # Imported only now: its modules translate their titles as they load.
         from .processing.provider import Provider
 

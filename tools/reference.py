@@ -39,8 +39,7 @@ def _page(algorithms: list[Any]) -> str:
     lines = [
         f"# Reference: {algorithms[0].group()}",
         "",
-        "Written from the code by `make reference`. Names in bold are required. Choices are given "
-        "by their number.",
+        "Written from the code by `make reference`. Choices are given by their number.",
     ]
     for algorithm in algorithms:
         lines += ["", f"## {algorithm.displayName()}", "", f"`{algorithm.id()}`"]
@@ -57,8 +56,6 @@ def _page(algorithms: list[Any]) -> str:
 
 def _row(parameter: Any) -> str:
     name, default, meaning = f"`{parameter.name()}`", parameter.defaultValue(), parameter.help()
-    if default is None and not parameter.flags() & Qgis.ProcessingParameterFlag.Optional:
-        name = f"**{name}**"
     kind = _KINDS.get(parameter.type(), parameter.type())
     if kind == "multilayer":
         kind = _LISTS[parameter.layerType()]
@@ -68,7 +65,8 @@ def _row(parameter: Any) -> str:
         kind += "s"
     if parameter.isDestination():
         kind = f"output {kind}"
-    shown = "" if default is None else f"`{default}`"
+    is_optional = parameter.flags() & Qgis.ProcessingParameterFlag.Optional
+    shown = f"`{default}`" if default is not None else "" if is_optional else "required"
     return f"| {name} | {_plain(parameter.description())} | {kind} | {shown} | {_plain(meaning)} |"
 
 

@@ -20,26 +20,26 @@ _SPIN_UP_STEPS = 200
 
 
 def random_process(
-    variables: int, steps: int, max_lag: int, causes: int, random: np.random.Generator
+    variables: int, steps: int, max_lag: int, causes: int, generator: np.random.Generator
 ) -> tuple[Series, np.ndarray]:
     """A stable autoregressive process with unit noise, and its [source, target, lag] coefficients.
 
     Each variable has `causes` links into it, at most 4, drawn from all variables and lags.
     """
     coefficients = np.zeros((variables, variables, max_lag + 1))
-    rank = random.permutation(variables)
+    rank = generator.permutation(variables)
     for target in range(variables):
         is_possible = np.ones((variables, max_lag + 1), bool)
         is_possible[:, 0] = rank < rank[target]  # No circles within one step.
-        chosen = random.permutation(np.argwhere(is_possible))[:causes]
-        shares = random.dirichlet(np.ones(len(chosen) + 1))[1:]
+        chosen = generator.permutation(np.argwhere(is_possible))[:causes]
+        shares = generator.dirichlet(np.ones(len(chosen) + 1))[1:]
         sizes = LEAST_COEFFICIENT + (_MOST_SUM - LEAST_COEFFICIENT * len(chosen)) * shares
-        signs = random.choice([-1, 1], len(chosen))
+        signs = generator.choice([-1, 1], len(chosen))
         coefficients[chosen[:, 0], target, chosen[:, 1]] = signs * sizes
 
     within_step = np.linalg.inv(np.eye(variables) - coefficients[:, :, 0])
     from_past = coefficients[:, :, :0:-1].transpose(2, 0, 1).reshape(-1, variables) @ within_step
-    values = random.standard_normal((_SPIN_UP_STEPS + steps, variables)) @ within_step
+    values = generator.standard_normal((_SPIN_UP_STEPS + steps, variables)) @ within_step
     for step in range(max_lag, len(values)):
         values[step] += values[step - max_lag : step].ravel() @ from_past
     names = tuple(f"x{index + 1}" for index in range(variables))
@@ -75,8 +75,8 @@ def skill(
     trials = [(count, repeat) for repeat in range(repeats) for count in variable_counts]
 
     def trial(key: tuple[int, int]) -> dict[str, int]:
-        random = np.random.default_rng([settings.seed, *key])
-        series, coefficients = random_process(key[0], steps, settings.max_lag, causes, random)
+        generator = np.random.default_rng([settings.seed, *key])
+        series, coefficients = random_process(key[0], steps, settings.max_lag, causes, generator)
         return {"variables": key[0], **score(discover(series, settings, progress), coefficients)}
 
     counts = pd.DataFrame(map_pieces(trial, trials, progress, executor)).set_index("variables")

@@ -24,7 +24,7 @@ class Seabed:
     samples: pd.DataFrame
 
 
-def make_seabed(geography: Geography, random: np.random.Generator) -> Seabed:
+def make_seabed(geography: Geography, generator: np.random.Generator) -> Seabed:
     elevation = geography.elevation_m
     is_sea, across = elevation < 0, elevation.shape[1]
     depth = np.maximum(-elevation, 0) + 3
@@ -32,14 +32,18 @@ def make_seabed(geography: Geography, random: np.random.Generator) -> Seabed:
         elevation.clip(-150, 0), across / 25
     )
     log_stress = 2.2 - 0.6 * np.log(depth) + 0.025 * exposure
-    log_stress += 0.4 * ndimage.gaussian_filter(rough_surface(random, is_sea.shape, across / 16), 2)
+    log_stress += 0.4 * ndimage.gaussian_filter(
+        rough_surface(generator, is_sea.shape, across / 16), 2
+    )
     # Strong currents winnow out first the mud and then the sand; deep water gathers mud.
     log_ratios = np.array(
         [0.1 - 2.6 * log_stress + 0.4 * np.log(depth / 60), 2.9 - 1.9 * log_stress.clip(-0.8)]
     )
 
-    cells = _sample_cells(is_sea, random)
-    measured = log_ratios.reshape(2, -1)[:, cells] + 0.55 * random.standard_normal((2, len(cells)))
+    cells = _sample_cells(is_sea, generator)
+    measured = log_ratios.reshape(2, -1)[:, cells] + 0.55 * generator.standard_normal(
+        (2, len(cells))
+    )
     x, y = (coordinate.ravel()[cells].round(5) for coordinate in geography.fine.centres())
     samples = pd.DataFrame({"station": np.arange(len(cells)) + 1, "longitude": x, "latitude": y})
     samples[list(FRACTIONS)] = _percent(measured).T.round(1)
@@ -53,10 +57,10 @@ def _percent(log_ratios: np.ndarray) -> np.ndarray:
     return 100 * parts / parts.sum(axis=0)
 
 
-def _sample_cells(is_sea: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _sample_cells(is_sea: np.ndarray, generator: np.random.Generator) -> np.ndarray:
     """Clustered in surveys, as real samples are."""
     surveys = np.zeros(is_sea.shape)
-    surveys.flat[random.choice(np.flatnonzero(is_sea), _SURVEYS)] = 1
+    surveys.flat[generator.choice(np.flatnonzero(is_sea), _SURVEYS)] = 1
     effort = ndimage.gaussian_filter(surveys, is_sea.shape[1] / 40)
     effort = ((effort + effort.mean()) * is_sea).ravel()
-    return np.sort(random.choice(effort.size, _SAMPLES, replace=False, p=effort / effort.sum()))
+    return np.sort(generator.choice(effort.size, _SAMPLES, replace=False, p=effort / effort.sum()))

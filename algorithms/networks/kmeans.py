@@ -22,19 +22,19 @@ def k_means(rows: np.ndarray, count: int, seed: int = 0) -> np.ndarray:
     >>> (labels == labels[0]).tolist()
     [True, False, True, False]
     """
-    random = np.random.default_rng(seed)
+    generator = np.random.default_rng(seed)
     points = np.ascontiguousarray(rows.T, np.float32)
-    sample = points.take(random.permutation(len(rows))[:_SAMPLE_ROWS], axis=1)
+    sample = points.take(generator.permutation(len(rows))[:_SAMPLE_ROWS], axis=1)
     tolerance = 1e-4 * float(points.var(axis=1).mean())
-    starts = [_start(sample, count, random) for _ in range(_STARTS)]
+    starts = [_start(sample, count, generator) for _ in range(_STARTS)]
     errors = [_settle(sample, centres, tolerance)[1].sum(dtype=float) for centres in starts]
     return _settle(points, starts[np.argmin(errors)], tolerance)[0]
 
 
-def _start(points: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+def _start(points: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:
     centres = np.empty((count, len(points)), np.float32)
-    centres[0] = points[:, random.integers(points.shape[1])]
-    _spread(points, centres, np.sort(random.random((count, 2 + int(np.log(count))))))
+    centres[0] = points[:, generator.integers(points.shape[1])]
+    _spread(points, centres, np.sort(generator.random((count, 2 + int(np.log(count))))))
     return centres
 
 
