@@ -1,6 +1,6 @@
 """The one step from a cube to a (time, sea cell) matrix. `Grid.scatter` is the way back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,6 +47,11 @@ class SeaMatrix:
         if not filled_steps.all():
             values, time = values[filled_steps], time[filled_steps]
         return cls(name, values, time, grid, cells[is_sea])
+
+    def sampled(self, count: int, seed: int) -> "SeaMatrix":
+        """`count` of the cells at random, in their order; all of them, if there are fewer."""
+        drawn = np.sort(np.random.default_rng(seed).permutation(len(self.sea_cells))[:count])
+        return replace(self, values=self.values[:, drawn], sea_cells=self.sea_cells[drawn])
 
     def sea_blocks(self, size: int) -> np.ndarray:
         """The blocks of `size` × `size` cells that are more than half sea."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsProcessingParameterDefinition, QgsProcessingParameterMultipleLayers
+from qgis.core import QgsProcessingParameterDefinition
 
 from ..algorithms.errors import InputError
 from ..algorithms.progress import Progress
@@ -13,8 +13,8 @@ from .parameters import (
     SourceType,
     advanced,
     choice,
-    explained,
     features,
+    layers,
     number,
     offering,
     text,
@@ -42,21 +42,13 @@ ANOMALIES: dict[Any, str] = {
 
 
 def file_parameters() -> Iterator[QgsProcessingParameterDefinition]:
-    yield explained(
-        QgsProcessingParameterMultipleLayers(
-            "INPUT", tr("Gridded series (files)"), SourceType.File, optional=True
-        ),
-        tr(
-            "NetCDF files or multi-band rasters, in any order; or a folder, or a wildcard such as "
-            "sst_*.nc. Give this or layers."
-        ),
+    tooltip = tr(
+        "NetCDF files or multi-band rasters, in any order; or a folder, or a wildcard such as "
+        "sst_*.nc. Give this or layers."
     )
-    yield explained(
-        QgsProcessingParameterMultipleLayers(
-            "LAYERS", tr("Gridded series (layers)"), SourceType.Raster, optional=True
-        ),
-        tr("Raster layers of the project whose bands are time steps. Give this or files."),
-    )
+    yield layers("INPUT", tr("Gridded series (files)"), tooltip, SourceType.File, optional=True)
+    tooltip = tr("Raster layers of the project whose bands are time steps. Give this or files.")
+    yield layers("LAYERS", tr("Gridded series (layers)"), tooltip, SourceType.Raster, optional=True)
 
 
 def variables_parameter() -> QgsProcessingParameterDefinition:
@@ -99,8 +91,8 @@ def in_period(run: "Run", cube: "Cube") -> "Cube":
 def read_whole_cubes(run: "Run", variables: list[str], progress: Progress) -> "list[Cube]":
     from ..algorithms.io.cubes import CubeSource, find_sources, open_cubes
 
-    layers = [CubeSource.of_layer(layer.source, layer.crs) for layer in run.rasters("LAYERS")]
-    given: list[str | CubeSource] = [*run.files("INPUT"), *layers]
+    of_layers = [CubeSource.of_layer(layer.source, layer.crs) for layer in run.rasters("LAYERS")]
+    given: list[str | CubeSource] = [*run.files("INPUT"), *of_layers]
     if not given:
         raise InputError(
             tr("There is nothing to analyse. Give files in INPUT, or layers in LAYERS.")
@@ -115,13 +107,13 @@ def read_whole_cubes(run: "Run", variables: list[str], progress: Progress) -> "l
     return cubes
 
 
-def read_cube(run: "Run", progress: Progress, parameter: str = "VARIABLE") -> "Cube":
-    """The one cube that `parameter` names, or the only one there is."""
-    cubes = read_cubes(run, run.words(parameter), progress)
+def read_cube(run: "Run", progress: Progress) -> "Cube":
+    """The one cube that VARIABLE names, or the only one there is."""
+    cubes = read_cubes(run, run.words("VARIABLE"), progress)
     if len(cubes) > 1:
         names = ", ".join(cube.name for cube in cubes)
         raise InputError(
-            tr("Set {parameter} to one of: {names}.", parameter=parameter, names=names)
+            tr("Set {parameter} to one of: {names}.", parameter="VARIABLE", names=names)
         )
     return cubes[0]
 
@@ -144,6 +136,13 @@ def masked_cells(run: "Run", grid: "Grid") -> "np.ndarray | None":
     return cells
 
 
+def tell_level(cube: "Cube", depth_m: float | None, progress: Progress) -> None:
+    """Log which of several levels is read. A depth that has none is refused."""
+    level = cube.levels.nearest(depth_m, cube.name)
+    if cube.levels.count > 1 and cube.levels.depth_m is not None:
+        progress.inform(tr("The level at {depth:.1f} m is used.", depth=cube.levels.depth_m[level]))
+
+
 @dataclass(frozen=True, eq=False)
 class CubeInput:
     """Cubes on one grid, with the cells and the depth at which to read them."""
@@ -160,10 +159,7 @@ class CubeInput:
 
         grid, depth_m = require_one_grid(cubes), run.optional_number("DEPTH")
         for cube in cubes:
-            level = cube.levels.nearest(depth_m, cube.name)
-            if cube.levels.count > 1 and cube.levels.depth_m is not None:
-                depth = cube.levels.depth_m[level]
-                run.progress.inform(tr("The level at {depth:.1f} m is used.", depth=depth))
+            tell_level(cube, depth_m, run.progress)
         found = cls(cubes, grid, masked_cells(run, grid), depth_m)
         found._require_room(kept_share)
         return found

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,9 @@ from ..algorithms.memory import require_memory
 from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
 from .layers import FeatureInput
+
+if TYPE_CHECKING:
+    import shapely
 
 GEOMETRY = "geometry"
 
@@ -95,6 +98,13 @@ def read_features(
 
         frame[GEOMETRY] = shapely.from_wkb(np.array(shapes, object), on_invalid="ignore")
     return frame
+
+
+def dissolved(polygons: pd.Series) -> "shapely.Geometry":
+    """As one geometry. Invalid ones are repaired first, since they cannot be joined."""
+    import shapely
+
+    return shapely.union_all(shapely.make_valid(polygons.to_numpy()))
 
 
 def fields_of(

@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
     QgsProcessingParameterFileDestination,
+    QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
@@ -104,6 +105,15 @@ def raster(
     name: str, label: str, tooltip: str, optional: bool = False
 ) -> QgsProcessingParameterRasterLayer:
     return explained(QgsProcessingParameterRasterLayer(name, label, None, optional), tooltip)
+
+
+def layers(
+    name: str, label: str, tooltip: str, kind: Qgis.ProcessingSourceType, optional: bool = False
+) -> QgsProcessingParameterMultipleLayers:
+    """Several layers, or with the kind `File` several paths."""
+    return explained(
+        QgsProcessingParameterMultipleLayers(name, label, kind, None, optional), tooltip
+    )
 
 
 def band(name: str, label: str, tooltip: str, layer: str = "INPUT") -> QgsProcessingParameterBand:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from qgis.core import (
+    QgsCoordinateReferenceSystem,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingParameterEnum,
@@ -137,6 +138,14 @@ class Run:
         parts = ([entry] if entry in known else _words(entry) for entry in given)
         return list(dict.fromkeys(field for part in parts for field in part if field))
 
+    def bounds(self, name: str, crs: str) -> tuple[float, float, float, float] | None:
+        """West, south, east and north of an extent, in `crs`; None if it is not set."""
+        if not self.is_set(name):
+            return None
+        target = QgsCoordinateReferenceSystem(crs)
+        box = self.algorithm.parameterAsExtent(self.parameters, name, self.context, target)
+        return box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
+
     def files(self, name: str) -> list[str]:
         """The paths of a file parameter, single or multiple, which no output may then replace."""
         paths = self.algorithm.parameterAsFileList(self.parameters, name, self.context)
@@ -165,10 +174,9 @@ class Run:
             return None
         import shapely
 
-        from .features import GEOMETRY
+        from .features import GEOMETRY, dissolved
 
-        polygons = self.read(self.tables(name)[0], [], "EPSG:4326")[GEOMETRY].to_numpy()
-        area = shapely.union_all(shapely.make_valid(polygons))
+        area = dissolved(self.read(self.tables(name)[0], [], "EPSG:4326")[GEOMETRY])
         self.recipe.areas[name] = shapely.to_wkt(area)
         return area
 

@@ -9,8 +9,8 @@ from shelfsea.processing.recipe import Recipe
 from shelfsea.tests.support import table_of
 from shelfsea.tests.synthetic import smooth_field
 from shelfsea.tests.terrain.grids import lon_lat, save
+from shelfsea.ui.explore import sediment
 from shelfsea.ui.explore.cube import CubeExplorer
-from shelfsea.ui.explore.sediment import SedimentExplorer
 
 
 def click(explorer, path, lon, lat):
@@ -43,4 +43,4 @@ def test_a_number_that_came_as_text_from_the_command_line(run, example, tmp_path
     model = run("sedimenttrain", INPUT=samples, **parts, PREDICTORS=stress, TREES=5)["OUTPUT"]
     run("sedimentpredict", MODEL=model, PREDICTORS=stress, TRACE="2", OUTPUT=tmp_path / "map.tif")
     lon, lat = table_of(samples).loc[0, ["longitude", "latitude"]]
-    assert "%" in click(SedimentExplorer(), tmp_path / "map.tif", lon, lat)
+    assert "%" in click(sediment, tmp_path / "map.tif", lon, lat)

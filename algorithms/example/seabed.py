@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
+from ..sediment.samples import PARTS
 from .fields import rough_surface
 from .geography import Geography
 
-FRACTIONS = ("mud", "sand", "gravel")
 _SAMPLES = 1500
 _SURVEYS = 25
 
@@ -46,7 +46,7 @@ def make_seabed(geography: Geography, generator: np.random.Generator) -> Seabed:
     )
     x, y = (coordinate.ravel()[cells].round(5) for coordinate in geography.fine.centres())
     samples = pd.DataFrame({"station": np.arange(len(cells)) + 1, "longitude": x, "latitude": y})
-    samples[list(FRACTIONS)] = _percent(measured).T.round(1)
+    samples[list(PARTS)] = _percent(measured).T.round(1)
     rasters = (elevation, np.exp(log_stress), _percent(log_ratios))
     bathymetry, stress, percent = (np.where(is_sea, raster, np.nan) for raster in rasters)
     return Seabed(bathymetry, stress, percent, samples)

@@ -1,1 +1,1 @@
-"""Cubes, rasters, tables and model files: the only science code that touches files."""
+"""Cubes, rasters, tables and model files: the only part of `algorithms` that touches files."""

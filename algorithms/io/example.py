@@ -9,11 +9,12 @@ import shapely
 
 from ..example import models, ocean
 from ..example.geography import WATER_MASSES, make_geography
-from ..example.seabed import FRACTIONS, make_seabed
+from ..example.seabed import make_seabed
 from ..grids.outlines import outlines
 from ..legend import MapClass, distinct_colour
 from ..memory import require_memory
 from ..progress import SILENT, Progress
+from ..sediment.samples import PARTS
 from ..translation import tr
 from .cubes.writer import CubeWriter
 from .rasters import write_raster
@@ -39,7 +40,7 @@ def write_example(
         folder / "bathymetry.tif", geography.fine, {"bathymetry": seabed.bathymetry_m}, "m"
     )
     write_raster(folder / "bed_stress.tif", geography.fine, {"bed_stress": seabed.stress_pa}, "Pa")
-    fractions = dict(zip(FRACTIONS, seabed.percent, strict=True))
+    fractions = dict(zip(PARTS, seabed.percent, strict=True))
     write_raster(folder / "true_sediment.tif", geography.fine, fractions, "%")
     points = shapely.points(seabed.samples[["longitude", "latitude"]].to_numpy())
     _write_geojson(folder / "samples.geojson", list(points), seabed.samples.to_dict("records"))

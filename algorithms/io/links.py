@@ -1,7 +1,6 @@
 """The links table, in which users keep causal graphs. Every release must read the earlier ones."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -76,21 +75,6 @@ def read_links(
                     )
                 )
     return [_widened(graph, graphs) if graph in partial else graph for graph in graphs]
-
-
-def write_graphml(path: Path, graphs: Sequence[CausalGraph]) -> None:
-    """One directed graph, with a node per group and variable, and an edge per link."""
-    import networkx as nx
-
-    network = nx.MultiDiGraph()
-    for graph in graphs:
-        node = {name: f"{graph.group}/{name}" for name in graph.variables}
-        for name in graph.variables:
-            network.add_node(node[name], label=name, group=graph.group, run=graph.run)
-        for source, target, lag, strength, mark in graph.links():
-            key = network.number_of_edges()
-            network.add_edge(node[source], node[target], key, lag=lag, strength=strength, link=mark)
-    nx.write_graphml(network, path)
 
 
 def _parsed(table: pd.DataFrame, name: str, progress: Progress) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pandas as pd
 import shapely
 
 from ..errors import InputError
+from ..grids.frame import LON_LAT
 from ..progress import Progress
 from ..translation import tr
 from .rasters import blank_fill_values
@@ -29,7 +30,34 @@ def lon_lat_fields(names: list[str]) -> list[str]:
     return [fields[0] for fields in found] if all(len(fields) == 1 for fields in found) else []
 
 
-def are_degrees(coordinates: np.ndarray) -> bool:
+def assumed_crs(
+    coordinates: np.ndarray, of_rasters: set[str], table_name: str, progress: Progress
+) -> str:
+    """For positions that state none: WGS 84 if they can be degrees, or else the rasters' CRS."""
+    if _are_degrees(coordinates):
+        progress.inform(
+            tr("{table} has no CRS. Its positions are read as WGS 84 degrees.", table=table_name)
+        )
+        return LON_LAT
+    if not of_rasters:
+        progress.inform(
+            tr("{table} has no CRS. Its positions are read as metres.", table=table_name)
+        )
+        return ""
+    if len(of_rasters) == 1:
+        progress.inform(
+            tr("{table} has no CRS. It is given that of the rasters.", table=table_name)
+        )
+        return next(iter(of_rasters))
+    raise InputError(
+        tr(
+            "{table} has no CRS, and the rasters have several. Give its own as SAMPLE_CRS.",
+            table=table_name,
+        )
+    )
+
+
+def _are_degrees(coordinates: np.ndarray) -> bool:
     """Whether most could be longitudes and latitudes."""
     x, y = np.abs(coordinates[:, ~np.isnan(coordinates).any(axis=0)])
     return 2 * ((x <= 360) & (y <= 90)).sum() > len(x)

@@ -67,6 +67,14 @@ def read_series(
     return series
 
 
+def regions_as_columns(series: pd.DataFrame) -> pd.DataFrame:
+    """A column per region, with the variable's name in front if there are several."""
+    wide = series.pivot(index="time", columns="region")
+    is_single = len(wide.columns.unique(0)) == 1
+    wide.columns = [region if is_single else f"{name}_{region}" for name, region in wide.columns]
+    return wide.reset_index()
+
+
 def _refuse_repeats(
     columns: pd.DataFrame, times: np.ndarray, rows: np.ndarray, table_name: str, group: str
 ) -> None:

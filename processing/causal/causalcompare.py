@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsProcessingParameterMultipleLayers
-
 from ...algorithms.errors import InputError, listing
 from ...algorithms.translation import tr
 from ..algorithm import CAUSAL, Algorithm, Definition
@@ -12,7 +10,7 @@ from ..parameters import (
     SourceType,
     advanced,
     choice,
-    explained,
+    layers,
     number,
     report_output,
     switch,
@@ -55,10 +53,8 @@ class CausalCompare(Algorithm):
     )
 
     def declare(self) -> Iterator[Definition]:
-        yield explained(
-            QgsProcessingParameterMultipleLayers("INPUT", tr("Links tables"), SourceType.Vector),
-            tr("One or more outputs of causal discovery, with two groups or more among them."),
-        )
+        tooltip = tr("One or more outputs of causal discovery, with two groups or more among them.")
+        yield layers("INPUT", tr("Links tables"), tooltip, SourceType.Vector)
         tooltip = tr(
             "An odd number of steps. Links whose lags differ by this many count as unrelated."
         )

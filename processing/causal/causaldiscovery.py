@@ -95,7 +95,7 @@ class CausalDiscovery(Algorithm):
         from ...algorithms.causal.bootstrap import with_bootstrap
         from ...algorithms.causal.discovery import discover_all
         from ...algorithms.causal.paths import indirect_paths
-        from ...algorithms.io.links import links_table, write_graphml
+        from ...algorithms.io.links import links_table
 
         executor = run.cluster() or run.executor
         groups = discovery_input.read_groups(run, "INPUT", "FIELDS", run.fields("GROUP_FIELD"))
@@ -119,7 +119,9 @@ class CausalDiscovery(Algorithm):
         links = links_table(graphs)
         run.outputs.table("OUTPUT", links, tr("Causal links"))
         if run.outputs.wants("OUTPUT_GRAPHML"):
-            write_graphml(run.outputs.path("OUTPUT_GRAPHML"), graphs)
+            from ...algorithms.io.graphml import causal_network, write_graphml
+
+            write_graphml(run.outputs.path("OUTPUT_GRAPHML"), causal_network(graphs))
         if run.outputs.wants("OUTPUT_PATHS", "OUTPUT_REPORT"):
             paths = indirect_paths(graphs, run.integer("PATH_LINKS"), writing)
             run.outputs.table("OUTPUT_PATHS", paths, tr("Indirect paths"))

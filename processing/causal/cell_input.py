@@ -88,15 +88,12 @@ def read_cells(run: "Run", progress: Progress) -> CellInput:
     warn_of_daily_cycles(time, progress)
 
     def anomalies_of(name: str, values: "np.ndarray") -> "np.ndarray":
-        return anomalies.anomalies(shared.apply(name, values), time, method, executor=run.executor)[
-            0
-        ]
+        aligned = shared.apply(name, values)
+        return anomalies.anomalies(aligned, time, method, executor=run.executor)[0]
 
-    series = {
-        name: anomalies_of(name, table.values[:, [index]])
-        for index, name in enumerate(drivers)
-        if table
-    }
+    series = {}
+    if table:
+        series = {name: anomalies_of(name, table.values[:, [i]]) for i, name in enumerate(drivers)}
     first, *parts = reading.split(*[1] * len(cubes))
     target = _sea_matrix(run, source, cubes[-1], first)
     grid, cells = target.grid, target.sea_cells

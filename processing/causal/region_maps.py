@@ -40,12 +40,10 @@ def read_regions(run: "Run", groups: "list[Series]") -> "Regions":
     """The polygons by name, in their layer's CRS; none if REGIONS is not set."""
     if not run.tables("REGIONS"):
         return {}
-    import pandas as pd
-    import shapely
 
     from ...algorithms.causal.regions import region_of
     from ...algorithms.io.tables import labels
-    from ..features import GEOMETRY
+    from ..features import GEOMETRY, dissolved
 
     layer = run.tables("REGIONS")[0]
     table = run.read(layer, run.fields("REGION_FIELD") or None, crs="").dropna(subset=GEOMETRY)
@@ -66,11 +64,10 @@ def read_regions(run: "Run", groups: "list[Series]") -> "Regions":
             )
         )
     run.progress.inform(tr("Regions are named by the field {field}.", field=field))
-    shapes = pd.Series(shapely.make_valid(table[GEOMETRY].to_numpy()))
     return {
         # The buffer drops the stray lines that repairing a polygon can leave.
-        name: shapely.union_all(parts.to_numpy()).buffer(0)
-        for name, parts in shapes.groupby(labels(table, [field]))
+        name: dissolved(parts).buffer(0)
+        for name, parts in table[GEOMETRY].groupby(labels(table, [field]))
         if name in matches[field]
     }
 

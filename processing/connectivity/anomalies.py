@@ -41,7 +41,6 @@ class Anomalies(Algorithm):
     def execute(self, run: "Run") -> None:
         from ...algorithms.anomalies import describe
         from ...algorithms.io.cubes.writer import CubeWriter
-        from ...ui.palettes import BLUE_TO_RED, stretch
         from ...ui.reports.anomalies import Example, anomalies_report
         from ...ui.styles.rasters import Ramp
 
@@ -65,6 +64,5 @@ class Anomalies(Algorithm):
         # QGIS can place a NetCDF raster only if its cells are the pixels of a map.
         if source.grid.view.is_cell_for_cell:
             shown = examples[0]
-            limit = max(map(abs, stretch(shown.anomalies)))
             title = tr("Anomalies: {name}", name=shown.name)
-            run.outputs.variable("OUTPUT", shown.name, title, Ramp(-limit, limit, BLUE_TO_RED))
+            run.outputs.variable("OUTPUT", shown.name, title, Ramp.about_zero(shown.anomalies))

@@ -1,16 +1,21 @@
 """`shelfsea:variablegroups`"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
-
-from qgis.core import QgsProcessingParameterRasterLayer
 
 from ...algorithms.errors import InputError
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from ..algorithm import CONNECTIVITY, Algorithm, Definition
-from ..parameters import advanced, explained, file_output, number, report_output, seed, table_output
+from ..parameters import (
+    advanced,
+    file_output,
+    number,
+    raster,
+    report_output,
+    seed,
+    table_output,
+)
 from .anomaly_input import METHOD_SOURCE, MODULES, AnomalyInput, anomaly_parameters
 
 if TYPE_CHECKING:
@@ -49,10 +54,7 @@ class VariableGroups(Algorithm):
         tooltip = tr("In time steps, each way. Empty means the window of the running scores.")
         yield number("MAX_LAG", tr("Largest lag"), tooltip, None, 0, 1000)
         tooltip = tr("If given, only the shelf is sampled. Depths may be positive or negative.")
-        bathymetry = QgsProcessingParameterRasterLayer(
-            "BATHYMETRY", tr("Bathymetry"), optional=True
-        )
-        yield explained(bathymetry, tooltip)
+        yield raster("BATHYMETRY", tr("Bathymetry"), tooltip, optional=True)
         tooltip = tr("With a bathymetry, points lie in water shallower than this.")
         yield advanced(
             number("SHELF_DEPTH", tr("Depth of the shelf (m)"), tooltip, 200.0, 0.0, 12000)
@@ -70,8 +72,7 @@ class VariableGroups(Algorithm):
         yield report_output()
 
     def execute(self, run: "Run") -> None:
-        import networkx as nx
-
+        from ...algorithms.io.graphml import write_graphml
         from ...algorithms.networks.couplings import common_points, couple_variables
 
         opening, reading, comparing = run.progress.split(1, 14, 5)
@@ -88,7 +89,7 @@ class VariableGroups(Algorithm):
         run.outputs.table("OUTPUT", couplings.pairs(), tr("Pairs of variables"))
         run.outputs.table("OUTPUT_GROUPS", couplings.members(groups), tr("Variable groups"))
         if run.outputs.wants("OUTPUT_GRAPHML"):
-            nx.write_graphml(couplings.graph(groups), run.outputs.path("OUTPUT_GRAPHML"))
+            write_graphml(run.outputs.path("OUTPUT_GRAPHML"), couplings.graph(groups))
         if run.outputs.wants("OUTPUT_REPORT"):
             from ...ui.reports.variablegroups import groups_report
 
@@ -104,8 +105,6 @@ def _require_two(names: list[str]) -> None:
 
 def _sample(run: "Run", source: AnomalyInput, progress: Progress) -> "list[SeaMatrix]":
     """Anomalies at a few times more cells than are needed, since the variables' seas may differ."""
-    import numpy as np
-
     on_shelf = _shelf_cells(run, source)
     if on_shelf is not None:
         source.narrow_to(on_shelf, tr("No cell of the grid lies on the shelf of BATHYMETRY."))
@@ -115,11 +114,7 @@ def _sample(run: "Run", source: AnomalyInput, progress: Progress) -> "list[SeaMa
         if (matrix := source.sea_matrix(cube, reading)) is None:
             continue
         if not samples:
-            order = np.random.default_rng(run.integer("SEED")).permutation(len(matrix.sea_cells))
-            drawn = np.sort(order[: 4 * run.integer("POINTS")])
-            matrix = replace(
-                matrix, values=matrix.values[:, drawn], sea_cells=matrix.sea_cells[drawn]
-            )
+            matrix = matrix.sampled(4 * run.integer("POINTS"), run.integer("SEED"))
             source.narrow_to(matrix.sea_cells)
         samples.append(source.anomalies(matrix, removing))
     return samples

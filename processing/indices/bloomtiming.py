@@ -7,8 +7,14 @@ from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import INDICES, Algorithm, Definition
 from ..parameters import advanced, choice, number, raster_output, report_output, variable
-from . import field_input
-from .series_output import SeriesOutput, missing_parameter, table_parameters
+from .period_input import missing_parameter
+from .region_input import read_regions, region_parameters
+from .series_output import (
+    SeriesOutput,
+    table_parameters,
+)
+from .slab_input import depth_parameters, read_slab
+from .variable_input import METHOD_SOURCE, MODULES, CubesByRole
 
 if TYPE_CHECKING:
     from ..run import Run
@@ -21,7 +27,7 @@ class BloomTiming(Algorithm):
     title = tr("Bloom timing")
     section = INDICES
     keywords = tr("spring bloom, phenology, production, chlorophyll, phytoplankton, onset, peak")
-    needs = field_input.MODULES
+    needs = MODULES
     manual = (
         tr("Finds the start, the peak month and the peak value of each year's bloom."),
         tr(
@@ -33,14 +39,14 @@ class BloomTiming(Algorithm):
             "Give the table to the other indices as their bloom table, to average them from the "
             "start to the peak of each bloom."
         ),
-        field_input.METHOD_SOURCE,
+        METHOD_SOURCE,
     )
 
     def declare(self) -> Iterator[Definition]:
         yield from cube_input.file_parameters()
         tooltip = tr("Empty finds production or chlorophyll by its usual names, such as intpp.")
         yield variable("VARIABLE", tr("Production or chlorophyll"), tooltip)
-        yield from field_input.region_parameters()
+        yield from region_parameters()
         tooltip = tr(
             "Choose a month well before the bloom, such as 7 in the southern hemisphere. Months "
             "are counted on across the new year: 13 is the next January, and 0 the last December."
@@ -50,7 +56,7 @@ class BloomTiming(Algorithm):
         yield choice("MEDIAN", tr("Median"), tooltip, _MEDIANS)
         tooltip = tr("The bloom starts when the median times this is passed.")
         yield advanced(number("THRESHOLD", tr("Threshold"), tooltip, 1.05, 1.0, 100))
-        yield from map(advanced, field_input.depth_parameters())
+        yield from map(advanced, depth_parameters())
         yield missing_parameter()
         yield from cube_input.extent_parameters()
         yield from table_parameters()
@@ -68,7 +74,7 @@ class BloomTiming(Algorithm):
 
         opening, working, _ = run.progress.split(1, 18, 1)
         output = SeriesOutput(run)
-        cube = field_input.Variables(run, {"VARIABLE": PRODUCTION}, opening).require("VARIABLE")
+        cube = CubesByRole(run, {"VARIABLE": PRODUCTION}, opening).require("VARIABLE")
         require_months(cube.time, cube.name)
         rule = BloomRule(
             run.number("THRESHOLD"),
@@ -76,12 +82,12 @@ class BloomTiming(Algorithm):
             run.integer("YEAR_START"),
             run.integer("MAX_MISSING"),
         )
-        regions = field_input.read_regions(run, cube.grid)
+        regions = read_regions(run, cube.grid)
         years = rule.years(cube.time, regions.names)
         output.column(START)
         output.checked(years, cube)
         with_maps = run.outputs.wants("OUTPUT_MAP", "OUTPUT_REPORT")
-        slab = field_input.read_slab(run, cube)
+        slab = read_slab(run, cube)
         blooms = bloom_timing(slab, regions, years, rule, with_maps, working)
         output.write(blooms.table, self.title, tr("So is a year without a bloom."))
 

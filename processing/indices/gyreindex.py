@@ -20,7 +20,14 @@ from ..parameters import (
     table_output,
     variable,
 )
-from . import field_input, series_output
+from .period_input import period_parameter, read_period, window_parameters
+from .region_input import read_regions, region_parameters
+from .series_output import (
+    SeriesOutput,
+    name_parameter,
+    table_parameters,
+)
+from .variable_input import METHOD_SOURCE, MODULES, CubesByRole
 
 if TYPE_CHECKING:
     import numpy as np
@@ -37,7 +44,7 @@ class GyreIndex(Algorithm):
     title = tr("Gyre strength")
     section = INDICES
     keywords = tr("subpolar, circulation, stream function, barotropic, transport, sverdrup")
-    needs = field_input.MODULES
+    needs = MODULES
     manual = (
         tr("Measures a cyclonic gyre, such as the subpolar gyre, by its stream function."),
         tr(
@@ -50,7 +57,7 @@ class GyreIndex(Algorithm):
             "coast east of the gyre; or a ready stream function. Transports are best, as they "
             "allow for cells that the sea bed cuts."
         ),
-        field_input.METHOD_SOURCE,
+        METHOD_SOURCE,
     )
 
     def declare(self) -> Iterator[Definition]:
@@ -66,18 +73,18 @@ class GyreIndex(Algorithm):
         yield variable("STREAM_FUNCTION", tr("Stream function"), tooltip)
         tooltip = tr("For a ready stream function that is positive in an anticlockwise gyre.")
         yield advanced(switch("REVERSE", tr("Reverse its sign"), tooltip, False))
-        yield from field_input.region_parameters(
+        yield from region_parameters(
             tr("Empty means the whole grid, or on a global one the subpolar North Atlantic.")
         )
         tooltip = tr("The gyre is where the cyclonic circulation passes this.")
         yield number("THRESHOLD", tr("Threshold (Sv)"), tooltip, 7.5, 0.0, 1000)
         tooltip = tr("The flow is summed from the surface to this depth.")
         yield number("DEPTH_MAX", tr("Depth (m)"), tooltip, 2000, 0.1, 12000)
-        yield series_output.period_parameter(tr("Otherwise it is every month."))
-        yield from series_output.window_parameters()
+        yield period_parameter(tr("Otherwise it is every month."))
+        yield from window_parameters()
         yield from cube_input.extent_parameters()
-        yield series_output.name_parameter("gyre")
-        yield from series_output.table_parameters()
+        yield name_parameter("gyre")
+        yield from table_parameters()
         tooltip = tr("In Sv, negative if anticlockwise: the mean over the months of the series.")
         yield raster_output("OUTPUT_STREAM", tr("Mean stream function"), tooltip)
         tooltip = tr("Where the mean stream function passes the threshold.")
@@ -90,12 +97,12 @@ class GyreIndex(Algorithm):
         from ...algorithms.indices.picture import Picture
 
         opening, working, _ = run.progress.split(1, 18, 1)
-        output = series_output.SeriesOutput(run)
+        output = SeriesOutput(run)
         name, threshold = output.column("gyre"), run.number("THRESHOLD")
         is_ready, cubes = _read_flow(run, opening)
         grid = cubes[0].grid
         regions = _read_regions(run, grid)
-        period = output.period(cubes[0], regions.names, "monthly")
+        period = read_period(run, output, cubes[0], regions.names, "monthly")
         cubes = [cube.at_steps(period.steps) for cube in cubes]
         if is_ready:
             maps = gyre.stored_stream(cubes[0], regions.cells, run.switch("REVERSE"), working)
@@ -126,7 +133,7 @@ def _read_flow(run: "Run", progress: Progress) -> "tuple[bool, list[Cube]]":
 
     ready = "STREAM_FUNCTION"
     roles = {"V": variables.Y_FLOW, "U": variables.X_FLOW, ready: variables.STREAM_FUNCTION}
-    found = field_input.Variables(run, roles, progress, bool(run.text(ready) or run.text("V")))
+    found = CubesByRole(run, roles, progress, bool(run.text(ready) or run.text("V")))
     if run.text(ready) or (found.find("V") is None and found.find(ready)):
         return True, [found.require(ready)]
     cubes = [found.require("V", [])]
@@ -148,14 +155,14 @@ def _read_regions(run: "Run", grid: "Grid") -> "Regions":
     from ...algorithms.indices.regions import Regions, cells_in_box
 
     if run.tables("REGIONS") or run.tables("MASK") or not is_global(grid):
-        return field_input.read_regions(run, grid)
+        return read_regions(run, grid)
     run.progress.inform(tr("The gyre is sought from 70°W to 0°, and from 45 to 67°N."))
     return Regions.of(grid, {"": cells_in_box(grid, SUBPOLAR_BOX)})
 
 
 def _write_maps(
     run: "Run",
-    output: series_output.SeriesOutput,
+    output: SeriesOutput,
     picture: "Picture",
     stream: "np.ndarray",
     inside: "np.ndarray",

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from qgis.core import QgsProcessingParameterMultipleLayers
-
 from ...algorithms.errors import InputError
 from ...algorithms.translation import tr
 from ..algorithm import INDICES, Algorithm, Definition
 from ..cube_input import CUBE_MODULES
-from ..parameters import SourceType, explained
-from .series_output import read_tables, series_output
+from ..parameters import SourceType, layers
+from .series_output import (
+    output_parameter,
+    read_tables,
+)
 
 if TYPE_CHECKING:
     from ..run import Run
@@ -36,11 +37,9 @@ class JoinSeries(Algorithm):
     )
 
     def declare(self) -> Iterator[Definition]:
-        yield explained(
-            QgsProcessingParameterMultipleLayers("INPUT", tr("Series tables"), SourceType.Vector),
-            tr("Each has a field named time, date or year, and perhaps group and region."),
-        )
-        yield series_output()
+        tooltip = tr("Each has a field named time, date or year, and perhaps group and region.")
+        yield layers("INPUT", tr("Series tables"), tooltip, SourceType.Vector)
+        yield output_parameter()
 
     def execute(self, run: "Run") -> None:
         from ...algorithms.indices.joining import KEYS, join_tables, named_as_groups

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsProcessingParameterExtent
+from qgis.core import Qgis, QgsProcessingParameterExtent
 
 from ...algorithms.errors import InputError
 from ...algorithms.translation import tr
@@ -18,7 +18,13 @@ from ..parameters import (
     table_output,
     variable,
 )
-from . import field_input, series_output
+from .period_input import period_parameter, read_period, window_parameters
+from .series_output import (
+    SeriesOutput,
+    name_parameter,
+    table_parameters,
+)
+from .variable_input import METHOD_SOURCE, MODULES, CubesByRole
 
 if TYPE_CHECKING:
     import numpy as np
@@ -35,7 +41,7 @@ class NaoIndex(Algorithm):
     title = tr("North Atlantic Oscillation")
     section = INDICES
     keywords = tr("nao, sea level pressure, slp, psl, azores, iceland, atmosphere, index")
-    needs = field_input.MODULES
+    needs = MODULES
     manual = (
         tr("Makes an NAO index from sea-level pressure, between the model's own high and low."),
         tr(
@@ -44,7 +50,7 @@ class NaoIndex(Algorithm):
             "mean pressure of the high pole minus that of the low, in the unit of the files. It "
             "is not standardised, and its monthly values keep their seasonal cycle."
         ),
-        field_input.METHOD_SOURCE,
+        METHOD_SOURCE,
     )
 
     def declare(self) -> Iterator[Definition]:
@@ -55,13 +61,13 @@ class NaoIndex(Algorithm):
             QgsProcessingParameterExtent("BOX", tr("Box"), optional=True),
             tr("Where the poles are sought. Empty means MASK, or else 70°W to 10°E, 30 to 70°N."),
         )
-        yield series_output.period_parameter(tr("Otherwise it is every month."))
-        yield from series_output.window_parameters(_WINTER)
+        yield period_parameter(tr("Otherwise it is every month."))
+        yield from window_parameters(_WINTER)
         tooltip = tr("The share of the cells that is marked at each step, and that forms a pole.")
         yield advanced(number("SHARE", tr("Size of a pole (%)"), tooltip, 10, 0.1, 50))
         yield from cube_input.extent_parameters()
-        yield series_output.name_parameter("nao")
-        yield from series_output.table_parameters()
+        yield name_parameter("nao")
+        yield from table_parameters()
         tooltip = tr("The high and the low pole, with the mean pressure of each.")
         yield table_output("OUTPUT_POLES", tr("Poles"), tooltip, SourceType.VectorPolygon)
         yield report_output()
@@ -74,12 +80,12 @@ class NaoIndex(Algorithm):
         from ...ui.styles.vectors import Categories
 
         opening, marking, averaging, _ = run.progress.split(1, 10, 8, 1)
-        output = series_output.SeriesOutput(run)
+        output = SeriesOutput(run)
         name = output.column("nao")
-        cube = field_input.Variables(run, {"VARIABLE": PRESSURE}, opening).require("VARIABLE")
+        cube = CubesByRole(run, {"VARIABLE": PRESSURE}, opening).require("VARIABLE")
         cells = _cells_in_box(run, cube.grid)
         _require_both_poles(run, cube.grid, cells)
-        period = output.period(cube, ("",), "monthly", _WINTER)
+        period = read_period(run, output, cube, ("",), "monthly", _WINTER)
         poles = nao.find_poles(cube, cells, run.number("SHARE") / 100, marking)
         difference = nao.pressure_difference(cube.at_steps(period.steps), poles, averaging)
         series = period.table(name, difference)
@@ -123,13 +129,10 @@ def _cells_in_box(run: "Run", grid: "Grid") -> "np.ndarray":
     from ...algorithms.indices.nao import BOX
     from ...algorithms.indices.regions import cells_in_box
 
-    mask, box = cube_input.masked_cells(run, grid), BOX
-    if run.is_set("BOX"):
-        crs = QgsCoordinateReferenceSystem(LON_LAT)
-        extent = run.algorithm.parameterAsExtent(run.parameters, "BOX", run.context, crs)
-        box = extent.xMinimum(), extent.yMinimum(), extent.xMaximum(), extent.yMaximum()
-    elif mask is not None:
+    mask, given = cube_input.masked_cells(run, grid), run.bounds("BOX", LON_LAT)
+    if given is None and mask is not None:
         return mask
+    box = given or BOX
     cells = cells_in_box(grid, box)
     cells = cells if mask is None else np.intersect1d(cells, mask)
     place = tr(

@@ -8,7 +8,15 @@ from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import INDICES, Algorithm, Definition
 from ..parameters import choice, number, report_output, variable
-from . import field_input, series_output
+from .period_input import period_parameter, read_period, window_parameters
+from .region_input import read_regions, region_parameters
+from .series_output import (
+    SeriesOutput,
+    name_parameter,
+    table_parameters,
+)
+from .slab_input import ZEROS, zeros_parameter
+from .variable_input import METHOD_SOURCE, MODULES, CubesByRole
 
 if TYPE_CHECKING:
     from ...algorithms.io.cubes import Cube
@@ -22,7 +30,7 @@ class NutrientInflow(Algorithm):
     title = tr("Nutrient inflow")
     section = INDICES
     keywords = tr("transport, advection, flux, nitrate, supply, boundary, section, current")
-    needs = field_input.MODULES
+    needs = MODULES
     manual = (
         tr("Sums the nutrient that currents carry into each region, within the mixed layer."),
         tr(
@@ -34,7 +42,7 @@ class NutrientInflow(Algorithm):
             "Give the files of all four variables together, on the model's own grid. The flow may "
             "be velocities or transports, at the cells' faces (C grid), corners or centres."
         ),
-        field_input.METHOD_SOURCE,
+        METHOD_SOURCE,
     )
 
     def declare(self) -> Iterator[Definition]:
@@ -49,15 +57,15 @@ class NutrientInflow(Algorithm):
         yield variable("MIXED_LAYER", tr("Mixed-layer depth"), tooltip)
         tooltip = tr("Sum down to this depth, in place of the mixed layer's.")
         yield number("DEPTH_MAX", tr("Fixed depth (m)"), tooltip, None, 0.1, 12000)
-        yield from field_input.region_parameters(required=True)
+        yield from region_parameters(required=True)
         tooltip = tr("Inflow counts each face and level only while its water flows in.")
         yield choice("FLUX", tr("Flux"), tooltip, _IS_NET)
-        yield series_output.period_parameter(tr("Otherwise it is every month."))
-        yield from series_output.window_parameters()
-        yield field_input.zeros_parameter()
+        yield period_parameter(tr("Otherwise it is every month."))
+        yield from window_parameters()
+        yield zeros_parameter()
         yield from cube_input.extent_parameters()
-        yield series_output.name_parameter("inflow")
-        yield from series_output.table_parameters()
+        yield name_parameter("inflow")
+        yield from table_parameters()
         yield report_output()
 
     def execute(self, run: "Run") -> None:
@@ -65,11 +73,11 @@ class NutrientInflow(Algorithm):
         from ...algorithms.indices.inflow import nutrient_inflow
 
         opening, working, _ = run.progress.split(1, 18, 1)
-        output = series_output.SeriesOutput(run)
+        output = SeriesOutput(run)
         name, is_net = output.column("inflow"), run.choice("FLUX", _IS_NET)
         cubes = _read_cubes(run, opening)
-        regions = field_input.read_regions(run, cubes[0].grid)
-        period = output.period(cubes[0], regions.names, "monthly")
+        regions = read_regions(run, cubes[0].grid)
+        period = read_period(run, output, cubes[0], regions.names, "monthly")
         nutrient, x_flow, y_flow, *mixed_layer = (cube.at_steps(period.steps) for cube in cubes)
         inflow = nutrient_inflow(
             nutrient,
@@ -77,7 +85,7 @@ class NutrientInflow(Algorithm):
             mixed_layer[0] if mixed_layer else run.number("DEPTH_MAX"),
             regions,
             is_net,
-            run.choice("ZEROS", field_input.ZEROS),
+            run.choice("ZEROS", ZEROS),
             working,
         )
         series = period.table(name, inflow.values)
@@ -98,7 +106,7 @@ def _read_cubes(run: "Run", progress: Progress) -> "list[Cube]":
         roles["MIXED_LAYER"] = variables.MIXED_LAYER
     elif run.text("MIXED_LAYER"):
         run.progress.warn(tr("DEPTH_MAX is set, so the mixed layer is not used."))
-    found = field_input.Variables(run, {"NUTRIENT": variables.NUTRIENT, **roles}, progress)
+    found = CubesByRole(run, {"NUTRIENT": variables.NUTRIENT, **roles}, progress)
     physics = [found.require(parameter, []) for parameter in roles]
     taken = {cube.name for cube in physics}
     others = [cube for cube in found.cubes if cube.name not in taken and cube.levels.count > 1]

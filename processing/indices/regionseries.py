@@ -8,12 +8,16 @@ from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import INDICES, Algorithm, Definition
 from ..parameters import choice, report_output
-from .field_input import MODULES, depth_parameters, read_regions, read_slab, region_parameters
-from .series_output import SeriesOutput, name_parameter, table_parameters
+from .region_input import read_regions, region_parameters
+from .series_output import (
+    SeriesOutput,
+    name_parameter,
+    table_parameters,
+)
+from .slab_input import depth_parameters, read_slab
+from .variable_input import MODULES
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from ..run import Run
 
 _LAYOUTS = {"rows": tr("As rows"), "columns": tr("As columns")}
@@ -62,6 +66,7 @@ class RegionSeries(Algorithm):
         from ...algorithms.indices.joining import SeriesTable, join_tables
         from ...algorithms.indices.means import regional_means
         from ...algorithms.indices.picture import Picture
+        from ...algorithms.io.series import regions_as_columns
 
         opening, working, _ = run.progress.split(1, 18, 1)
         output = SeriesOutput(run)
@@ -86,15 +91,8 @@ class RegionSeries(Algorithm):
             means[name] = slab.cube, Picture(slab.cube.grid, regions.cells), index.mean_map
         series = join_tables(tables, run.progress)
         as_columns = run.choice("LAYOUT", _LAYOUTS) == "columns" and "region" in series
-        output.write(_as_columns(series) if as_columns else series, self.title)
+        output.write(regions_as_columns(series) if as_columns else series, self.title)
         if run.outputs.wants("OUTPUT_REPORT"):
             from ...ui.reports.indices import means_report
 
             run.write_report(means_report(self.title, series, means))
-
-
-def _as_columns(series: "pd.DataFrame") -> "pd.DataFrame":
-    wide = series.pivot(index="time", columns="region")
-    is_single = len(wide.columns.unique(0)) == 1
-    wide.columns = [region if is_single else f"{name}_{region}" for name, region in wide.columns]
-    return wide.reset_index()

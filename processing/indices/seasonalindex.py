@@ -7,8 +7,15 @@ from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import INDICES, Algorithm, Definition
 from ..parameters import choice, report_output
-from . import field_input
-from .series_output import SeriesOutput, name_parameter, table_parameters, window_parameters
+from .period_input import read_period, window_parameters
+from .region_input import read_regions, region_parameters
+from .series_output import (
+    SeriesOutput,
+    name_parameter,
+    table_parameters,
+)
+from .slab_input import depth_parameters, read_slab
+from .variable_input import METHOD_SOURCE, MODULES
 
 if TYPE_CHECKING:
     from ..run import Run
@@ -21,7 +28,7 @@ class SeasonalIndex(Algorithm):
     title = tr("Seasonal index")
     section = INDICES
     keywords = tr("winter, yearly, annual, nutrient, nitrate, mixed layer, maximum, mean, season")
-    needs = field_input.MODULES
+    needs = MODULES
     manual = (
         tr("Reduces a variable to one value a year: its mean, maximum or minimum in a season."),
         tr(
@@ -34,17 +41,17 @@ class SeasonalIndex(Algorithm):
             "the nutrient stock before the bloom, take the maximum over 0 to 100 m from month 12 "
             "to 5."
         ),
-        field_input.METHOD_SOURCE,
+        METHOD_SOURCE,
     )
 
     def declare(self) -> Iterator[Definition]:
         yield from cube_input.file_parameters()
         yield cube_input.variable_parameter()
-        yield from field_input.region_parameters()
+        yield from region_parameters()
         tooltip = tr("Taken through time, of the region's mean.")
         yield choice("STATISTIC", tr("Statistic"), tooltip, _STATISTICS)
         yield from window_parameters()
-        yield from field_input.depth_parameters()
+        yield from depth_parameters()
         yield from cube_input.extent_parameters()
         yield name_parameter(tr("the variable's name"))
         yield from table_parameters()
@@ -58,9 +65,9 @@ class SeasonalIndex(Algorithm):
         output = SeriesOutput(run)
         cube = cube_input.read_cube(run, opening)
         name, statistic = output.column(cube.name), run.choice("STATISTIC", _STATISTICS)
-        regions = field_input.read_regions(run, cube.grid)
-        period = output.period(cube, regions.names)
-        slab = field_input.read_slab(run, cube.at_steps(period.steps))
+        regions = read_regions(run, cube.grid)
+        period = read_period(run, output, cube, regions.names)
+        slab = read_slab(run, cube.at_steps(period.steps))
         index = regional_means(slab, regions, period.use, working)
         series = period.table(name, index.values, statistic)
         title = tr("Seasonal index: {name}", name=name)

@@ -1,14 +1,12 @@
 """The series table that an index algorithm writes: its rows, its group, and the table it joins."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
-
-from qgis.core import QgsProcessingParameterEnum
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ...algorithms.errors import InputError, listing
 from ...algorithms.translation import tr
 from ..algorithm import Definition
-from ..parameters import SourceType, advanced, explained, features, number, table_output, text
+from ..parameters import SourceType, features, table_output, text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,43 +16,8 @@ if TYPE_CHECKING:
     from ...algorithms.io.cubes import Cube
     from ..run import Run
 
-_PERIODS: dict[Any, str] = {
-    "monthly": tr("Every month"),
-    "season": tr("A season of every year"),
-    "bloom": tr("From the start to the peak of every bloom"),
-}
-_WHOLE_YEAR = (1, 12)
 # Names that a table or QGIS gives a meaning of its own.
 _RESERVED = ("time", "date", "group", "region", "fid", "geometry")
-
-
-def period_parameter(otherwise: str) -> Definition:
-    options = list(_PERIODS.values())
-    tooltip = tr("If none is chosen, a bloom table or a season decides, where one is given.")
-    parameter = QgsProcessingParameterEnum("PERIOD", tr("Period"), options, optional=True)
-    return explained(parameter, f"{tooltip} {otherwise}")
-
-
-def window_parameters(season: tuple[int, int] = _WHOLE_YEAR) -> Iterator[Definition]:
-    tooltip = tr("From 1 for January to 12. Empty means {month}.", month=season[0])
-    yield number("SEASON_START", tr("First month of the season"), tooltip, None, 1, 12)
-    tooltip = tr(
-        "It is included. A season that crosses the new year, such as 11 to 4, belongs to the "
-        "year in which it ends. Empty means {month}.",
-        month=season[1],
-    )
-    yield number("SEASON_END", tr("Last month of the season"), tooltip, None, 1, 12)
-    tooltip = tr(
-        "A table from Bloom timing. Each year then counts from the start to the peak of its "
-        "bloom, in place of a season."
-    )
-    yield features("BLOOM", tr("Bloom table"), tooltip, SourceType.Vector, optional=True)
-    yield missing_parameter()
-
-
-def missing_parameter() -> Definition:
-    tooltip = tr("A year that lacks more of its months than this is a gap.")
-    return advanced(number("MAX_MISSING", tr("Months that may be missing"), tooltip, 0, 0, 11))
 
 
 def name_parameter(default: str) -> Definition:
@@ -70,10 +33,10 @@ def table_parameters() -> Iterator[Definition]:
     yield text("GROUP", tr("Group"), tooltip)
     tooltip = tr("An earlier series table. The output holds it too, joined to the new series.")
     yield features("TABLE", tr("Add to this table"), tooltip, SourceType.Vector, optional=True)
-    yield series_output()
+    yield output_parameter()
 
 
-def series_output() -> Definition:
+def output_parameter() -> Definition:
     tooltip = tr("A row per time, group and region, and a column per variable.")
     return table_output("OUTPUT", tr("Series"), tooltip)
 
@@ -101,41 +64,20 @@ class SeriesOutput:
         self._column = name
         return name
 
-    def period(
-        self,
-        cube: "Cube",
-        regions: Sequence[str],
-        otherwise: str = "season",
-        season: tuple[int, int] = _WHOLE_YEAR,
-    ) -> "Period":
-        """The rows that PERIOD, the season and BLOOM ask for."""
-        from ...algorithms.indices import periods
+    def blooms(self) -> "SeriesTable":
+        """This group's rows of BLOOM; or of TABLE, if only that is given.
 
-        run, time = self._run, cube.time
-        kind = self._kind(otherwise)
-        if kind == "monthly":
-            own = periods.resolution_of(time)
-            return self.checked(
-                periods.Steps(time, regions, own if own in ("year", "step") else "month"), cube
-            )
-        periods.require_months(time, cube.name)
-        most_missing = run.integer("MAX_MISSING")
-        if kind == "bloom":
-            from ...algorithms.indices.bloom import bloom_windows
+        Without GROUP, the new series takes the group of those rows.
+        """
+        from ...algorithms.indices.bloom import blooms_of_group
 
-            bloom = self._bloom()
-            return self.checked(
-                bloom_windows(bloom.rows, bloom.name, time, regions, most_missing), cube
-            )
-        first, last = (
-            run.integer(name) if run.is_set(name) else month
-            for name, month in zip(("SEASON_START", "SEASON_END"), season, strict=True)
-        )
-        run.progress.inform(
-            tr("The season runs from month {first} to month {last}.", first=first, last=last)
-        )
-        windows = periods.Windows.of_season(time, regions, first, last, most_missing)
-        return self.checked(windows, cube)
+        tables = read_tables(self._run, "BLOOM") or self._earlier
+        if not tables:
+            raise InputError(tr("Give the table from Bloom timing in BLOOM."))
+        bloom = blooms_of_group(tables[0], self._group)
+        if "group" in bloom.rows:
+            self._group = bloom.rows["group"].iloc[0]
+        return bloom
 
     def checked(self, period: "Period", cube: "Cube") -> "Period":
         """Refuse rows that would be empty, or that cannot join TABLE."""
@@ -213,28 +155,3 @@ class SeriesOutput:
                     causes=causes,
                 )
             )
-
-    def _kind(self, otherwise: str) -> str:
-        run = self._run
-        given = ["bloom"] * bool(run.tables("BLOOM"))
-        given += ["season"] * (run.is_set("SEASON_START") or run.is_set("SEASON_END"))
-        if run.is_set("PERIOD"):
-            kind = run.choice("PERIOD", _PERIODS)
-            if set(given) - {kind}:
-                run.progress.warn(tr("PERIOD decides, so a season or a bloom table is not used."))
-            return kind
-        if len(given) > 1:
-            raise InputError(tr("Give a season or a BLOOM table, but not both."))
-        return given[0] if given else otherwise
-
-    def _bloom(self) -> "SeriesTable":
-        """This group's rows of BLOOM; or of TABLE, if only that is given."""
-        from ...algorithms.indices.bloom import blooms_of_group
-
-        tables = read_tables(self._run, "BLOOM") or self._earlier
-        if not tables:
-            raise InputError(tr("Give the table from Bloom timing in BLOOM."))
-        bloom = blooms_of_group(tables[0], self._group)
-        if "group" in bloom.rows:
-            self._group = bloom.rows["group"].iloc[0]
-        return bloom

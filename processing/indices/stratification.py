@@ -8,7 +8,14 @@ from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import INDICES, Algorithm, Definition
 from ..parameters import number, raster_output, report_output, variable
-from . import field_input, series_output
+from .period_input import period_parameter, read_period, window_parameters
+from .region_input import read_regions, region_parameters
+from .series_output import (
+    SeriesOutput,
+    name_parameter,
+    table_parameters,
+)
+from .variable_input import METHOD_SOURCE, MODULES, CubesByRole
 
 if TYPE_CHECKING:
     from ...algorithms.io.cubes import Cube
@@ -22,7 +29,7 @@ class Stratification(Algorithm):
     title = tr("Stratification")
     section = INDICES
     keywords = tr("density, sigma, temperature, salinity, stability, mixing, teos")
-    needs = (*field_input.MODULES, "gsw")
+    needs = (*MODULES, "gsw")
     manual = (
         tr("Measures stratification as potential density at 100 m minus that at the surface."),
         tr(
@@ -32,7 +39,7 @@ class Stratification(Algorithm):
             "averaged over each region, and from the start to the peak of each bloom or over a "
             "season."
         ),
-        field_input.METHOD_SOURCE,
+        METHOD_SOURCE,
     )
 
     def declare(self) -> Iterator[Definition]:
@@ -43,14 +50,14 @@ class Stratification(Algorithm):
         yield variable("SALINITY", tr("Salinity"), tooltip)
         tooltip = tr("In place of the two above. Empty finds it by its name, such as rhopoto.")
         yield variable("DENSITY", tr("Potential density"), tooltip)
-        yield from field_input.region_parameters()
+        yield from region_parameters()
         tooltip = tr("The density at this depth is compared with that of the shallowest level.")
         yield number("DEPTH", tr("Depth (m)"), tooltip, 100, 0.1, 12000)
-        yield series_output.period_parameter(tr("Otherwise it is the whole of every year."))
-        yield from series_output.window_parameters()
+        yield period_parameter(tr("Otherwise it is the whole of every year."))
+        yield from window_parameters()
         yield from cube_input.extent_parameters()
-        yield series_output.name_parameter("stratification")
-        yield from series_output.table_parameters()
+        yield name_parameter("stratification")
+        yield from table_parameters()
         tooltip = tr("In kg/m³: each cell's mean over the same months as the series.")
         yield raster_output("OUTPUT_MAP", tr("Map of stratification"), tooltip)
         yield report_output()
@@ -62,11 +69,11 @@ class Stratification(Algorithm):
         from ...ui.styles.rasters import Ramp
 
         opening, working, _ = run.progress.split(1, 18, 1)
-        output = series_output.SeriesOutput(run)
+        output = SeriesOutput(run)
         name, depth_m = output.column("stratification"), run.number("DEPTH")
         cubes = _read_water(run, opening)
-        regions = field_input.read_regions(run, cubes[0].grid)
-        period = output.period(cubes[0], regions.names)
+        regions = read_regions(run, cubes[0].grid)
+        period = read_period(run, output, cubes[0], regions.names)
         cubes = [cube.at_steps(period.steps) for cube in cubes]
         index = stratification(cubes, regions, depth_m, period.use, working)
         series = period.table(name, index.values)
@@ -92,7 +99,7 @@ def _read_water(run: "Run", progress: Progress) -> "list[Cube]":
     pair = {"TEMPERATURE": variables.TEMPERATURE, "SALINITY": variables.SALINITY}
     named = [parameter for parameter in pair if run.text(parameter)]
     enough = bool(run.text("DENSITY")) or len(named) == len(pair)
-    found = field_input.Variables(run, {"DENSITY": variables.DENSITY, **pair}, progress, enough)
+    found = CubesByRole(run, {"DENSITY": variables.DENSITY, **pair}, progress, enough)
     is_density = len(found.cubes) == 1 and not any(map(found.find, pair))
     if run.text("DENSITY") or (not named and (found.find("DENSITY") or is_density)):
         return [found.require("DENSITY")]

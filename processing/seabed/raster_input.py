@@ -9,7 +9,7 @@ from qgis.core import (
 )
 
 from ...algorithms.translation import tr
-from ..parameters import SourceType, explained
+from ..parameters import SourceType, layers
 
 if TYPE_CHECKING:
     from ...algorithms.grids.frame import Frame
@@ -21,10 +21,7 @@ METHOD_SOURCE = tr("The method follows Stephens and Diesing (2015), PLoS ONE.")
 
 
 def predictors_parameter(tooltip: str, optional: bool) -> QgsProcessingParameterMultipleLayers:
-    parameter = QgsProcessingParameterMultipleLayers(
-        "PREDICTORS", tr("Predictor rasters"), SourceType.Raster, None, optional
-    )
-    return explained(parameter, tooltip)
+    return layers("PREDICTORS", tr("Predictor rasters"), tooltip, SourceType.Raster, optional)
 
 
 def read_bands(run: "Run", name: str) -> "list[Band]":

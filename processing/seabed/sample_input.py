@@ -9,7 +9,6 @@ import shapely
 from qgis.core import Qgis
 
 from ...algorithms.errors import InputError, listing
-from ...algorithms.grids.frame import LON_LAT
 from ...algorithms.io import predictors, sample_tables
 from ...algorithms.io.tables import parse_numbers
 from ...algorithms.progress import Progress
@@ -132,30 +131,16 @@ class SampleInput:
         crs = run.algorithm.parameterAsCrs(run.parameters, "SAMPLE_CRS", run.context)
         if not crs.isValid() and not xy_fields:
             crs = self._table.crs
-        wkt = crs.toWkt() if crs.isValid() else self._assumed_crs(xy)
+        if crs.isValid():
+            wkt = crs.toWkt()
+        elif self.grid and not self.grid.crs:
+            wkt = ""
+        else:
+            of_rasters = {band.frame.crs for band in self.bands}
+            wkt = sample_tables.assumed_crs(xy, of_rasters, name, run.progress)
         places = Places(xy[0], xy[1], wkt).on_earth()
         self._leave_out(np.isnan(places.x + places.y), tr("no single, valid position"))
         return places
-
-    def _assumed_crs(self, xy: np.ndarray) -> str:
-        name, inform = self._table.name, self._run.progress.inform
-        if self.grid and not self.grid.crs:
-            return ""
-        if sample_tables.are_degrees(xy):
-            inform(tr("{table} has no CRS. Its positions are read as WGS 84 degrees.", table=name))
-            return LON_LAT
-        if not self.bands:
-            inform(tr("{table} has no CRS. Its positions are read as metres.", table=name))
-            return ""
-        if len({band.frame.crs for band in self.bands}) == 1:
-            inform(tr("{table} has no CRS. It is given that of the rasters.", table=name))
-            return self.bands[0].frame.crs
-        raise InputError(
-            tr(
-                "{table} has no CRS, and the rasters have several. Give its own as SAMPLE_CRS.",
-                table=name,
-            )
-        )
 
     def _read_values(self, cells: Places | None, progress: Progress) -> dict[str, np.ndarray]:
         values = {}

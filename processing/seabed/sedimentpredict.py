@@ -7,6 +7,13 @@ from typing import TYPE_CHECKING
 
 from qgis.core import QgsProcessingParameterFile
 
+from ...algorithms.sediment.schemes import (
+    DEFAULT_TRACE_PERCENT,
+    FOLK,
+    FOLK_5,
+    FOLK_7,
+    SIMPLIFIED_FOLK,
+)
 from ...algorithms.translation import tr
 from ..algorithm import SEABED, Algorithm, Definition
 from ..cluster_input import scheduler_parameter
@@ -38,12 +45,7 @@ _ESTIMATORS = {
     "expected": tr("Expected fractions"),
     "log_ratio": tr("Back-transformed mean log-ratio, as in the paper"),
 }
-_FOLK_SCHEMES = {
-    "folk11": tr("Simplified Folk"),
-    "folk15": tr("Folk 15"),
-    "folk7": tr("EMODnet Folk 7"),
-    "folk5": tr("EMODnet Folk 5"),
-}
+_FOLK_SCHEMES = {scheme: scheme.title for scheme in (SIMPLIFIED_FOLK, FOLK, FOLK_7, FOLK_5)}
 
 
 class SedimentPredict(Algorithm):
@@ -91,7 +93,9 @@ class SedimentPredict(Algorithm):
         tooltip = tr("A raster on whose cells to map. By default, the model's own grid.")
         yield advanced(raster("GRID", tr("Grid"), tooltip, optional=True))
         tooltip = tr('In Folk 15, a sediment is "slightly gravelly" from this much gravel upwards.')
-        yield advanced(number("TRACE", tr("Trace of gravel (%)"), tooltip, 1.0, 0.0, 5))
+        yield advanced(
+            number("TRACE", tr("Trace of gravel (%)"), tooltip, DEFAULT_TRACE_PERCENT, 0.0, 5)
+        )
         yield scheduler_parameter()
 
         yield raster_output("OUTPUT", tr("Fractions"), tr("Mud, sand and gravel in percent."))
@@ -118,7 +122,6 @@ class SedimentPredict(Algorithm):
         from ...algorithms.io.sediment_maps import write_maps
         from ...algorithms.sediment.estimates import Estimator
         from ...algorithms.sediment.mapping import Mapper, Product
-        from ...algorithms.sediment.schemes import SCHEMES
         from ...ui.styles.sediment import present
 
         reading, mapping, _ = run.progress.split(1, 30, 1)
@@ -135,12 +138,11 @@ class SedimentPredict(Algorithm):
             from ...ui.reports.sediment_maps import PRODUCTS_SHOWN
 
             products |= PRODUCTS_SHOWN
-        folk = run.choice("FOLK_SCHEME", _FOLK_SCHEMES)
         mapper = Mapper(
             model,
             products,
             Estimator(run.choice("ESTIMATOR", _ESTIMATORS)),
-            next(scheme for scheme in SCHEMES if scheme.key == folk),
+            run.choice("FOLK_SCHEME", _FOLK_SCHEMES),
             run.number("TRACE"),
             run.number("ROCK_THRESHOLD"),
         )

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from ..run import Run
     from .sample_input import SampleInput
 
-_LEAST_ROCK_CELLS = 5
-
 
 class SedimentTrain(Algorithm):
     key = "sedimenttrain"
@@ -114,35 +112,16 @@ def _read_rock(run: "Run", samples: "SampleInput", progress: Progress) -> "np.nd
     """The features of each cell with a rock observation."""
     if not run.tables("ROCK_POINTS"):
         return None
-    import numpy as np
-    import shapely
-
-    from ...algorithms.io.predictors import read_at
-    from ...algorithms.sediment.places import Places
+    from ...algorithms.io.rock_points import predictors_at_rock
     from ...algorithms.sediment.survey import encode
     from ..features import GEOMETRY
 
     table, grid = run.tables("ROCK_POINTS")[0], samples.grid
     if grid is None or run.fields("PREDICTOR_FIELDS"):
         raise InputError(tr("To predict rock, every predictor must be a raster."))
-    x, y = shapely.get_coordinates(run.read(table, [], grid.crs)[GEOMETRY].to_numpy()).T
-    cells = Places(x, y, grid.crs).snapped(grid)
-    values = read_at(samples.bands, cells, progress)
-    is_known = ~np.isnan(values).any(axis=0)
-    _, first = np.unique((cells.x + 1j * cells.y)[is_known], return_index=True)
-    if len(first) < _LEAST_ROCK_CELLS:
-        raise InputError(
-            tr(
-                "The points of {table} lie in {count} cells that have every predictor, and at "
-                "least {least} are needed. Check its CRS, or give rock as a mask when mapping.",
-                table=table.name,
-                count=len(first),
-                least=_LEAST_ROCK_CELLS,
-            )
-        )
-    if count := (~is_known).sum():
-        progress.warn(tr("{count} rock points are left out: they miss a predictor.", count=count))
-    return encode(samples.survey.predictors, values[:, is_known][:, first]).features
+    points = run.read(table, [], grid.crs)[GEOMETRY].to_numpy()
+    values = predictors_at_rock(points, samples.bands, grid, table.name, progress)
+    return encode(samples.survey.predictors, values).features
 
 
 def _write_points(

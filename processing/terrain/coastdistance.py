@@ -96,10 +96,7 @@ def _find_coast(run: "Run", bathymetry: "Band | None", progress: "Progress") -> 
         layer = run.tables("COASTLINE")[0]
         shapes = run.read(layer, [], "")[GEOMETRY].to_numpy(copy=True)
         coastline = Coastline(layer.name, shapes, layer.crs.toWkt())
-        bounds = None
-        if run.is_set("EXTENT"):
-            box = run.algorithm.parameterAsExtent(run.parameters, "EXTENT", run.context, layer.crs)
-            bounds = box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
+        bounds = run.bounds("EXTENT", coastline.crs)
         grid = bathymetry or coastline.blank_band(bounds, run.optional_number("CELL_SIZE"))
         return coastline.coast(grid, progress)
     if bathymetry is None:

@@ -127,10 +127,9 @@ def _read_measures(run: "Run") -> "Measures":
 
 
 def _style(name: str, unit: str, image: "np.ndarray") -> "Ramp":
-    from ...ui.palettes import BLUE_TO_RED, MAGMA_REVERSED, stretch
+    from ...ui.palettes import MAGMA_REVERSED
     from ...ui.styles.rasters import Ramp
 
-    if not name.startswith(_SIGNED):
-        return Ramp.over(image, MAGMA_REVERSED, unit)
-    limit = max(map(abs, stretch(image)))
-    return Ramp(-limit, limit, BLUE_TO_RED, unit)
+    if name.startswith(_SIGNED):
+        return Ramp.about_zero(image, unit)
+    return Ramp.over(image, MAGMA_REVERSED, unit)

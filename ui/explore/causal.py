@@ -15,11 +15,10 @@ _MOST_GRAPHS = 6
 _MOST_LINKS = 8
 
 
-class CausalExplorer:
-    def question(self, layer: Any, recipe: Recipe, place: QgsPointXY) -> Question | None:
-        if "regions" not in recipe.values or not layer.isSpatial():
-            return None
-        return partial(_answer, recipe, layer.crs().toWkt(), place.x(), place.y())
+def question(layer: Any, recipe: Recipe, place: QgsPointXY) -> Question | None:
+    if "regions" not in recipe.values or not layer.isSpatial():
+        return None
+    return partial(_answer, recipe, layer.crs().toWkt(), place.x(), place.y())
 
 
 def _answer(recipe: Recipe, crs: str, lon: float, lat: float, progress: Progress) -> Answer:

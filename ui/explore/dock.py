@@ -31,11 +31,7 @@ _INVITATION = tr(
 class Explorer:
     def __init__(self, iface: Any, action: Any) -> None:
         self._iface, self._canvas = iface, iface.mapCanvas()
-        self._explorers = (
-            cube.CubeExplorer(),
-            sediment.SedimentExplorer(),
-            causal.CausalExplorer(),
-        )
+        self._cubes = cube.CubeExplorer()
         self.tool = QgsMapToolEmitPoint(self._canvas)
         self.tool.setAction(action)
         self.tool.canvasClicked.connect(lambda point, _: self.ask(point))
@@ -96,8 +92,8 @@ class Explorer:
         """About the current layer, or else the topmost visible one that has something to say."""
         for layer in (self._iface.activeLayer(), *self._canvas.layers()):
             if recipe := Recipe.of(layer):
-                for explorer in self._explorers:
-                    if question := explorer.question(layer, recipe, place):
+                for ask in (self._cubes.question, sediment.question, causal.question):
+                    if question := ask(layer, recipe, place):
                         return question
         return None
 
@@ -121,7 +117,7 @@ class Explorer:
         """Closing the dock gives back the memory of what was loaded."""
         self.background.cancel()
         self._canvas.unsetMapTool(self.tool)
-        self._explorers = tuple(type(explorer)() for explorer in self._explorers)  # type: ignore[assignment]
+        self._cubes = cube.CubeExplorer()
         self._say(_INVITATION)
 
 

@@ -14,12 +14,11 @@ from ...processing.seabed import SedimentPredict
 from . import Answer, Question
 
 
-class SedimentExplorer:
-    def question(self, layer: Any, recipe: Recipe, place: QgsPointXY) -> Question | None:
-        if recipe.algorithm != SedimentPredict.key:
-            return None
-        shows_folk = [Path(layer.source())] == [*map(Path, recipe.files.get("OUTPUT_FOLK", ()))]
-        return partial(_answer, recipe, shows_folk, layer.crs().toWkt(), place.x(), place.y())
+def question(layer: Any, recipe: Recipe, place: QgsPointXY) -> Question | None:
+    if recipe.algorithm != SedimentPredict.key:
+        return None
+    shows_folk = [Path(layer.source())] == [*map(Path, recipe.files.get("OUTPUT_FOLK", ()))]
+    return partial(_answer, recipe, shows_folk, layer.crs().toWkt(), place.x(), place.y())
 
 
 def _answer(

@@ -18,7 +18,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ...algorithms.legend import MapClass
-from ..palettes import VIRIDIS, Palette, stretch
+from ..palettes import BLUE_TO_RED, VIRIDIS, Palette, stretch
 
 _FOLLOWS_BAND = "shelfsea/palette"
 
@@ -40,6 +40,12 @@ class Ramp:
         cls, values: np.ndarray, palette: Palette = VIRIDIS, unit: str = "", band: int = 1
     ) -> "Ramp":
         return cls(*stretch(values), palette, unit, band, follows_band=True)
+
+    @classmethod
+    def about_zero(cls, values: np.ndarray, unit: str = "") -> "Ramp":
+        """Blue below 0 and red above, reaching equally far."""
+        limit = max(map(abs, stretch(values)))
+        return cls(-limit, limit, BLUE_TO_RED, unit)
 
     def apply(self, layer: QgsRasterLayer) -> None:
         colours = [QColor(colour) for colour in self.palette]
