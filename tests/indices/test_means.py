@@ -177,7 +177,8 @@ def test_memory_does_not_grow_with_the_record(tmp_path, monkeypatch):
         regional_means(Slab(cube, Layer.between(cube, 0, 250)), Regions.of(cube.grid))
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] < 1.2 * peaks[0]
+    # The longer record holds 17 MB more. The thread that reads ahead may add a few blocks of 1 MB.
+    assert peaks[1] - peaks[0] < 5e6
 
 
 def test_real_land_that_is_packed_as_0_is_left_out(run, data):
