@@ -111,7 +111,8 @@ def blank_fill_values(values: np.ndarray) -> np.ndarray:
         lowest = np.fmin.reduce(values, None)
         if max(np.fmax.reduce(values, None), -lowest) >= 1e19:
             values[np.abs(values) >= 1e19] = np.nan
-        elif lowest in _LOW_FILL_VALUES:
+            lowest = np.fmin.reduce(values, None)
+        if lowest in _LOW_FILL_VALUES:
             values[values == lowest] = np.nan
     return values
 

@@ -60,6 +60,13 @@ def test_an_undeclared_fill_value_is_a_gap(tmp_path, suffix, lowest, is_gap):
     np.testing.assert_allclose(open_cubes([path])[0].read_level().ravel(), expected.ravel(), 1e-6)
 
 
+def test_two_kinds_of_undeclared_fill_value_are_both_gaps(tmp_path):
+    values = VALUES.copy()
+    values[:, 0, 0], values[2, 1] = 1e20, -9999
+    (cube,) = open_cubes([save(dataset_of({"v": values}), tmp_path / "v.nc")])
+    assert np.isnan(cube.read_level().ravel()).tolist() == (values != VALUES).ravel().tolist()
+
+
 def test_cdf_5_is_refused_as_what_it_is(tmp_path):
     (path := tmp_path / "v.nc").write_bytes(b"CDF\x05" + bytes(44))
     with pytest.raises(InputError, match=r"v\.nc is in NetCDF's CDF-5 format.*nccopy"):
