@@ -1,9 +1,10 @@
-"""Helpers for tests that go through QGIS."""
+"""What tests need to give QGIS its inputs, and to read its results."""
 
 import json
 import resource
 import subprocess
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -20,6 +21,8 @@ from qgis.core import (
 )
 
 TOOLS_RUN = Path(__file__).resolve().parents[1] / "tools" / "run"
+TEMPORARY = "TEMPORARY_OUTPUT"
+GRAIN_FIELDS = {"MUD": "mud", "SAND": "sand", "GRAVEL": "gravel"}
 
 
 def as_parameters(value):
@@ -66,6 +69,20 @@ class CancelAt(QgsProcessingFeedback):
     def __init__(self, percent):
         super().__init__()
         self.progressChanged.connect(lambda done: done >= percent and self.cancel())
+
+
+def geojson(path, *shapes, properties=()):
+    """A file of Shapely geometries. None is a feature without one."""
+    features = [
+        {
+            "type": "Feature",
+            "properties": values or {},
+            "geometry": shape and shape.__geo_interface__,
+        }
+        for shape, values in zip_longest(shapes, properties)
+    ]
+    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    return path
 
 
 def polygon_layer(wkt, crs="EPSG:4326"):

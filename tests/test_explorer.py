@@ -6,9 +6,9 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsPointXY, QgsProperty, Qgs
 
 from shelfsea.algorithms.progress import SILENT
 from shelfsea.processing.recipe import Recipe
-from shelfsea.tests.support import table_of
+from shelfsea.tests.rasters import lon_lat, save_raster
+from shelfsea.tests.support import GRAIN_FIELDS, table_of
 from shelfsea.tests.synthetic import smooth_field
-from shelfsea.tests.terrain.grids import lon_lat, save
 from shelfsea.ui.explore import sediment
 from shelfsea.ui.explore.cube import CubeExplorer
 
@@ -21,7 +21,7 @@ def click(explorer, path, lon, lat):
 def test_a_crs_set_on_the_layer_and_a_setting_from_an_expression(run, tmp_path):
     field = smooth_field()
     frame = replace(lon_lat(field.shape[1:]), crs="")
-    layer = QgsRasterLayer(str(save(tmp_path / "sst.tif", field, frame)))
+    layer = QgsRasterLayer(str(save_raster(tmp_path / "sst.tif", field, frame)))
     layer.setCrs(QgsCoordinateReferenceSystem("EPSG:4326"))
     results = run(
         "correlationmap",
@@ -38,9 +38,10 @@ def test_a_crs_set_on_the_layer_and_a_setting_from_an_expression(run, tmp_path):
 
 def test_a_number_that_came_as_text_from_the_command_line(run, example, tmp_path):
     stress = [example / "bed_stress.tif"]
-    parts = {"MUD": "mud", "SAND": "sand", "GRAVEL": "gravel"}
     samples = example / "samples.geojson"
-    model = run("sedimenttrain", INPUT=samples, **parts, PREDICTORS=stress, TREES=5)["OUTPUT"]
+    model = run("sedimenttrain", INPUT=samples, **GRAIN_FIELDS, PREDICTORS=stress, TREES=5)[
+        "OUTPUT"
+    ]
     run("sedimentpredict", MODEL=model, PREDICTORS=stress, TRACE="2", OUTPUT=tmp_path / "map.tif")
     lon, lat = table_of(samples).loc[0, ["longitude", "latitude"]]
     assert "%" in click(sediment, tmp_path / "map.tif", lon, lat)

@@ -8,9 +8,7 @@ from qgis.core import QgsProcessingModelAlgorithm
 
 from shelfsea.algorithms.io.example import REGION_CLASSES
 from shelfsea.processing.models import MODELS
-from shelfsea.tests.support import bands_of, qgis_process, table_of
-
-TEMPORARY = "TEMPORARY_OUTPUT"
+from shelfsea.tests.support import TEMPORARY, bands_of, qgis_process, table_of
 
 
 @pytest.mark.parametrize("key", [model.key for model in MODELS])

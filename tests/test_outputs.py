@@ -11,7 +11,7 @@ from qgis.core import QgsProcessingException, QgsProviderRegistry, QgsRasterLaye
 
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.io.staging import Staging
-from shelfsea.tests.support import files_no_larger_than, table_of
+from shelfsea.tests.support import GRAIN_FIELDS, files_no_larger_than, table_of
 
 
 @pytest.fixture
@@ -60,8 +60,7 @@ def layers_in(path):
 
 
 def classify(run, source, output, **more):
-    parts = {part.upper(): part for part in ("mud", "sand", "gravel")}
-    return run("classifysamples", INPUT=source, **parts, OUTPUT=output, **more)["OUTPUT"]
+    return run("classifysamples", INPUT=source, **GRAIN_FIELDS, OUTPUT=output, **more)["OUTPUT"]
 
 
 @pytest.mark.parametrize(

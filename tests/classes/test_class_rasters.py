@@ -14,8 +14,8 @@ from shelfsea.algorithms.io.rasters import write_raster
 from shelfsea.algorithms.legend import MapClass
 from shelfsea.algorithms.sediment.schemes import EUNIS, SCHEMES
 from shelfsea.tests.classes.test_confusion import TABLE_4, TABLE_5
+from shelfsea.tests.rasters import lon_lat, save_raster, utm
 from shelfsea.tests.support import bands_of, qgis_process, table_of
-from shelfsea.tests.terrain.grids import lon_lat, save, utm
 
 PERCENT = np.float32(
     100 * np.random.default_rng(0).dirichlet([1, 2, 0.5], (9, 1030)).transpose(2, 0, 1)
@@ -30,7 +30,7 @@ def only_band(path):
 
 @pytest.mark.parametrize(("index", "scheme"), list(enumerate(SCHEMES)))
 def test_a_class_raster_carries_its_legend(load, tmp_path, index, scheme):
-    source = save(tmp_path / "parts.tif", PERCENT)
+    source = save_raster(tmp_path / "parts.tif", PERCENT)
     (layer,) = load("sedimentclassify", INPUT=source, SCHEME=index).values()
     np.testing.assert_array_equal(only_band(layer.source()), scheme.classify(*PERCENT))
     legend = [(c.value, c.label, c.color.name()) for c in layer.renderer().classes()]
@@ -51,13 +51,13 @@ def test_a_class_raster_carries_its_legend(load, tmp_path, index, scheme):
 )
 def test_bands_are_found(run, tmp_path, values, names, settings):
     results = run(
-        "sedimentclassify", INPUT=save(tmp_path / "a.tif", values, names=names), **settings
+        "sedimentclassify", INPUT=save_raster(tmp_path / "a.tif", values, names=names), **settings
     )
     np.testing.assert_array_equal(only_band(results["OUTPUT"]), EUNIS.classify(*PERCENT))
 
 
 def test_bands_with_unknown_names_are_not_taken_by_order(run, tmp_path):
-    german = save(tmp_path / "a.tif", PERCENT[::-1], names=("Kies", "Sand", "Schlick"))
+    german = save_raster(tmp_path / "a.tif", PERCENT[::-1], names=("Kies", "Sand", "Schlick"))
     with pytest.raises(QgsProcessingException, match="its bands are: Kies, Sand, Schlick"):
         run("sedimentclassify", INPUT=german)
 
@@ -65,8 +65,8 @@ def test_bands_with_unknown_names_are_not_taken_by_order(run, tmp_path):
 def test_rock_and_areas_on_a_lon_lat_grid(run, tmp_path):
     sand = np.zeros((3, 20, 20), np.float32)
     sand[1] = 100
-    source = save(tmp_path / "parts.tif", sand, lon_lat((20, 20), 0.1, north=1))
-    rock = save(tmp_path / "rock.tif", np.uint8([[1, 0]]), lon_lat((1, 2), 1, north=1))
+    source = save_raster(tmp_path / "parts.tif", sand, lon_lat((20, 20), 0.1, north=1))
+    rock = save_raster(tmp_path / "rock.tif", np.uint8([[1, 0]]), lon_lat((1, 2), 1, north=1))
     outputs = {"OUTPUT_TABLE": tmp_path / "areas.csv", "OUTPUT_REPORT": tmp_path / "report.html"}
     results = run("sedimentclassify", INPUT=source, ROCK=rock, **outputs)
     table = table_of(results["OUTPUT_TABLE"])
@@ -85,7 +85,7 @@ def test_rasters_that_are_not_fractions(run, tmp_path):
         ("empty", PERCENT * np.nan, "0 of 0"),
     ]:
         with pytest.raises(QgsProcessingException, match=message):
-            run("sedimentclassify", INPUT=save(tmp_path / f"{name}.tif", values))
+            run("sedimentclassify", INPUT=save_raster(tmp_path / f"{name}.tif", values))
 
 
 def maps_of(table):
@@ -100,8 +100,8 @@ def test_the_papers_table_4_from_the_command_line(tmp_path):
     reference, mapped = maps_of(TABLE_4)
     results = qgis_process(
         "comparemaps",
-        INPUT=save(tmp_path / "map.tif", mapped, nodata=0),
-        REFERENCE=save(tmp_path / "reference.tif", reference, nodata=0),
+        INPUT=save_raster(tmp_path / "map.tif", mapped, nodata=0),
+        REFERENCE=save_raster(tmp_path / "reference.tif", reference, nodata=0),
         OUTPUT=tmp_path / "table.csv",
         OUTPUT_AGREEMENT=tmp_path / "agreement.tif",
     )
@@ -119,10 +119,10 @@ def test_the_papers_table_5_across_grids(run, tmp_path, grid, cells_each, crs):
     frame = Frame(Affine(10, 0, 499_940, 0, -10, 6_000_060), crs, *fine.shape)
     results = run(
         "comparemaps",
-        INPUT=save(
+        INPUT=save_raster(
             tmp_path / "map.tif", mapped, replace(utm(mapped.shape, 30, 30), crs=crs), nodata=0
         ),
-        REFERENCE=save(tmp_path / "reference.tif", np.where(fine, fine, -3.4e38), frame),
+        REFERENCE=save_raster(tmp_path / "reference.tif", np.where(fine, fine, -3.4e38), frame),
         GRID=grid,
     )
     assert round(results["KAPPA"], 4) == 0.3433
@@ -138,8 +138,8 @@ def test_a_survey_in_utm_against_a_map_in_degrees(run, tmp_path, grid):
     stripes = [np.int16(x // 0.05 % 2) for x in (lon, region.centres()[0])]
     results = run(
         "comparemaps",
-        INPUT=save(tmp_path / "map.tif", stripes[1], region),
-        REFERENCE=save(tmp_path / "survey.tif", stripes[0], survey),
+        INPUT=save_raster(tmp_path / "map.tif", stripes[1], region),
+        REFERENCE=save_raster(tmp_path / "survey.tif", stripes[0], survey),
         GRID=grid,
     )
     assert results["KAPPA"] > 0.999
@@ -174,16 +174,16 @@ def test_one_scheme_matches_across_languages_and_two_schemes_do_not(run, tmp_pat
 
 
 def test_one_class_everywhere_has_no_kappa(run, tmp_path):
-    same = save(tmp_path / "same.tif", np.ones((3, 3), np.uint8))
+    same = save_raster(tmp_path / "same.tif", np.ones((3, 3), np.uint8))
     results = run("comparemaps", INPUT=same, REFERENCE=same, OUTPUT_REPORT=tmp_path / "r.html")
     assert (results["AGREEMENT"], results["KAPPA"]) == (1, None)
 
 
 def test_maps_that_cannot_be_compared(run, tmp_path):
-    source = save(tmp_path / "parts.tif", PERCENT)
+    source = save_raster(tmp_path / "parts.tif", PERCENT)
     eunis, folk = (run("sedimentclassify", INPUT=source, SCHEME=s)["OUTPUT"] for s in (0, 1))
-    bare = save(tmp_path / "bare.tif", np.ones((9, 9), np.uint8))
-    far = save(tmp_path / "far.tif", np.ones((9, 9), np.uint8), lon_lat((9, 9), west=-60))
+    bare = save_raster(tmp_path / "bare.tif", np.ones((9, 9), np.uint8))
+    far = save_raster(tmp_path / "far.tif", np.ones((9, 9), np.uint8), lon_lat((9, 9), west=-60))
     for other, settings, message in [
         (folk, {}, "name their classes differently"),
         (source, {}, "parts is not a map of classes"),

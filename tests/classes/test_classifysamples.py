@@ -1,12 +1,9 @@
-import json
-
 import pandas as pd
 import pytest
+import shapely
 from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
 
-from shelfsea.tests.support import qgis_process, table_of
-
-PARTS = {"MUD": ["mud"], "SAND": ["sand"], "GRAVEL": ["gravel"]}
+from shelfsea.tests.support import GRAIN_FIELDS, geojson, qgis_process, table_of
 
 
 @pytest.mark.parametrize(
@@ -21,7 +18,7 @@ PARTS = {"MUD": ["mud"], "SAND": ["sand"], "GRAVEL": ["gravel"]}
 )
 def test_a_table_as_people_save_it(run, tmp_path, text):
     (tmp_path / "grabs.csv").write_text(text, encoding="utf-8")
-    results = run("classifysamples", INPUT=tmp_path / "grabs.csv", **PARTS)
+    results = run("classifysamples", INPUT=tmp_path / "grabs.csv", **GRAIN_FIELDS)
     table = table_of(results["OUTPUT"])
     assert table.iloc[:, 0].tolist() == ["a", "b", "c"]
     assert table["class_code"][:2].tolist() == [2, 3]
@@ -33,19 +30,10 @@ def test_a_table_as_people_save_it(run, tmp_path, text):
 @pytest.mark.parametrize("output", ["TEMPORARY_OUTPUT", "classes.gpkg"])
 def test_points_keep_their_places_and_fields(load, tmp_path, output):
     rows = [{"core": 7, "day": "2020-02-29", "wet": True}, {"core": None, "day": None, "wet": None}]
-    places = [{"type": "Point", "coordinates": [1.5, 52.0]}, None]
-    features = [
-        {
-            "type": "Feature",
-            "geometry": place,
-            "properties": row | {"mud": 1, "sand": 97, "gravel": 2},
-        }
-        for row, place in zip(rows, places, strict=True)
-    ]
-    path = tmp_path / "grabs.geojson"
-    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    samples = [row | {"mud": 1, "sand": 97, "gravel": 2} for row in rows]
+    path = geojson(tmp_path / "grabs.geojson", shapely.Point(1.5, 52), None, properties=samples)
     target = tmp_path / output if "." in output else output
-    (layer,) = load("classifysamples", INPUT=path, SCHEME=1, OUTPUT=target, **PARTS).values()
+    (layer,) = load("classifysamples", INPUT=path, SCHEME=1, OUTPUT=target, **GRAIN_FIELDS).values()
     source = QgsVectorLayer(str(path))
     for before, after in zip(source.getFeatures(), layer.getFeatures(), strict=True):
         assert list(after.geometry().vertices()) == list(before.geometry().vertices())
@@ -57,7 +45,9 @@ def test_points_keep_their_places_and_fields(load, tmp_path, output):
 
 def test_a_missing_field_is_named(run, example):
     with pytest.raises(QgsProcessingException, match="no field silt"):
-        run("classifysamples", INPUT=example / "samples.geojson", **PARTS | {"MUD": ["silt"]})
+        run(
+            "classifysamples", INPUT=example / "samples.geojson", **GRAIN_FIELDS | {"MUD": ["silt"]}
+        )
 
 
 def test_the_publishers_folk_labels(data, tmp_path):

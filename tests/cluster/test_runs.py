@@ -19,7 +19,7 @@ from shelfsea.algorithms.parallel import map_pieces
 from shelfsea.algorithms.translation import use_language
 from shelfsea.processing.recipe import Recipe
 from shelfsea.tests.cluster.processes import wait_until
-from shelfsea.tests.support import bands_of, table_of
+from shelfsea.tests.support import GRAIN_FIELDS, bands_of, table_of
 
 
 @pytest.fixture
@@ -35,9 +35,7 @@ def cases(run, example, sea, tmp_path_factory):
     model = run(
         "sedimenttrain",
         INPUT=example / "samples.geojson",
-        MUD="mud",
-        SAND="sand",
-        GRAVEL="gravel",
+        **GRAIN_FIELDS,
         PREDICTORS=rasters,
         TREES=10,
         OUTPUT=tmp_path_factory.mktemp("model") / "model.npz",

@@ -1,12 +1,10 @@
 """Small model output files whose indices are known."""
 
-import json
-
 import numpy as np
 import shapely
 import xarray as xr
 
-from shelfsea.tests.support import table_of
+from shelfsea.tests.support import geojson, table_of
 
 RADIUS_M = 6_371_008.8
 LON, LAT = np.arange(-29.5, -20), np.arange(50.5, 58)
@@ -51,16 +49,8 @@ def save(folder, *datasets):
 
 def polygons(path, **boxes):
     """Named boxes of west, south, east and north."""
-    features = [
-        {
-            "type": "Feature",
-            "properties": {"name": name},
-            "geometry": shapely.box(*box).__geo_interface__,
-        }
-        for name, box in boxes.items()
-    ]
-    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
-    return path
+    shapes = [shapely.box(*box) for box in boxes.values()]
+    return geojson(path, *shapes, properties=[{"name": name} for name in boxes])
 
 
 def series(results):

@@ -11,10 +11,8 @@ from scipy import ndimage
 from sklearn.metrics import adjusted_rand_score
 
 from shelfsea.processing.connectivity import ALGORITHMS
-from shelfsea.tests.support import bands_of, table_of
+from shelfsea.tests.support import TEMPORARY, bands_of, table_of
 from shelfsea.tests.synthetic import dataset_of, save, smooth_field
-
-TEMPORARY = "TEMPORARY_OUTPUT"
 
 
 def test_f_finds_where_lengths_are_longer(run, tmp_path):

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 import rasterio
-from affine import Affine
 
-PARTS = {"MUD": "mud", "SAND": "sand", "GRAVEL": "gravel"}
+from shelfsea.algorithms.io.rasters import frame_of
+from shelfsea.tests.rasters import save_raster, utm
+from shelfsea.tests.support import GRAIN_FIELDS
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +16,12 @@ def rasters(example):
 @pytest.fixture(scope="session")
 def inputs(example, rasters):
     """The parameters that train a small model on the example sea."""
-    return {"INPUT": example / "samples.geojson", **PARTS, "PREDICTORS": rasters, "TREES": 30}
+    return {
+        "INPUT": example / "samples.geojson",
+        **GRAIN_FIELDS,
+        "PREDICTORS": rasters,
+        "TREES": 30,
+    }
 
 
 @pytest.fixture(scope="session")
@@ -27,19 +35,12 @@ def model(run, inputs, tmp_path_factory):
 def save(tmp_path):
     """`save("name.tif", image)`: by default 100 m cells in UTM; or on the grid of `like`."""
 
-    def save(name, image, like=None, descriptions=None, **options):
-        profile = {"crs": "EPSG:32631", "transform": Affine(100, 0, 5e5, 0, -100, 6e6)}
+    def save(name, image, like=None, descriptions=(), nodata=None, **place):
+        frame = replace(utm(image.shape[-2:], 100, 100), **place)
         if like:
             with rasterio.open(like) as other:
-                profile = {"crs": other.crs, "transform": other.transform}
-        bands = image.reshape(-1, *image.shape[-2:])
-        (count, height, width), path = bands.shape, tmp_path / name
-        path.parent.mkdir(exist_ok=True)
-        profile |= {"count": count, "height": height, "width": width, "dtype": image.dtype}
-        with rasterio.open(path, "w", driver="GTiff", **profile | options) as dataset:
-            dataset.write(bands)
-            if descriptions:
-                dataset.descriptions = descriptions
-        return path
+                frame = frame_of(other)
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        return save_raster(tmp_path / name, image, frame, descriptions, nodata=nodata)
 
     return save

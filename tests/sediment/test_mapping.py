@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import rasterio
+import shapely
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 from scipy.spatial.distance import cdist, pdist
 
@@ -15,9 +16,7 @@ from shelfsea.algorithms.io.model_file import read_model
 from shelfsea.algorithms.sediment.applicability import fit_applicability
 from shelfsea.algorithms.sediment.forest import Design
 from shelfsea.algorithms.sediment.schemes import EUNIS
-from shelfsea.tests.support import CancelAt, bands_of, qgis_process, table_of
-
-TEMPORARY = "TEMPORARY_OUTPUT"
+from shelfsea.tests.support import TEMPORARY, CancelAt, bands_of, geojson, qgis_process, table_of
 
 
 def stacked(path):
@@ -30,12 +29,6 @@ def outputs(*names):
 
 def scores_of(result):
     return table_of(result["OUTPUT_METRICS"]).set_index(["validation", "target", "metric"]).value
-
-
-def geojson(path, geometries):
-    features = [{"type": "Feature", "properties": {}, "geometry": shape} for shape in geometries]
-    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
-    return path
 
 
 @pytest.fixture
@@ -197,8 +190,7 @@ def test_rock_from_polygons_and_from_a_raster(run, model, rasters, save, tmp_pat
             dataset.xy(70, 50, offset="ul"),
         )
         mask = np.zeros(dataset.shape, np.uint8)
-    ring = [[west, south], [east, south], [east, north], [west, north], [west, south]]
-    areas = geojson(tmp_path / "reef.geojson", [{"type": "Polygon", "coordinates": [ring]}])
+    areas = geojson(tmp_path / "reef.geojson", shapely.box(west, south, east, north))
     mask[90:95, 10:30] = 1
     rock = {"ROCK_AREAS": areas, "ROCK_MASK": save("mask.tif", mask, like=rasters[0])}
     result = run("sedimentpredict", MODEL=model, PREDICTORS=rasters, **rock, **outputs("EUNIS"))
@@ -214,7 +206,7 @@ def test_rock_from_presence_points(run, inputs, rasters, samples, tmp_path):
         is_rock = np.ravel(list(dataset.sample(samples[["longitude", "latitude"]].values))) > limit
     samples[~is_rock].to_csv(tmp_path / "s.csv", index=False)
     places = samples[is_rock][["longitude", "latitude"]].values.tolist()
-    rock = geojson(tmp_path / "rock.geojson", [{"type": "Point", "coordinates": p} for p in places])
+    rock = geojson(tmp_path / "rock.geojson", *shapely.points(places))
     given = inputs | {"INPUT": tmp_path / "s.csv", "ROCK_POINTS": rock}
     trained = run("sedimenttrain", **given, **outputs("METRICS"))
     wanted = outputs("EUNIS", "ROCK")

@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 
 from shelfsea.algorithms.io.predictors import bands_of as predictors_of
-from shelfsea.tests.support import bands_of, qgis_process, table_of
-
-PARTS = {"MUD": "mud", "SAND": "sand", "GRAVEL": "gravel"}
+from shelfsea.tests.support import GRAIN_FIELDS, bands_of, qgis_process, table_of
 
 
 def planted(path, strength=1.0):
@@ -18,9 +16,9 @@ def planted(path, strength=1.0):
     signal = np.array([2 * table.strong + 2 * (table.ground == "basin"), table.curved**2])
     parts = np.exp([*(strength * signal + 0.5 * random.normal(size=(2, 400))), np.zeros(400)])
     fields = list(table)
-    table[list(PARTS.values())] = (parts / parts.sum(axis=0)).T
+    table[list(GRAIN_FIELDS.values())] = (parts / parts.sum(axis=0)).T
     table.to_csv(path, index=False)
-    return {"INPUT": path, **PARTS, "PREDICTOR_FIELDS": fields, "TREES": 50}
+    return {"INPUT": path, **GRAIN_FIELDS, "PREDICTOR_FIELDS": fields, "TREES": 50}
 
 
 def test_boruta_confirms_what_was_planted_and_thinning_drops_the_echo(tmp_path):

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -15,23 +14,14 @@ from scipy.spatial import KDTree
 from shelfsea.algorithms.grids.frame import Frame
 from shelfsea.algorithms.io.rasters import frame_of
 from shelfsea.algorithms.terrain.nearest import nearest_distances
-from shelfsea.tests.support import bands_of, qgis_process
-from shelfsea.tests.terrain.grids import lon_lat, save, utm
+from shelfsea.tests.rasters import lon_lat, save_raster, utm
+from shelfsea.tests.support import bands_of, geojson, qgis_process
 
 KM_PER_DEGREE = 111.195
 
 
 def distances(results):
     return bands_of(results["OUTPUT"])["coast_distance"]
-
-
-def geojson(path, *shapes):
-    features = [
-        {"type": "Feature", "properties": {}, "geometry": shape and shape.__geo_interface__}
-        for shape in shapes
-    ]
-    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
-    return path
 
 
 def to_meridian_km(lon, lat, meridian):
@@ -54,7 +44,7 @@ def test_sifting_finds_what_a_tree_finds(rows, columns, count, spread):
 def test_a_straight_shore(run, tmp_path, land, sea, crs):
     z = np.full((33, 1100), sea, np.float32)
     z[:, 1024:] = land
-    path = save(tmp_path / "bed.tif", z, replace(utm(z.shape, 50, 50), crs=crs))
+    path = save_raster(tmp_path / "bed.tif", z, replace(utm(z.shape, 50, 50), crs=crs))
     expected = np.where(np.arange(1100) < 1024, 0.05 * (1023.5 - np.arange(1100)), np.nan)
     # The sphere and the ellipsoid differ by 0.3% here.
     np.testing.assert_allclose(distances(run("coastdistance", INPUT=path))[7], expected, rtol=0.004)
@@ -63,7 +53,7 @@ def test_a_straight_shore(run, tmp_path, land, sea, crs):
 def test_gaps_are_not_land_in_a_grid_that_shows_land(run, tmp_path):
     z = np.full((20, 40), -20, np.float32)
     z[:, 0], z[:, -1] = 80, np.nan
-    path = save(tmp_path / "bed.tif", z, utm(z.shape, 1000, 1000))
+    path = save_raster(tmp_path / "bed.tif", z, utm(z.shape, 1000, 1000))
     found = [distances(run("coastdistance", INPUT=path, NODATA=way))[5, -2] for way in (0, 1, 2)]
     assert found == pytest.approx([37.5, 0.5, 37.5], rel=0.004)
 
@@ -72,7 +62,7 @@ def test_the_nearest_coast_may_be_across_the_seam(run, tmp_path):
     z = np.full((180, 360), -4000, np.float32)
     z[:, 2:10] = 100
     frame = lon_lat(z.shape, 1, west=-180, north=90)
-    found = distances(run("coastdistance", INPUT=save(tmp_path / "world.tif", z, frame)))
+    found = distances(run("coastdistance", INPUT=save_raster(tmp_path / "world.tif", z, frame)))
     assert found[90, -1] == pytest.approx(2.5 * KM_PER_DEGREE, rel=1e-3)
 
 
@@ -88,7 +78,7 @@ def test_the_nearest_coast_may_be_across_the_seam(run, tmp_path):
     ids=["UTM", "far from the coast", "Mercator", "0 to 360", "across 180"],
 )
 def test_a_coastline_in_lon_lat(run, tmp_path, frame, meridian):
-    grid = save(tmp_path / "bed.tif", np.full(frame.shape, -9, np.float32), frame)
+    grid = save_raster(tmp_path / "bed.tif", np.full(frame.shape, -9, np.float32), frame)
     lon, lat = Transformer.from_crs(frame.crs, 4326, always_xy=True).transform(*frame.centres())
     expected, is_west = to_meridian_km(lon, lat, meridian), np.sin(np.radians(lon - meridian)) < 0
     tolerance_km = np.abs(np.diff(expected[0])).max() / 12
@@ -136,7 +126,7 @@ def test_the_celtic_sea_against_geodesics(data, tmp_path):
 
 
 def test_input_without_a_coast_is_explained(run, tmp_path):
-    sea = save(tmp_path / "open.tif", np.full((5, 5), -9, np.float32))
+    sea = save_raster(tmp_path / "open.tif", np.full((5, 5), -9, np.float32))
     everywhere = geojson(tmp_path / "sea.geojson", shapely.box(0, 50, 9, 60))
     for settings, message in [
         ({}, "Give bathymetry"),

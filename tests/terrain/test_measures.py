@@ -16,7 +16,7 @@ from shelfsea.algorithms.grids.spacing import ground_spacing
 from shelfsea.algorithms.terrain import measures as module
 from shelfsea.algorithms.terrain.measures import Measures, Terrain
 from shelfsea.algorithms.terrain.scales import Ring, Unit, Window
-from shelfsea.tests.terrain.grids import UTM, lon_lat, rough, utm
+from shelfsea.tests.rasters import UTM, lon_lat, rough, utm
 
 EVERYTHING = Measures(
     windows=[Window(3, 3), Window(5, 9)],

@@ -11,8 +11,8 @@ from scipy import ndimage
 
 from shelfsea.algorithms.grids.frame import Frame
 from shelfsea.algorithms.io.rasters import frame_of, read_bands
+from shelfsea.tests.rasters import save_raster
 from shelfsea.tests.support import bands_of, qgis_process
-from shelfsea.tests.terrain.grids import save
 
 INSIDE = np.s_[1:-1, 1:-1]
 
@@ -101,10 +101,10 @@ def test_the_celtic_sea_has_the_same_slopes_reprojected(run, data, tmp_path, smo
     """Any resampling changes relief of a single cell, so a smoothed sea must agree more closely."""
     with rasterio.open(data / "bathymetry" / "celt.tif") as dataset:
         frame, z = frame_of(dataset), ndimage.gaussian_filter(dataset.read(1), smoothing)
-    source = save(tmp_path / "degrees.tif", z, frame, nodata=np.nan)
+    source = save_raster(tmp_path / "degrees.tif", z, frame, nodata=np.nan)
     # Cells of the same size on the ground as one minute has at 51°N.
     other = Frame(Affine(1170, 0, 190_000, 0, -1854, 6_110_000), "EPSG:32630", 500, 470)
-    projected = save(tmp_path / "utm.tif", resampled(z, frame, other), other)
+    projected = save_raster(tmp_path / "utm.tif", resampled(z, frame, other), other)
     here, there = (
         bands_of(run("terrain", INPUT=path, MEASURES=[0])["OUTPUT"])["slope"]
         for path in (source, projected)

@@ -12,15 +12,15 @@ from qgis.core import (
     QgsRasterLayer,
 )
 
+from shelfsea.tests.rasters import lon_lat, rough, save_raster, utm
 from shelfsea.tests.support import CancelAt, bands_of
-from shelfsea.tests.terrain.grids import lon_lat, rough, save, utm
 
 Z = np.round(rough((40, 30), 0.1) * 4) / 4
 
 
 @pytest.fixture(scope="module")
 def clean(tmp_path_factory):
-    return save(tmp_path_factory.mktemp("clean") / "bed é.tif", Z, nodata=np.nan)
+    return save_raster(tmp_path_factory.mktemp("clean") / "bed é.tif", Z, nodata=np.nan)
 
 
 def assert_same(first, second):
@@ -55,7 +55,7 @@ def test_the_default_stack_arrives_named_and_styled(load, example):
     ],
 )
 def test_other_ways_to_save_the_same_seabed(run, clean, tmp_path, values, profile, settings):
-    path = save(tmp_path / "other.tif", values, **profile)
+    path = save_raster(tmp_path / "other.tif", values, **profile)
     assert_same(run("terrain", INPUT=path, **settings), run("terrain", INPUT=clean))
 
 
@@ -69,24 +69,26 @@ def test_ground_units_give_the_same_as_cells(run, clean):
 
 def test_degrees_without_a_crs_need_the_layers(run, tmp_path):
     frame = lon_lat(Z.shape, 0.01)
-    layer = QgsRasterLayer(str(save(tmp_path / "bare.tif", Z, replace(frame, crs=""))), "bare")
+    layer = QgsRasterLayer(
+        str(save_raster(tmp_path / "bare.tif", Z, replace(frame, crs=""))), "bare"
+    )
     with pytest.raises(QgsProcessingException, match="bare has no CRS"):
         run("terrain", INPUT=layer)
     layer.setCrs(QgsCoordinateReferenceSystem("EPSG:4326"))
     assert_same(
-        run("terrain", INPUT=layer), run("terrain", INPUT=save(tmp_path / "a.tif", Z, frame))
+        run("terrain", INPUT=layer), run("terrain", INPUT=save_raster(tmp_path / "a.tif", Z, frame))
     )
 
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_raster_named_depth_is_right_with_either_sign(run, clean, tmp_path, sign):
-    path = save(tmp_path / "Depth_2019.tif", sign * Z)
+    path = save_raster(tmp_path / "Depth_2019.tif", sign * Z)
     assert_same(run("terrain", INPUT=path), run("terrain", INPUT=clean))
 
 
 def test_the_log_states_the_sign_and_doubts_it(run, tmp_path):
     feedback = QgsProcessingFeedback()
-    run("terrain", feedback, INPUT=save(tmp_path / "bank.tif", -Z), MEASURES=[0])
+    run("terrain", feedback, INPUT=save_raster(tmp_path / "bank.tif", -Z), MEASURES=[0])
     assert "read as elevation, positive up" in feedback.textLog()
     assert "If it holds depths" in feedback.textLog()
 
@@ -112,12 +114,13 @@ def test_bad_settings_are_explained(run, clean, settings, message):
 
 def test_bad_rasters_are_named(run, tmp_path):
     with pytest.raises(QgsProcessingException, match="Every cell of empty is nodata"):
-        run("terrain", INPUT=save(tmp_path / "empty.tif", Z * np.nan))
+        run("terrain", INPUT=save_raster(tmp_path / "empty.tif", Z * np.nan))
     with pytest.raises(QgsProcessingException, match="CRS of wrong is in degrees"):
         run(
-            "terrain", INPUT=save(tmp_path / "wrong.tif", Z, replace(utm(Z.shape), crs="EPSG:4326"))
+            "terrain",
+            INPUT=save_raster(tmp_path / "wrong.tif", Z, replace(utm(Z.shape), crs="EPSG:4326")),
         )
-    cut = save(tmp_path / "cut.tif", rough((300, 300)))
+    cut = save_raster(tmp_path / "cut.tif", rough((300, 300)))
     cut.write_bytes(cut.read_bytes()[:100_000])
     with pytest.raises(QgsProcessingException, match=r"cut\.tif cannot be read"):
         run("terrain", INPUT=cut)

@@ -23,7 +23,7 @@ def rough(shape, gaps=0.0, seed=0):
     return np.where(random.random(shape) < gaps, np.nan, z).astype(np.float32)
 
 
-def save(path, values, frame=None, names=(), **profile):
+def save_raster(path, values, frame=None, names=(), **profile):
     bands = values.reshape(-1, *values.shape[-2:])
     frame = frame or utm(bands.shape[1:])
     size = frame.columns, frame.rows, len(bands)
