@@ -31,6 +31,10 @@ def write_inputs(folder: Path, scale: int) -> None:
         write(folder, scale)
 
 
+def cells_across(scale: int) -> int:
+    return round(100 * scale**0.5)
+
+
 def open_water(scale: int) -> str:
     """A point at sea in the daily files."""
     sea = daily_field("", _coast(scale), 1, 0, 1)
@@ -39,7 +43,7 @@ def open_water(scale: int) -> str:
 
 
 def _coast(scale: int) -> np.ndarray:
-    return coast((round(120 * scale**0.5), round(100 * scale**0.5)))
+    return coast((round(1.2 * cells_across(scale)), cells_across(scale)))
 
 
 def _daily(folder: Path, scale: int) -> None:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from operator import mul
 from pathlib import Path
 from typing import Any
 
 from ..seabeds import PREDICTORS
 from . import library
-from .inputs import open_water
+from .inputs import cells_across, open_water
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ JOBS = {
         Job("causaldiscovery-bootstrap", {**_SERIES, "BOOTSTRAP": 100}),
         Job("causalcompare", {"INPUT": ["{data}/causaldiscovery/OUTPUT.gpkg"]}, "causaldiscovery"),
         Job("causalmap", {**_MODEL, "TARGET": "chl", "VARIABLES": "mlotst,no3", "TAU_MAX": 2}),
-        Job("causalskill", {"STEPS": lambda scale: 500 * scale}),
+        Job("causalskill", {"STEPS": partial(mul, 500)}),
         Job("terrain", _BATHYMETRY, in_python=library.terrain_of),
         Job("coastdistance", _BATHYMETRY),
         Job("selectpredictors", _SURVEY),
@@ -90,6 +92,6 @@ JOBS = {
             },
             "sedimentclassify",
         ),
-        Job("exampledata", {"SIZE": lambda scale: round(100 * scale**0.5)}),
+        Job("exampledata", {"SIZE": cells_across}),
     )
 }
