@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..errors import InputError, listing
 from ..io.series import labels, usual_group_fields
-from ..io.series_time import parse_times, usual_time_fields
+from ..io.series_time import month_fields, months_as_rows, parse_times, usual_time_fields
 from ..io.tables import measured_values, parse_numbers
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
@@ -33,6 +33,9 @@ class SeriesTable:
     def of(cls, name: str, table: pd.DataFrame, progress: Progress = SILENT) -> "SeriesTable":
         """From a table as it was saved, whatever its way of writing the time."""
         table = table.rename(columns=str.strip)
+        if month_fields(list(table)):
+            kept = [*usual_time_fields(list(table)), *usual_group_fields(list(table))]
+            table = months_as_rows(table, kept, name)
         time_fields = usual_time_fields(list(table))
         if not time_fields:
             raise InputError(

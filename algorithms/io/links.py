@@ -49,10 +49,9 @@ def read_links(
     """The graphs in links tables, each of which comes with its name."""
     graphs, partial = [], set()
     origin: dict[tuple[str, str], str] = {}
-    for name, table in tables:
-        for (run, group), rows in _parsed(table, name, progress).groupby(
-            ["run", "group"], sort=False
-        ):
+    parsed = [(name, _parsed(table, name, progress)) for name, table in tables]
+    for name, table in _told_apart(parsed, progress):
+        for (run, group), rows in table.groupby(["run", "group"], sort=False):
             progress.check()
             if (run, group) in origin:
                 raise InputError(
@@ -75,6 +74,20 @@ def read_links(
                     )
                 )
     return [_widened(graph, graphs) if graph in partial else graph for graph in graphs]
+
+
+def _told_apart(
+    tables: list[tuple[str, pd.DataFrame]], progress: Progress
+) -> list[tuple[str, pd.DataFrame]]:
+    """Series from a/series.csv and b/series.csv give two tables with one group of one name."""
+    groups = [set(zip(rows.run, rows.group, strict=True)) for _, rows in tables]
+    renamed = []
+    for (name, rows), own in zip(tables, groups, strict=True):
+        if len(own) == 1 and groups.count(own) > 1:
+            progress.inform(tr("The group of {table} is named after that table.", table=name))
+            rows = rows.assign(group=name)
+        renamed.append((name, rows))
+    return renamed
 
 
 def _parsed(table: pd.DataFrame, name: str, progress: Progress) -> pd.DataFrame:

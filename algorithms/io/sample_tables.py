@@ -1,5 +1,7 @@
 """The positions and the predictor fields of a table of samples."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import shapely
@@ -11,7 +13,14 @@ from ..translation import tr
 from .rasters import blank_fill_values
 from .tables import labels, measured_values, parse_numbers
 
-_LONGITUDES, _LATITUDES = ("longitude", "long", "lon", "lng"), ("latitude", "lat")
+_COORDINATE_NAMES = (
+    (
+        "(decimal)?(longitude|long|lon|lng)(dd|deg|wgs84)?",
+        "(decimal)?(latitude|lat)(dd|deg|wgs84)?",
+    ),
+    ("easting", "northing"),
+    ("x", "y"),
+)
 
 
 def point_coordinates(geometries: np.ndarray) -> np.ndarray:
@@ -22,12 +31,18 @@ def point_coordinates(geometries: np.ndarray) -> np.ndarray:
     return coordinates
 
 
-def lon_lat_fields(names: list[str]) -> list[str]:
-    """The two fields whose names say that they hold longitude and latitude, or none."""
-    found = [
-        [n for n in names if n.strip().lower() in usual] for usual in (_LONGITUDES, _LATITUDES)
-    ]
-    return [fields[0] for fields in found] if all(len(fields) == 1 for fields in found) else []
+def coordinate_fields(names: list[str]) -> list[str]:
+    """The two fields whose names say that they hold x and y, or none.
+
+    >>> coordinate_fields(["X", "Y", "decimalLatitude", "decimalLongitude"])
+    ['decimalLongitude', 'decimalLatitude']
+    """
+    plain = {name: re.sub("[^a-z0-9]", "", name.lower()) for name in names}
+    for pair in _COORDINATE_NAMES:
+        found = [[name for name in names if re.fullmatch(usual, plain[name])] for usual in pair]
+        if all(len(fields) == 1 for fields in found):
+            return [fields[0] for fields in found]
+    return []
 
 
 def assumed_crs(

@@ -195,3 +195,16 @@ def _in_calendar(times: np.ndarray, calendar: str) -> TimeAxis | None:
         return None
     days_in = times[:, 2:] @ (1, 1 / 24, 1 / 1440, 1 / 86400) - 1
     return TimeAxis(TimeAxis.from_dates(starts).days[month_of_row] + days_in, calendar)
+
+
+def month_fields(fields: Sequence[str]) -> list[str]:
+    """January to December, in a table of climate indices with a row a year; otherwise none."""
+    named = {field.strip().lower()[:3]: field for field in fields}
+    return [named[month] for month in _MONTH_NAMES] if named.keys() >= set(_MONTH_NAMES) else []
+
+
+def months_as_rows(table: pd.DataFrame, keys: Sequence[str], name: str) -> pd.DataFrame:
+    """Such a table with its `keys`, a column `month`, and the index in a column `name`."""
+    months = {field: number for number, field in enumerate(month_fields(list(table)), 1)}
+    rows = table.melt(keys, list(months), var_name="month", value_name=name)
+    return rows.assign(month=rows["month"].map(months))

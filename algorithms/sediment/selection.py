@@ -45,14 +45,13 @@ class Boruta:
 
     @property
     def kept(self) -> np.ndarray:
-        """The confirmed, and the tentative that mostly beat the copies; most important first."""
-        is_kept = {
-            Decision.CONFIRMED: np.ones(len(self.decisions), bool),
-            Decision.TENTATIVE: 2 * self.hits > len(self.shadows),
-            Decision.REJECTED: np.zeros(len(self.decisions), bool),
-        }
+        """The confirmed, or if too few rounds confirmed none, the likely; most important first."""
+        decisions = np.array(self.decisions)
+        is_kept = decisions == Decision.CONFIRMED
+        if not is_kept.any():
+            is_kept = (decisions == Decision.TENTATIVE) & (2 * self.hits > len(self.shadows))
         order = np.argsort(-self.importance, kind="stable")
-        return order[[is_kept[self.decisions[index]][index] for index in order]]
+        return order[is_kept[order]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,7 +74,7 @@ def coast_of_relief(
     if nodata_is_land is None:
         nodata_is_land = relief.highest_m < sea_level_m + HIGHEST_FLATS_M
     if relief.has_gaps and nodata_is_land:
-        progress.inform(
+        progress.warn(
             tr(
                 "Nodata in {name} is taken as land. If it also marks unsurveyed sea, give a "
                 "coastline layer.",

@@ -108,7 +108,7 @@ def read_groups(
 ) -> "list[Series]":
     """The series of a table parameter: the chosen fields, or all that are not time or group."""
     from ...algorithms.io.series import read_series, usual_group_fields
-    from ...algorithms.io.series_time import usual_time_fields
+    from ...algorithms.io.series_time import month_fields, months_as_rows, usual_time_fields
 
     table = run.tables(table_parameter)[0]
     known = table.fields.names()
@@ -128,6 +128,9 @@ def read_groups(
             )
         )
     frame = run.read(table, [*keys, *variables])
+    if len(time_fields) == 1 and month_fields(variables) and not run.fields(fields_parameter):
+        frame = months_as_rows(frame, keys, table.name)
+        time_fields, variables = [*time_fields, "month"], [table.name]
     if time_fields:
         run.progress.inform(tr("Time is read from: {fields}.", fields=", ".join(time_fields)))
     else:

@@ -1,8 +1,11 @@
 """From bathymetry and grab samples to a sediment map."""
 
+from qgis.core import Qgis
+
 from ...algorithms.translation import tr
 from .model import Model, Source, renamed
 
+_ABOVE_TIDAL_FLATS_M = 3.0
 _SAMPLES = ("INPUT", "MUD", "SAND", "GRAVEL")
 _RARE = ("XY_FIELDS", "SAMPLE_CRS", "SEED")
 
@@ -23,6 +26,10 @@ class SedimentMap(Model):
         samples = self.ask("sedimenttrain", *_SAMPLES)
         bathymetry = self.ask_for(renamed("terrain", "INPUT", "BATHYMETRY", tr("Bathymetry")))
         relief = {"INPUT": bathymetry} | self.ask("coastdistance", "POSITIVE")
+        shore = renamed("terrain", "SEA_LEVEL", "SEA_LEVEL", tr("Land lies above (m)"))
+        shore.setDefaultValue(_ABOVE_TIDAL_FLATS_M)
+        shore.setFlags(shore.flags() ^ Qgis.ProcessingParameterFlag.Advanced)
+        relief["SEA_LEVEL"] = self.ask_for(shore)
         others = renamed("sedimenttrain", "PREDICTORS", "PREDICTORS", tr("Other predictors"))
         terrain = self.step("terrain", relief | {"MASK_LAND": True})
         rasters = [bathymetry, terrain["OUTPUT"], self.ask_for(others)]

@@ -37,7 +37,7 @@ class SampleInput:
 
         xy_fields = run.fields("XY_FIELDS")
         if not xy_fields and self._table.source.wkbType() == Qgis.WkbType.NoGeometry:
-            xy_fields = sample_tables.lon_lat_fields(self._table.fields.names())
+            xy_fields = sample_tables.coordinate_fields(self._table.fields.names())
         wanted = [*parts[0], *parts[1], *parts[2], *self._fields, *station, *xy_fields]
         every = self._table.fields.names() if run.outputs.wants("OUTPUT_LEFT_OUT") else []
         self._rows = run.read(self._table, [*every, *wanted], "")
@@ -125,7 +125,10 @@ class SampleInput:
                     )
                 )
             run.progress.warn(
-                tr("The samples have no positions, so there is no spatial validation.")
+                tr(
+                    "The samples have no positions, so there is no spatial validation, and "
+                    "repeats that STATION_FIELD does not mark flatter the scores. Set XY_FIELDS."
+                )
             )
             return None
         crs = run.algorithm.parameterAsCrs(run.parameters, "SAMPLE_CRS", run.context)

@@ -199,7 +199,10 @@ def _consensus_table(links: pd.DataFrame) -> Table:
         tr("Link"): links.label,
         tr("Groups with it (%)"): (100 * links.significant_share).round().astype(int),
         tr("Median strength"): links.median_strength.round(3),
-        tr("Consensus"): links.consensus.map(words),
+        tr("Consensus"): links.consensus.map(words).mask(
+            (links.consensus == "mixed") & (links.significant_share == 1),
+            tr("All have it, but not with one sign or direction"),
+        ),
     }
     caption = tr("Groups agree on a link if all have it, with one sign and no opposite directions.")
     return Table(caption, pd.DataFrame(columns))

@@ -52,8 +52,8 @@ def _summary(found: pd.DataFrame) -> str:
         return tr("No link between different variables was found.")
     top = between.loc[between.strength.abs().idxmax()]
     return tr(
-        "The strongest link is {source} {arrow} {target} at lag {lag} in {group}, with a strength "
-        "of {strength:.2f}. Links between different variables number {count} in all.",
+        "Links between different variables number {count}. The strongest is {source} {arrow} "
+        "{target} at lag {lag} in {group}, with a strength of {strength:.2f}.",
         count=len(between),
         arrow="→" if top.link == DIRECTED else "–",
         **top,

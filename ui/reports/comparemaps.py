@@ -33,7 +33,7 @@ def comparison_report(result: Comparison, views: Sequence[Overview]) -> Report:
     legends = result.classes, result.classes, AGREEMENT_CLASSES
     legend, frame = [*result.classes, *AGREEMENT_CLASSES], views[0].frame
     west, south, east, north = frame.bounds
-    columns = 1 if east - west > 3 * (north - south) else 3
+    columns = 1 if east - west > 3 * (north - south) else 2
 
     def draw(canvas: Canvas) -> None:
         for axes, view, classes, name in zip(

@@ -1,5 +1,6 @@
 """The figures of the report on a sediment model."""
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,6 +19,7 @@ from ...algorithms.translation import tr
 from .sediment_words import part_titles, ratio_titles
 from .ternary import draw_ternary, ternary_xy
 
+_LABEL_LETTERS = 18
 MOST_PREDICTORS = 25
 
 _MOST_POINTS = 1000
@@ -147,7 +149,7 @@ def _legend_beside(axes: Axes, **options: object) -> None:
 def _label_axis(axis: Axis, dependence: Dependence, index: int) -> np.ndarray:
     """Name the axis after a predictor, and give the places of its levels."""
     predictor = dependence.predictors[index]
-    axis.set_label_text(predictor.name)
+    axis.set_label_text(textwrap.fill(predictor.name, _LABEL_LETTERS, max_lines=3))
     if not predictor.categories:
         axis.get_major_locator().set_params(nbins=4)  # type: ignore[call-arg]
         return dependence.levels[index]

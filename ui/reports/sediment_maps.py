@@ -12,7 +12,7 @@ from ...algorithms.sediment.estimates import Estimator
 from ...algorithms.sediment.mapping import Product
 from ...algorithms.sediment.overview import MapOverview
 from ...algorithms.translation import tr
-from ..palettes import MAGMA_REVERSED, VIRIDIS, Palette, stretch
+from ..palettes import MAGMA_REVERSED, VIRIDIS, Palette
 from . import maps
 from .citations import STEPHENS_DIESING
 from .layout import Figure, Report, Section, Table
@@ -29,7 +29,6 @@ def map_report(overview: MapOverview) -> Report:
         overview,
         dict(zip(part_titles().values(), images[Product.FRACTIONS], strict=True)),
         "%",
-        limits=(0, 100),
     )
     classes: list[Figure | Table] = []
     for product, scheme in mapper.schemes.items():
@@ -92,16 +91,14 @@ def _values_figure(
     limits: tuple[float, float] | None = None,
 ) -> Figure:
     frame = overview.frame
-    limits = limits or stretch(np.array(list(images.values())))
-    is_wide = maps.panels_height(frame) < 3.2
-    columns = 1 if is_wide else len(images)
+    columns = 1 if maps.panels_height(frame) < 3.2 else 2
 
     def draw(canvas: Canvas) -> None:
         panels = maps.panels(canvas, len(images), columns)
         for axes, (title, image) in zip(panels, images.items(), strict=True):
             shown = maps.draw_values(axes, frame, image, palette, limits)
             axes.set_title(title)
-        canvas.colorbar(shown, ax=panels, label=unit, shrink=0.85, aspect=30)
+            canvas.colorbar(shown, ax=axes, label=unit, shrink=0.85)
 
     return Figure(caption, draw, maps.panels_height(frame, len(images), columns))
 
