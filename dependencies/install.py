@@ -54,7 +54,7 @@ def install(folder: Path, wanted: Sequence[Requirement], left_out: Collection[st
             _python(Failure.DOWNLOAD, *_PIP_INSTALL, "--no-deps", "--no-user", "-t", new, *pins)
         # h5netcdf cannot load until the system has supplied h5py.
         waiting = {"h5netcdf"} if "h5py" in left_out else set()
-        modules = [each.module for each in wanted if each.name not in waiting]
+        modules = [each.name for each in wanted if each.name not in waiting]
         _python(Failure.TRIAL, "-c", _TRIAL, new, *modules)
         if folder.exists():
             folder.rename(scratch / "old")

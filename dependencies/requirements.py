@@ -8,7 +8,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 _LINE = re.compile(r"([\w-]+)>=([\d.]+)(?:,<([\d.]+))?")
-_MODULE_OF_PACKAGE = {"scikit-learn": "sklearn"}
 
 
 @dataclass(frozen=True)
@@ -24,13 +23,9 @@ class Requirement:
     def versions(self) -> str:
         return f">={self.lowest}" + (f",<{self.below}" if self.below else "")
 
-    @property
-    def module(self) -> str:
-        return _MODULE_OF_PACKAGE.get(self.name, self.name)
-
     def location(self) -> Path | None:
         """The file that an import would load, found without loading it."""
-        spec = find_spec(self.module)
+        spec = find_spec(self.name)
         # A bare folder of that name, as a failed uninstall leaves, has a spec but no origin.
         return Path(spec.origin) if spec and spec.origin else None
 
@@ -67,5 +62,5 @@ REQUIREMENTS = _read(Path(__file__).parents[1] / "requirements.txt")
 
 def providing(modules: Iterable[str]) -> list[Requirement]:
     """The requirements behind `modules`. One that requirements.txt lacks is a KeyError."""
-    by_module = {requirement.module: requirement for requirement in REQUIREMENTS}
+    by_module = {requirement.name: requirement for requirement in REQUIREMENTS}
     return [by_module[module] for module in sorted(set(modules))]

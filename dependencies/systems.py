@@ -62,7 +62,6 @@ _IN_OSGEO4W = (
     "jinja2",
     "joblib",
     "numba",
-    "scikit-learn",
 )
 OSGEO4W = Manager("OSGeo4W", (*SHARED_LIBRARIES, *_IN_OSGEO4W), _osgeo4w)
 CONDA = Manager("conda-forge", {each.name for each in REQUIREMENTS} - {"tigramite"}, _conda)

@@ -17,10 +17,10 @@ Method = Literal["none", "running", "climatology", "harmonics", "trend"]
 _VALUES_PER_PIECE = 500_000
 
 
-def automatic_method(time: TimeAxis, daily: Method = "running") -> Method:
-    """The method that suits the spacing of the steps; `daily` serves daily or finer data."""
+def automatic_method(time: TimeAxis) -> Method:
+    """The method that suits the spacing of the steps."""
     if time.is_daily_or_finer:
-        return daily
+        return "running"
     return "climatology" if time.resolves_seasons else "trend"
 
 

@@ -7,18 +7,17 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, listing
-from ..io.series import labels, usual_group_fields
+from ..io.series import usual_group_fields
 from ..io.series_time import month_fields, months_as_rows, parse_times, usual_time_fields
-from ..io.tables import measured_values, parse_numbers
+from ..io.tables import labels, measured_values, parse_numbers
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
-from .periods import Resolution, resolution_of
+from .periods import ISO_LENGTH, Resolution, resolution_of
 
 KEYS = ("time", "group", "region")
 
 _ISO = "{:04.0f}-{:02.0f}-{:02.0f}T{:02.0f}:{:02.0f}:{:02.0f}"
-_ISO_LENGTH = {"month": 7, "day": 10, "second": 19}
 _DAYS_OF_PARTS = (365.25, 30.44, 1, 1 / 24, 1 / 1440, 1 / 86400)
 
 
@@ -157,7 +156,7 @@ def _time_labels(times: np.ndarray, keys: list[np.ndarray], written: pd.Series) 
         resolution = resolution_of(TimeAxis(np.cumsum([0, *gaps[gaps > 0]]), "standard"))
     if resolution == "year":
         return times[:, 0].astype(int)
-    return np.array([_ISO.format(*parts)[: _ISO_LENGTH[resolution]] for parts in times.tolist()])
+    return np.array([_ISO.format(*parts)[: ISO_LENGTH[resolution]] for parts in times.tolist()])
 
 
 def require_one_pace(tables: Sequence[SeriesTable]) -> None:

@@ -6,21 +6,24 @@ A month's number is 12 × its year + its place in that year from 0, in any calen
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..io.cubes import Cube
 from ..progress import Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
+
+if TYPE_CHECKING:
+    from ..io.cubes import Cube
 
 Statistic = Literal["mean", "max", "min"]
 Resolution = Literal["step", "second", "day", "month", "year"]
 
 FINE_TO_COARSE: tuple[Resolution, ...] = ("second", "day", "month", "year", "step")
+ISO_LENGTH = {"month": 7, "day": 10, "second": 19}
 UNNAMED = ("",)
 """The names of the regions where there is only one, and the table needs no column for it."""
 
@@ -38,8 +41,7 @@ def step_labels(time: TimeAxis, resolution: Resolution) -> np.ndarray:
         return time.days.astype(int) if (time.days % 1 == 0).all() else time.days
     if resolution == "year":
         return time.years
-    length = {"second": 19, "day": 10, "month": 7}[resolution]
-    return np.array([date.isoformat()[:length] for date in time.dates])
+    return np.array([date.isoformat()[: ISO_LENGTH[resolution]] for date in time.dates])
 
 
 def month_numbers(time: TimeAxis) -> np.ndarray:
@@ -57,9 +59,9 @@ def require_months(time: TimeAxis, name: str) -> None:
         )
 
 
-def least_steps(months: np.ndarray) -> float:
-    """How many steps a month needs to count: half of the usual number."""
-    return float(np.median(np.unique(months, return_counts=True)[1])) / 2
+def least_steps(labels: np.ndarray) -> float:
+    """How many steps a month or day needs to count, given that of each: half the usual number."""
+    return float(np.median(np.unique(labels, return_counts=True)[1])) / 2
 
 
 def by_month(
@@ -101,7 +103,9 @@ class Steps:
 
     def table(self, name: str, values: np.ndarray, statistic: Statistic = "mean") -> pd.DataFrame:
         """From values, (steps, regions), to `time`, `region` if it applies, and `name`."""
-        rows = pd.DataFrame(values).groupby(step_labels(self.time, self.resolution)).agg(statistic)
+        labels = step_labels(self.time, self.resolution)
+        steps = pd.DataFrame(values).groupby(labels)
+        rows = steps.agg(statistic).where(steps.count() >= least_steps(labels))
         return series_table(rows.index.to_numpy(), self.regions, **{name: rows.to_numpy(float).T})
 
 
@@ -178,7 +182,7 @@ class Windows:
 Period = Steps | Windows
 
 
-def common_resolution(cubes: Sequence[Cube], least: Resolution, progress: Progress) -> Resolution:
+def common_resolution(cubes: "Sequence[Cube]", least: Resolution, progress: Progress) -> Resolution:
     """The coarsest among that of each cube and `least`."""
     own = {cube.name: resolution_of(cube.time) for cube in cubes}
     coarsest = max(least, *own.values(), key=FINE_TO_COARSE.index)

@@ -53,11 +53,6 @@ class Confusion:
         return 1 - _divide(self.counts.diagonal(), self.counts.sum(axis=1))
 
     @property
-    def commission_errors(self) -> np.ndarray:
-        """The share of each predicted class that was observed as another."""
-        return 1 - _divide(self.counts.diagonal(), self.counts.sum(axis=0))
-
-    @property
     def balanced_error(self) -> float:
         """The mean class error, over the classes that were observed."""
         errors = self.class_errors

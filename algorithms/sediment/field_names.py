@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-PARTS = ("mud", "sand", "gravel")
-
 WORDS_FOR = {
     "mud": {"mud", "fines", "vase", "siltclay"},
     "sand": {"sand", "sable"},

@@ -78,7 +78,7 @@ def read_compositions(
         tr("a part is blank and the rest sum to under 95%"): (
             is_blank.any(axis=1) & ~adds_up(total) & (total < 100)
         ),
-        tr("the parts sum to outside 95-105%"): ~adds_up(total),
+        uneven_reason(): ~adds_up(total),
     }
     reasons = np.select(list(faults.values()), list(faults), "").astype(object)
     is_usable = reasons == ""
@@ -95,6 +95,10 @@ def read_compositions(
             tr('In {count} rows "<x" counts as half of x, or "trace" as 0.01%.', count=count)
         )
     return Compositions(100 * parts / np.where(is_usable, total, np.nan)[:, None], reasons)
+
+
+def uneven_reason() -> str:
+    return tr("the parts sum to outside 95-105%")
 
 
 def count_reasons(reasons: np.ndarray) -> dict[str, int]:

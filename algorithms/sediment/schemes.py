@@ -50,10 +50,6 @@ class Scheme:
     rock: SedimentClass
     codes: tuple[tuple[int, ...], ...]
 
-    @property
-    def uses_trace(self) -> bool:
-        return self.codes[0] != self.codes[1]
-
     def legend(self, with_rock: bool = False) -> list[MapClass]:
         """For class rasters, layer styles and figures."""
         entries = (*self.classes, self.rock) if with_rock else self.classes

@@ -13,7 +13,12 @@ from ...algorithms.io import predictors, sample_tables
 from ...algorithms.io.tables import parse_numbers
 from ...algorithms.progress import Progress
 from ...algorithms.sediment.places import Places
-from ...algorithms.sediment.samples import count_reasons, read_compositions, warn_of_left_out
+from ...algorithms.sediment.samples import (
+    count_reasons,
+    read_compositions,
+    uneven_reason,
+    warn_of_left_out,
+)
 from ...algorithms.sediment.survey import Predictor, Survey, encode, join_repeats
 from ...algorithms.translation import tr
 from ...ui.styles.vectors import Plain
@@ -177,7 +182,7 @@ class SampleInput:
 
     def _require_whole_samples(self) -> None:
         """With a field wrong or forgotten, the rows that still add up are a biased few."""
-        uneven = (self._reasons == tr("the parts sum to outside 95-105%")).sum()
+        uneven = (self._reasons == uneven_reason()).sum()
         if uneven > (self._reasons == "").sum():
             raise InputError(
                 tr(

@@ -52,7 +52,6 @@ def test_disagreement_splits_into_quantity_and_allocation():
         (0, 0.2)
     )
     assert swapped.allocation_disagreement == pytest.approx(0.2)
-    assert relabelled.commission_errors == pytest.approx([0, 2 / 7])
 
 
 @pytest.mark.filterwarnings("error")

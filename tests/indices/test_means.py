@@ -11,7 +11,7 @@ from qgis.core import QgsProcessingException
 
 from shelfsea.algorithms.indices.levels import Layer
 from shelfsea.algorithms.indices.means import Slab, regional_means
-from shelfsea.algorithms.indices.periods import Windows
+from shelfsea.algorithms.indices.periods import UNNAMED, Steps, Windows
 from shelfsea.algorithms.indices.regions import Regions
 from shelfsea.algorithms.io.cubes import open_cubes
 from shelfsea.algorithms.timeaxis import TimeAxis
@@ -208,3 +208,9 @@ def test_real_series_equal_xarray(run, data, tmp_path):
         expected = chl.weighted(np.cos(np.radians(chl[chl.dims[1]]))).mean(chl.dims[1:]).values
     out = run("regionseries", INPUT=[path], VARIABLES="CHL", OUTPUT=tmp_path / "out.gpkg")
     np.testing.assert_allclose(table_of(out["OUTPUT"]).CHL, expected, rtol=1e-4)
+
+
+def test_a_month_that_the_record_barely_touches_is_a_gap():
+    january_31_to_march = TimeAxis(np.arange(30.5, 91), "standard")
+    table = Steps(january_31_to_march, UNNAMED, "month").table("sst", np.ones((61, 1)))
+    assert table.sst.tolist() == pytest.approx([np.nan, 1, 1], nan_ok=True)

@@ -31,7 +31,7 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ...algorithms.progress import Progress
-from ...algorithms.sediment.field_names import PARTS, guess_fields
+from ...algorithms.sediment.field_names import WORDS_FOR, guess_fields
 from ...algorithms.translation import tr
 from . import WIDGET_TYPE
 from .options import OF_CUBES, Options
@@ -59,7 +59,7 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
         _kept.append(self)
         self._label, self._tooltip = parameter.description(), parameter.toolTip()
         self._offers = parameter.metadata()["widget_wrapper"]["offers"]
-        self._separator = ";" if self._offers in PARTS else ","
+        self._separator = ";" if self._offers in WORDS_FOR else ","
         # Weakly, or they would outlive their dialog.
         self._siblings: WeakValueDictionary[str, Any] = WeakValueDictionary()
         self._guess = ""
@@ -83,14 +83,14 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
 
     def widgetValue(self) -> Any:
         text = self.line.text().strip()
-        if self._offers in PARTS:
+        if self._offers in WORDS_FOR:
             return self._present() or None
         # A depth may be typed with a decimal comma.
         return (text.replace(",", ".") if self._offers == "depth" else text) or None
 
     def postInitialize(self, wrappers: Any) -> None:
         self._siblings.update({w.parameterDefinition().name(): w for w in wrappers})
-        if self._offers in PARTS:
+        if self._offers in WORDS_FOR:
             if samples := self._siblings.get("INPUT"):
                 samples.widgetValueHasChanged.connect(lambda: self._preselect())
             self._preselect()
@@ -100,11 +100,11 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
         wrapper.widgetValueHasChanged.emit(wrapper)
 
     def _open_picker(self) -> None:
-        several = self._offers in ("variables", *PARTS)
+        several = self._offers in ("variables", *WORDS_FOR)
         picker = Picker(self.line, self._label, several, self._present())
         picker.accepted.connect(lambda: self.line.setText(self._separator.join(picker.chosen())))
         picker.finished.connect(picker.deleteLater)
-        if self._offers in PARTS:
+        if self._offers in WORDS_FOR:
             self._offer_fields(picker)
         elif inputs := self._cube_inputs():
             picker.load(partial(_cube_options, self._offers, inputs))

@@ -1,6 +1,5 @@
 """The reports on regional series and ocean indices."""
 
-import calendar
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -219,7 +218,8 @@ def _name_regions(canvas: Canvas, axes: Axes, regions: Sequence[str]) -> None:
 def _draw_cycle(cycle: np.ndarray, years: Windows, unit: str, canvas: Canvas) -> None:
     axes, first = canvas.subplots(), int(years.first[0, 0])
     axes.plot(cycle[:_MOST_REGIONS].T, marker=".", linewidth=0.8)
-    axes.set_xticks(range(12), [calendar.month_abbr[(first + m - 1) % 12 + 1] for m in range(12)])
+    months = tr("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec").split()
+    axes.set_xticks(range(12), [months[(first + m - 1) % 12] for m in range(12)])
     axes.set_ylabel(unit)
     _name_regions(canvas, axes, years.regions[:_MOST_REGIONS])
 
