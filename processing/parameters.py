@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from qgis.core import (
     Qgis,
     QgsProcessingAlgorithm,
+    QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterBand,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
@@ -30,13 +31,21 @@ SourceType = Qgis.ProcessingSourceType
 
 def with_defaults(algorithm: QgsProcessingAlgorithm, parameters: dict[Any, Any]) -> dict[Any, Any]:
     """Batch rows pass an empty string for an option that is not set."""
-    given = {name: value for name, value in parameters.items() if value not in (None, "", [""])}
+    given = {name: value for name, value in parameters.items() if not _is_empty(value)}
     defaults = {
         definition.name(): definition.defaultValue()
         for definition in algorithm.parameterDefinitions()
         if not definition.isDestination()
     }
     return defaults | given
+
+
+def _is_empty(value: Any) -> bool:
+    if isinstance(value, QgsProcessingOutputLayerDefinition):
+        return (
+            value.sink.propertyType() == Qgis.PropertyType.Static and not value.sink.staticValue()
+        )
+    return value in (None, "", [""])
 
 
 def explained(parameter: Parameter, tooltip: str) -> Parameter:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Literal
 
 import numpy as np
@@ -60,6 +61,10 @@ def discover_all(
     progress: Progress = SILENT,
     executor: Executor | None = None,
 ) -> list[CausalGraph]:
+    if settings.test == "neighbours":
+        # Before the threads, of which all but one would see a failed import as an empty module.
+        import_module(".neighbours", __package__)
+
     def work(series: Series, own: Progress) -> CausalGraph:
         return discover(series, settings, own)
 

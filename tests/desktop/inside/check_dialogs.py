@@ -33,7 +33,7 @@ from shelfsea.tests.desktop.user import (
     wait_for,
     widget_of,
 )
-from shelfsea.tests.support import bands_of
+from shelfsea.tests.support import bands_of, table_of
 from shelfsea.ui.choosers.picker import Picker
 
 
@@ -136,28 +136,43 @@ def test_grain_size_fields_follow_the_layer(key):
     dialog.close()
 
 
-def test_a_batch_picks_from_each_rows_files_and_runs(sea, tmp_path):
-    dialog = BatchAlgorithmDialog(algorithm("regions"), iface.mainWindow())
+def run_batch(key, outputs, fill):
+    """A row for each of two outputs, whose other cells `fill` sets. Gives the layers' names."""
+    dialog = BatchAlgorithmDialog(algorithm(key), iface.mainWindow())
     dialog.show()
     panel, context = dialog.mainWidget(), dialog.processingContext()
     panel.addRow()
-    for row, variable in zip(panel.wrappers, ("salinity", "oxygen"), strict=True):
-        cells = {wrapper.parameterDefinition().name(): wrapper for wrapper in row if wrapper}
-        cells["INPUT"].setParameterValue([str(sea / "ocean.nc")], context)
-        cells["COARSEN"].setParameterValue(3, context)
-        choose(options_of(cells["VARIABLES"].wrappedWidget()), variable)
-    for row, name in enumerate(("salinity", "oxygen"), 1):
-        cell = panel.tblParameters.cellWidget(row, panel.parameter_to_column["OUTPUT"])
-        cell.setValue(str(tmp_path / f"{name}.tif"))
+    for row, (wrappers, output) in enumerate(zip(panel.wrappers, outputs, strict=True)):
+        cells = {wrapper.parameterDefinition().name(): wrapper for wrapper in wrappers if wrapper}
+        fill(output.stem, cells, context)
+        cell = panel.tblParameters.cellWidget(row + 1, panel.parameter_to_column["OUTPUT"])
+        cell.setValue(str(output))
     panel.checkLoadLayersOnCompletion.setChecked(True)
     dialog.runAlgorithm()
     wait_for(lambda: len(QgsProject.instance().mapLayers()) == 2)
-    assert list(bands_of(tmp_path / "oxygen.tif")) == ["oxygen"]
-    assert {layer.name() for layer in QgsProject.instance().mapLayers().values()} == {
-        "Clusters: salinity [salinity]",
-        "Clusters: oxygen [oxygen]",
-    }
     dialog.close()
+    return {layer.name() for layer in QgsProject.instance().mapLayers().values()}
+
+
+def test_a_batch_picks_from_each_rows_files_and_runs(sea, tmp_path):
+    def fill(variable, cells, context):
+        cells["INPUT"].setParameterValue([str(sea / "ocean.nc")], context)
+        cells["COARSEN"].setParameterValue(3, context)
+        choose(options_of(cells["VARIABLES"].wrappedWidget()), variable)
+
+    names = run_batch("regions", [tmp_path / "salinity.tif", tmp_path / "oxygen.tif"], fill)
+    assert names == {"Clusters: salinity [salinity]", "Clusters: oxygen [oxygen]"}
+    assert list(bands_of(tmp_path / "oxygen.tif")) == ["oxygen"]
+
+
+def test_a_model_runs_as_a_batch(sea, tmp_path):
+    def fill(driver, cells, context):
+        cells["INPUT"].setParameterValue(str(sea / "models.csv"), context)
+        cells["FIELDS"].setParameterValue([driver, "bloom"], context)
+
+    names = run_batch("causalstudy", [tmp_path / "mixing.csv", tmp_path / "nutrient.csv"], fill)
+    assert names == {"Dissimilarity [mixing]", "Dissimilarity [nutrient]"}
+    assert len(table_of(tmp_path / "nutrient.csv")) == 10
 
 
 def test_a_step_in_the_modeler_picks_from_its_files(sea):
