@@ -190,6 +190,22 @@ def test_a_step_in_the_modeler_picks_from_its_files(sea):
     dialog.close()
 
 
+@pytest.mark.parametrize(
+    ("key", "step"), [("sedimentmap", "sedimenttrain"), ("regioncausality", "regions")]
+)
+def test_a_step_keeps_the_model_inputs_that_feed_its_choosers(key, step):
+    def inputs_of(child):
+        sources = child.parameterSources().items()
+        return {
+            name: found[0].parameterName() for name, found in sources if found[0].parameterName()
+        }
+
+    model = algorithm(key)
+    dialog = ModelerParametersDialog(algorithm(step), model, step)
+    assert inputs_of(dialog.createAlgorithm()) == inputs_of(model.childAlgorithm(step))
+    dialog.close()
+
+
 def test_a_model_opens_in_the_modeler():
     menu = desktop().models
     menu.aboutToShow.emit()
