@@ -1,6 +1,6 @@
 """Networks, length-scales and regions, beside pyunicorn, pandas, SciPy and scikit-learn."""
 
-import sys
+import io
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from dataclasses import replace
@@ -71,7 +71,7 @@ def our_network(trial: Trial) -> np.ndarray:
 
 
 def pyunicorn_network(trial: Trial) -> np.ndarray:
-    with redirect_stdout(sys.stderr):  # It prints which of its optional packages are missing.
+    with redirect_stdout(io.StringIO()):  # It prints which of its optional packages are missing.
         from pyunicorn.climate import ClimateData, SpearmanClimateNetwork
         from pyunicorn.core import GeoGrid
 
