@@ -27,7 +27,7 @@ _CHUNK = 512
 
 
 @dataclass(frozen=True)
-class Band:
+class PredictorBand:
     """One predictor. A categorical one is read from the nearest cell, and never interpolated."""
 
     name: str
@@ -37,7 +37,7 @@ class Band:
     is_categorical: bool = False
 
 
-def bands_of(source: str, crs: str = "", is_temporary: bool = False) -> list[Band]:
+def bands_of(source: str, crs: str = "", is_temporary: bool = False) -> list[PredictorBand]:
     """A raster's bands as predictors. `crs` overrides the file's.
 
     A temporary file's name means nothing, so its bands go by their descriptions.
@@ -59,7 +59,7 @@ def bands_of(source: str, crs: str = "", is_temporary: bool = False) -> list[Ban
             name = stem if len(descriptions) == 1 else f"{stem}:{label or number}"
         if colour != ColorInterp.alpha:
             is_categorical = colour == ColorInterp.palette or number in tagged
-            bands.append(Band(name, source, number, frame, is_categorical))
+            bands.append(PredictorBand(name, source, number, frame, is_categorical))
     return bands
 
 
@@ -74,7 +74,7 @@ def require_distinct(names: Sequence[str]) -> None:
         )
 
 
-def require_comparable(bands: Sequence[Band], grid: Frame) -> None:
+def require_comparable(bands: Sequence[PredictorBand], grid: Frame) -> None:
     """Rasters without a CRS can be aligned only with each other."""
     unplaced = [band.source for band in bands if not band.frame.crs]
     if unplaced and (grid.crs or len(unplaced) < len(bands)):
@@ -90,17 +90,17 @@ def require_comparable(bands: Sequence[Band], grid: Frame) -> None:
         )
 
 
-def finest(bands: Sequence[Band]) -> Band:
+def finest(bands: Sequence[PredictorBand]) -> PredictorBand:
     """The one with the smallest cells on the ground; among equals, the first by name."""
 
-    def fineness(band: Band) -> tuple[float, str]:
+    def fineness(band: PredictorBand) -> tuple[float, str]:
         middle = np.array([band.frame.rows // 2])
         return float(f"{cell_areas_km2(band.frame, middle)[0]:.4g}"), band.name
 
     return min(bands, key=fineness)
 
 
-def match(names: Sequence[str], bands: Sequence[Band]) -> list[Band]:
+def match(names: Sequence[str], bands: Sequence[PredictorBand]) -> list[PredictorBand]:
     """The band for each of a model's predictors.
 
     `slope` and `terrain:slope` are the same, unless that leaves a doubt. A stack may hold bands
@@ -133,7 +133,11 @@ def _is_alias(first: str, second: str) -> bool:
 
 
 def read_block(
-    bands: Sequence[Band], grid: Frame, rows: slice, columns: slice, progress: Progress = SILENT
+    bands: Sequence[PredictorBand],
+    grid: Frame,
+    rows: slice,
+    columns: slice,
+    progress: Progress = SILENT,
 ) -> np.ndarray:
     """The bands on part of a grid: (bands, rows, columns)."""
     row_numbers, column_numbers = np.mgrid[rows, columns]
@@ -141,7 +145,9 @@ def read_block(
     return read_at(bands, centres, progress).reshape(len(bands), *row_numbers.shape)
 
 
-def read_at(bands: Sequence[Band], places: Places, progress: Progress = SILENT) -> np.ndarray:
+def read_at(
+    bands: Sequence[PredictorBand], places: Places, progress: Progress = SILENT
+) -> np.ndarray:
     """(bands, places), as float32. Training and prediction both read through here.
 
     A place has a value if the cell under it has one. The value is then bilinear among those of
@@ -171,7 +177,7 @@ class _Chunk:
     rows: np.ndarray
     columns: np.ndarray
 
-    def read(self, dataset: rasterio.DatasetReader, band: Band) -> np.ndarray:
+    def read(self, dataset: rasterio.DatasetReader, band: PredictorBand) -> np.ndarray:
         image = read_bands(dataset, [band.number], self.window)[0]
         under = image[self.rows.astype(int), self.columns.astype(int)]
         (top, down), (left, across) = (

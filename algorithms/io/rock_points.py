@@ -10,14 +10,14 @@ from ..grids.frame import Frame
 from ..progress import SILENT, Progress
 from ..sediment.places import Places
 from ..translation import tr
-from .predictors import Band, read_at
+from .predictors import PredictorBand, read_at
 
 _LEAST_ROCK_CELLS = 5
 
 
 def predictors_at_rock(
     points: np.ndarray,
-    bands: Sequence[Band],
+    bands: Sequence[PredictorBand],
     grid: Frame,
     table_name: str,
     progress: Progress = SILENT,

@@ -19,7 +19,7 @@ from ..progress import SILENT, Progress
 from ..sediment.mapping import Mapper, Product
 from ..sediment.overview import MapOverview
 from ..translation import tr
-from .predictors import CATEGORICAL_TAG, Band, read_block, require_comparable
+from .predictors import CATEGORICAL_TAG, PredictorBand, read_block, require_comparable
 from .rasters import raster_writer
 
 # Whole tiles of the GeoTIFFs, each of which is then written once.
@@ -31,7 +31,7 @@ class RockMask:
     """Known rock on `grid`: where a band is not 0, or inside polygons in the grid's CRS."""
 
     grid: Frame
-    bands: Sequence[Band] = ()
+    bands: Sequence[PredictorBand] = ()
     polygons: Sequence[shapely.Geometry] = ()
 
     def __post_init__(self) -> None:
@@ -55,7 +55,7 @@ class RockMask:
 
 def write_maps(
     mapper: Mapper,
-    bands: Sequence[Band],
+    bands: Sequence[PredictorBand],
     grid: Frame,
     paths: Mapping[Product, Path],
     rock: RockMask | None = None,
@@ -122,7 +122,7 @@ def write_maps(
 
 
 def write_stack(
-    path: Path, bands: Sequence[Band], grid: Frame, progress: Progress = SILENT
+    path: Path, bands: Sequence[PredictorBand], grid: Frame, progress: Progress = SILENT
 ) -> np.ndarray:
     """Align `bands` to `grid` in one file. Gives an overview of the first, for its style."""
     first = Overview(grid)

@@ -13,7 +13,7 @@ from ..parameters import SourceType, layers
 
 if TYPE_CHECKING:
     from ...algorithms.grids.frame import Frame
-    from ...algorithms.io.predictors import Band
+    from ...algorithms.io.predictors import PredictorBand
     from ..run import Run
 
 MODULES = ("numba", "rasterio", "pyproj", "shapely")
@@ -24,7 +24,7 @@ def predictors_parameter(tooltip: str, optional: bool) -> QgsProcessingParameter
     return layers("PREDICTORS", tr("Predictor rasters"), tooltip, SourceType.Raster, optional)
 
 
-def read_bands(run: "Run", name: str) -> "list[Band]":
+def read_bands(run: "Run", name: str) -> "list[PredictorBand]":
     """Every band of a parameter's rasters, in order of name."""
     from ...algorithms.io.predictors import bands_of
 
@@ -39,7 +39,7 @@ def read_bands(run: "Run", name: str) -> "list[Band]":
     return sorted(bands, key=lambda band: band.name)
 
 
-def choose_grid(run: "Run", bands: "list[Band]", stored: "Frame | None" = None) -> "Frame":
+def choose_grid(run: "Run", bands: "list[PredictorBand]", stored: "Frame | None" = None) -> "Frame":
     """GRID's; or else the one stored in a model; or else the finest predictor's."""
     from ...algorithms.io.predictors import finest, require_comparable
 

@@ -10,7 +10,14 @@ from rasterio.warp import Resampling, reproject
 
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.grids.frame import Frame
-from shelfsea.algorithms.io.predictors import Band, bands_of, finest, match, read_at, read_block
+from shelfsea.algorithms.io.predictors import (
+    PredictorBand,
+    bands_of,
+    finest,
+    match,
+    read_at,
+    read_block,
+)
 from shelfsea.algorithms.sediment.places import Places, cell_areas_km2
 from shelfsea.algorithms.sediment.splits import random_folds, spatial_blocks
 from shelfsea.algorithms.sediment.survey import join_repeats
@@ -74,7 +81,10 @@ def test_names(save):
 
 def test_matching_is_by_name_and_never_guesses():
     def matched(names, *given):
-        return [b.name for b in match(names, [Band(n, n.split(":")[0], 1, None) for n in given])]
+        return [
+            b.name
+            for b in match(names, [PredictorBand(n, n.split(":")[0], 1, None) for n in given])
+        ]
 
     assert matched(["a", "slope"], "t:vrm", "t:slope", "a") == ["a", "t:slope"]
     for names, given_names, words in (
@@ -92,7 +102,9 @@ def test_the_finest_grid_is_judged_on_the_ground():
     degrees = Frame(Affine(0.01, 0, 0, 0, -0.01, 60.05), "EPSG:4326", 10, 10)
     metres = Frame(Affine(500, 0, 5e5, 0, -500, 6e6), "EPSG:32631", 10, 10)
     assert cell_areas_km2(degrees, np.array([5]))[0] == pytest.approx(1.112**2 / 2, rel=1e-3)
-    assert finest([Band("a", "", 1, degrees), Band("b", "", 1, metres)]).name == "b"
+    assert (
+        finest([PredictorBand("a", "", 1, degrees), PredictorBand("b", "", 1, metres)]).name == "b"
+    )
 
 
 @given(st.integers(0, 1000), st.integers(60, 300))

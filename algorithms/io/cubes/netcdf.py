@@ -4,10 +4,12 @@ from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
 import xarray as xr
+from xarray.backends import H5NetCDFStore, ScipyDataStore
 
 from ...errors import InputError
 from ...translation import tr
@@ -28,7 +30,11 @@ def scan_netcdf(
 ) -> dict[str, Piece | NotACube | None]:
     """Every variable by name: its piece, why it has none, or None if it is not among `wanted`."""
     found: dict[str, Piece | NotACube | None] = {}
-    with _open(path) as dataset:
+    with _open(path) as store:
+        # xarray takes 2 ms over each variable that it opens: hours, for years of daily files.
+        if wanted:
+            found |= {name: None for name in _fields(store) if name.lower() not in wanted}
+        dataset = _dataset_of(store, [name for name in store.ds.variables if name not in found])
         # Variables on the same axes, often dozens, differ only in name and attributes.
         axes_of: dict[tuple[object, ...], tuple] = {}
         helpers = _helper_names(dataset)
@@ -104,8 +110,8 @@ def _valid_range(variable: xr.Variable) -> tuple[float, float] | None:
 def _reader(
     path: str, name: str, order: Dimensions, limits: tuple[float, float] | None
 ) -> Iterator[ReadBox]:
-    with _open(path) as dataset:
-        variable = dataset.variables[name]
+    with _open(path) as store:
+        variable = _dataset_of(store, [name]).variables[name]
 
         def read(steps: slice, levels: slice, box: tuple[slice, ...]) -> np.ndarray:
             chosen: dict[Hashable, slice | int] = dict.fromkeys(variable.dims, 0)
@@ -122,7 +128,7 @@ def _reader(
 
 
 @contextmanager
-def _open(path: str) -> Iterator[xr.Dataset]:
+def _open(path: str) -> Iterator[Any]:
     with Path(path).open("rb") as file:
         if file.read(len(_CDF_5)) == _CDF_5:
             raise InputError(
@@ -133,8 +139,8 @@ def _open(path: str) -> Iterator[xr.Dataset]:
                 )
             )
     try:
-        with _open_dataset(path) as dataset:
-            yield dataset
+        with _open_store(path) as store:
+            yield store
     except InputError:
         raise
     except (OSError, RuntimeError, ValueError, TypeError, LookupError) as error:
@@ -148,16 +154,30 @@ def _open(path: str) -> Iterator[xr.Dataset]:
         ) from error
 
 
-def _open_dataset(path: str) -> xr.Dataset:
+def _fields(store: Any) -> list[str]:
+    """The variables that have too many dimensions to be the axes of others."""
+    return [
+        name
+        for name, stored in store.ds.variables.items()
+        # SciPy keeps the array in `data`.
+        if getattr(stored, "data", stored).ndim > 2 and name not in store.ds.dimensions
+    ]
+
+
+def _dataset_of(store: Any, names: list[str]) -> xr.Dataset:
+    """These variables, unpacked as they are read. Times stay numbers."""
+    variables = {name: store.open_store_variable(name, store.ds.variables[name]) for name in names}
+    stored = xr.Dataset(variables, attrs=store.get_attrs())
+    return xr.decode_cf(stored, decode_times=False, decode_timedelta=False, decode_coords=False)
+
+
+def _open_store(path: str) -> ScipyDataStore | H5NetCDFStore:
     """Never with the netCDF4 package, which fails while QGIS's canvas reads a NetCDF file."""
-    opened = partial(
-        xr.open_dataset, path, decode_times=False, decode_timedelta=False, decode_coords=False
-    )
     if not h5py.is_hdf5(path):
-        return opened(engine="scipy")
+        return ScipyDataStore(path)
     try:
-        return opened(engine="h5netcdf")
+        return H5NetCDFStore.open(path, phony_dims="sort")
     except BlockingIOError:
         # QGIS locks a file that it has only looked at, which stops an h5py with its own HDF5. This
         # cannot come first: one that shares QGIS's HDF5 must open the file just as QGIS did.
-        return opened(engine="h5netcdf", driver_kwds={"locking": False})
+        return H5NetCDFStore.open(path, phony_dims="sort", driver_kwds={"locking": False})
