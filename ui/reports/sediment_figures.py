@@ -19,7 +19,7 @@ from ...algorithms.translation import tr
 from .sediment_words import part_titles, ratio_titles
 from .ternary import draw_ternary, ternary_xy
 
-_LABEL_LETTERS = 18
+_LABEL_LETTERS = 13
 MOST_PREDICTORS = 25
 
 _MOST_POINTS = 1000
