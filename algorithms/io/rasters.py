@@ -84,11 +84,13 @@ def require_place_on_earth(path: str, crs: str) -> None:
         )
 
 
-def values_at(path: str, crs: str, lon: np.ndarray, lat: np.ndarray, band: int = 1) -> np.ndarray:
-    """A band at places given in degrees; NaN off the raster."""
+def values_at(
+    path: str, crs: str, lon: np.ndarray, lat: np.ndarray, bands: Sequence[int] = (1,)
+) -> np.ndarray:
+    """(bands, places) at places given in degrees; NaN off the raster."""
     require_place_on_earth(path, crs)
     x, y = Transformer.from_crs(LON_LAT, crs, always_xy=True).transform(lon, lat)
-    values = np.full(len(lon), np.nan, np.float32)
+    values = np.full((len(bands), len(lon)), np.nan, np.float32)
     with open_raster(path) as dataset, np.errstate(invalid="ignore"):
         if CRS(crs).is_geographic:
             x = dataset.bounds.left + (x - dataset.bounds.left) % 360
@@ -100,8 +102,8 @@ def values_at(path: str, crs: str, lon: np.ndarray, lat: np.ndarray, band: int =
         for number in np.unique(tile[inside]):
             rows, columns = row[tile == number].astype(int), column[tile == number].astype(int)
             window = Window.from_slices(*((i.min(), i.max() + 1) for i in (rows, columns)))
-            block = read_bands(dataset, [band], window)[0]
-            values[tile == number] = block[rows - rows.min(), columns - columns.min()]
+            block = read_bands(dataset, bands, window)
+            values[:, tile == number] = block[:, rows - rows.min(), columns - columns.min()]
     return values
 
 

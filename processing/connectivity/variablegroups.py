@@ -128,6 +128,6 @@ def _shelf_cells(run: "Run", source: AnomalyInput) -> "np.ndarray | None":
     if not run.rasters("BATHYMETRY"):
         return None
     (layer,) = run.rasters("BATHYMETRY")
-    heights = values_at(layer.source, layer.crs, source.grid.lon, source.grid.lat)
+    (heights,) = values_at(layer.source, layer.crs, source.grid.lon, source.grid.lat)
     # Only sea cells are sampled, so the size of a value is its depth under either sign.
     return np.flatnonzero(np.abs(heights) < run.number("SHELF_DEPTH"))

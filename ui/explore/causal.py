@@ -1,5 +1,6 @@
 """A region of a causal result: its own graph, or its place in the graph between the regions."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -63,5 +64,5 @@ def _answer(recipe: Recipe, crs: str, lon: float, lat: float, progress: Progress
     caption = "\n".join([heading, *(lines or [tr("None was found.")])])
     columns = min(2, len(graphs))
     draw = partial(draw_graphs, graphs, all_variables(graphs), columns)
-    figure = Figure("", draw, 2.9 * -(-len(graphs) // columns) + 0.6, 3.5 * columns)
+    figure = Figure("", draw, 2.9 * math.ceil(len(graphs) / columns) + 0.6, 3.5 * columns)
     return Answer(caption, png(figure, 130), [regions[region].boundary], crs)

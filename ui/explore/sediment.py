@@ -17,7 +17,7 @@ from . import Answer, Question
 def question(layer: Any, recipe: Recipe, place: QgsPointXY) -> Question | None:
     if recipe.algorithm != SedimentPredict.key:
         return None
-    shows_folk = [Path(layer.source())] == [*map(Path, recipe.files.get("OUTPUT_FOLK", ()))]
+    shows_folk = Path(layer.source()) in map(Path, recipe.files.get("OUTPUT_FOLK", ()))
     return partial(_answer, recipe, shows_folk, layer.crs().toWkt(), place.x(), place.y())
 
 
@@ -61,8 +61,6 @@ def _bands_at(recipe: Recipe, crs: str, lon: float, lat: float, output: str) -> 
     if output != "OUTPUT" and not Path(path).is_file():
         return {}
     with open_raster(path) as dataset:
-        names = dataset.descriptions
-    return {
-        name: values_at(path, crs, np.array([lon]), np.array([lat]), band)[0]
-        for band, name in enumerate(names, 1)
-    }
+        names, bands = dataset.descriptions, dataset.indexes
+    values = values_at(path, crs, np.array([lon]), np.array([lat]), bands)
+    return dict(zip(names, values[:, 0], strict=True))

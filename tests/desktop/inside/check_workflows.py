@@ -31,7 +31,7 @@ def middle_of(layer, east=0.475, south=0.52):
 
 
 def value_at(layer, place, band=1):
-    return values_at(layer.source(), "EPSG:4326", *np.array(place)[:, None], band)[0]
+    return values_at(layer.source(), "EPSG:4326", *np.array(place)[:, None], [band]).item()
 
 
 @pytest.mark.parametrize(
