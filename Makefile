@@ -37,7 +37,7 @@ bench-wide: ## Time every algorithm at two sizes, in each way of running it; ROW
 lint:
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
-	$(RUN) bandit --quiet --recursive plugin.py algorithms dependencies processing ui
+	$(RUN) bandit --quiet --recursive plugin.py algorithms api dependencies processing reports ui
 	$(RUN) bash -c 'cd "$$QGIS_PLUGINPATH" && mypy --config-file shelfsea/pyproject.toml -p shelfsea'
 
 messages: ## Gather the translatable strings into i18n/, and compile the translations

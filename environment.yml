@@ -16,6 +16,9 @@ dependencies:
   - rasterio>=1.4,<2
   - pyproj>=3.6,<4
   - shapely>=2,<3
+  - geopandas-base>=1,<2
+  - pyogrio>=0.8,<1
+  - charset-normalizer>=3,<4
   - scikit-learn>=1.4,<2
   - joblib>=1.3,<2
   - threadpoolctl>=3.2,<4

@@ -43,7 +43,7 @@ class ExampleData(Algorithm):
 
     def execute(self, run: "Run") -> None:
         from ..algorithms.io.example import write_example
-        from ..ui.palettes import DEEP_TO_SHALLOW
+        from ..reports.palettes import DEEP_TO_SHALLOW
         from ..ui.styles.rasters import Ramp
         from ..ui.styles.vectors import Plain
 

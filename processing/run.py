@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import shapely
 
-    from ..ui.reports.layout import Report
+    from ..reports.layout import Report
     from .algorithm import Algorithm
 
 Option = TypeVar("Option")
@@ -182,7 +182,7 @@ class Run:
 
     def write_report(self, report: "Report") -> None:
         """Write OUTPUT_REPORT, adding the settings and all that the log was told."""
-        from ..ui.reports.layout import render
+        from ..reports.layout import render
 
         page = render(report, self.settings(), self._choices, self._left_out, self.progress)
         self.outputs.path("OUTPUT_REPORT").write_text(page, encoding="utf-8")

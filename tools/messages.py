@@ -14,7 +14,8 @@ from babel.messages.pofile import generate_po, read_po
 
 ROOT = Path(__file__).resolve().parents[1]
 TEMPLATE = ROOT / "i18n" / "shelfsea.pot"
-_SOURCES = ("*.py", "algorithms/**/*.py", "processing/**/*.py", "ui/**/*.py")
+_LAYERS = ("algorithms", "api", "processing", "reports", "ui")
+_SOURCES = ("*.py", *(f"{layer}/**/*.py" for layer in _LAYERS))
 
 # Babel's own header has the time of the run, and stand-ins for people and addresses.
 _HEADER = r"""{comment}

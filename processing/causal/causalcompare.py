@@ -116,7 +116,7 @@ class CausalCompare(Algorithm):
                 table = pd.concat(map(make_table, runs), ignore_index=True)
                 run.outputs.table(name, table, self.parameterDefinition(name).description())
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.causalcompare import comparison_report
+            from ...reports.causalcompare import comparison_report
 
             run.write_report(comparison_report(runs, [ranking(found) for found in runs], measure))
 

@@ -126,7 +126,7 @@ class CausalDiscovery(Algorithm):
             paths = indirect_paths(graphs, run.integer("PATH_LINKS"), writing)
             run.outputs.table("OUTPUT_PATHS", paths, tr("Indirect paths"))
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.causaldiscovery import discovery_report
+            from ...reports.causaldiscovery import discovery_report
 
             run.write_report(discovery_report(groups, graphs, links, paths, settings))
 

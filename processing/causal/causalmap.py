@@ -62,7 +62,7 @@ class CausalMap(Algorithm):
         writing.update(0)
         _write_maps(run, source, found)
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.causalmap import map_report
+            from ...reports.causalmap import map_report
 
             run.write_report(map_report(source.grid, source.cells, found, source.settings))
 
@@ -71,7 +71,7 @@ def _write_maps(run: "Run", source: cell_input.CellInput, found: "DriverMap") ->
     import numpy as np
 
     from ...algorithms.io.rasters import write_raster
-    from ...ui.palettes import BLUE_TO_RED, VIRIDIS
+    from ...reports.palettes import BLUE_TO_RED, VIRIDIS
     from ...ui.styles.rasters import Classes, Ramp
 
     grid, target = source.grid, found.variables[-1]

@@ -67,6 +67,6 @@ class CausalSkill(Algorithm):
         table = skill(counts, steps, repeats, causes, settings, run.progress, run.executor)
         run.outputs.table("OUTPUT", table, tr("Skill of causal discovery"))
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.causalskill import skill_report
+            from ...reports.causalskill import skill_report
 
             run.write_report(skill_report(table))

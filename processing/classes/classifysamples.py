@@ -85,6 +85,6 @@ class ClassifySamples(Algorithm):
         used = int(samples.is_usable.sum())
         run.outputs.values.update(CLASSIFIED=used, LEFT_OUT=len(table) - used)
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.classes import samples_report
+            from ...reports.classes import samples_report
 
             run.write_report(samples_report(samples, classes["class_code"], scheme, trace_percent))

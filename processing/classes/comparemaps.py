@@ -85,7 +85,7 @@ class CompareMaps(Algorithm):
             run.outputs.values[name.upper()] = None if isnan(score) else score
         run.outputs.values["CELLS"] = result.confusion.total
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.comparemaps import comparison_report
+            from ...reports.comparemaps import comparison_report
 
             run.write_report(comparison_report(result, views))
 

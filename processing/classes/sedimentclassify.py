@@ -66,7 +66,7 @@ class SedimentClassify(Algorithm):
                 )
         run.outputs.table("OUTPUT_TABLE", result.table, tr("Areas of the sediment classes"))
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.classes import class_map_report
+            from ...reports.classes import class_map_report
 
             run.write_report(class_map_report(result, legend, scheme, trace_percent))
 

@@ -41,7 +41,7 @@ class Anomalies(Algorithm):
     def execute(self, run: "Run") -> None:
         from ...algorithms.anomalies import describe
         from ...algorithms.io.cubes.writer import CubeWriter
-        from ...ui.reports.anomalies import Example, anomalies_report
+        from ...reports.anomalies import Example, anomalies_report
         from ...ui.styles.rasters import Ramp
 
         opening, working = run.progress.split(1, 19)

@@ -50,7 +50,7 @@ class CorrelationMap(Algorithm):
         from ...algorithms.grids.frame import LON_LAT
         from ...algorithms.io.rasters import write_raster
         from ...algorithms.networks.neighbourhood import neighbourhood
-        from ...ui.palettes import BLUE_TO_RED
+        from ...reports.palettes import BLUE_TO_RED
         from ...ui.styles.rasters import Ramp
         from ...ui.styles.vectors import Plain
 
@@ -89,6 +89,6 @@ class CorrelationMap(Algorithm):
         path = run.outputs.raster("OUTPUT", title, Ramp(-1, 1, BLUE_TO_RED))
         write_raster(path, grid.view.frame, {r.name: grid.to_map(r.correlation) for r in results})
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.correlationmap import correlation_report
+            from ...reports.correlationmap import correlation_report
 
             run.write_report(correlation_report(grid, results))

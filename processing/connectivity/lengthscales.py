@@ -68,7 +68,7 @@ class LengthScales(Algorithm):
         table = pd.DataFrame([row for result in results for row in result.summaries()])
         run.outputs.table("OUTPUT_TABLE", table, tr("Length-scales by variable"))
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.lengthscales import length_report
+            from ...reports.lengthscales import length_report
 
             run.write_report(length_report(source.grid, results, table))
 

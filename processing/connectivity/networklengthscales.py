@@ -100,7 +100,7 @@ class NetworkLengthScales(Algorithm):
         run.outputs.table("OUTPUT_TABLE", pattern.by_variable(), tr("Network lengths by variable"))
         run.outputs.table("OUTPUT_PAIRS", pattern.by_pair(), tr("Similarity of length maps"))
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.networklengthscales import pattern_report
+            from ...reports.networklengthscales import pattern_report
 
             run.write_report(pattern_report(pattern))
 

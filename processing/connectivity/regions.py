@@ -98,7 +98,7 @@ class Regions(Algorithm):
         _write_polygons(run, result)
         _write_rasters(run, result)
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.regions import regions_report
+            from ...reports.regions import regions_report
 
             run.write_report(regions_report(result))
 
@@ -146,7 +146,7 @@ def _write_rasters(run: "Run", result: "Regionalisation") -> None:
     import numpy as np
 
     from ...algorithms.io.rasters import write_raster
-    from ...ui.palettes import MAGMA_REVERSED
+    from ...reports.palettes import MAGMA_REVERSED
     from ...ui.styles.rasters import Classes, Ramp
 
     grid = result.grid

@@ -91,7 +91,7 @@ class VariableGroups(Algorithm):
         if run.outputs.wants("OUTPUT_GRAPHML"):
             write_graphml(run.outputs.path("OUTPUT_GRAPHML"), couplings.graph(groups))
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.variablegroups import groups_report
+            from ...reports.variablegroups import groups_report
 
             run.write_report(groups_report(couplings, groups))
 

@@ -98,6 +98,6 @@ class BloomTiming(Algorithm):
             path = run.outputs.raster("OUTPUT_MAP", title, Ramp.over(bands[START]))
             write_raster(path, picture.frame, bands)
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.indices import bloom_report
+            from ...reports.indices import bloom_report
 
             run.write_report(bloom_report(blooms, years, cube, picture))

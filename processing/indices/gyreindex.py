@@ -120,7 +120,7 @@ class GyreIndex(Algorithm):
             why_gaps += " " + tr("Check the sign of the stream function, and REVERSE.")
         output.write(series, self.title, why_gaps)
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.indices import gyre_report
+            from ...reports.indices import gyre_report
 
             run.write_report(gyre_report(series, threshold, picture, index.mean_map, inside))
 
@@ -170,8 +170,8 @@ def _write_maps(
     import pandas as pd
 
     from ...algorithms.io.rasters import write_raster
-    from ...ui.palettes import BLUE_TO_RED
-    from ...ui.reports.indices import about_zero
+    from ...reports.indices import about_zero
+    from ...reports.palettes import BLUE_TO_RED
     from ...ui.styles.rasters import Ramp
     from ...ui.styles.vectors import Plain
 

@@ -76,7 +76,7 @@ class NaoIndex(Algorithm):
         from ...algorithms.indices import nao
         from ...algorithms.indices.picture import Picture
         from ...algorithms.indices.variables import PRESSURE
-        from ...ui.palettes import BLUE_TO_RED
+        from ...reports.palettes import BLUE_TO_RED
         from ...ui.styles.vectors import Categories
 
         opening, marking, averaging, _ = run.progress.split(1, 10, 8, 1)
@@ -103,7 +103,7 @@ class NaoIndex(Algorithm):
             )
         output.write(series, self.title)
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.indices import nao_report
+            from ...reports.indices import nao_report
 
             run.write_report(nao_report(series, cube, picture, poles))
 

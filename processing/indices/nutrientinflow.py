@@ -91,7 +91,7 @@ class NutrientInflow(Algorithm):
         series = period.table(name, inflow.values)
         output.write(series, tr("Inflow of {name}", name=nutrient.name))
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.indices import inflow_report
+            from ...reports.indices import inflow_report
 
             run.write_report(inflow_report(series, nutrient, inflow, is_net))
 

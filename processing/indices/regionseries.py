@@ -93,6 +93,6 @@ class RegionSeries(Algorithm):
         as_columns = run.choice("LAYOUT", _LAYOUTS) == "columns" and "region" in series
         output.write(regions_as_columns(series) if as_columns else series, self.title)
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.indices import means_report
+            from ...reports.indices import means_report
 
             run.write_report(means_report(self.title, series, means))

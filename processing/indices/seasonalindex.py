@@ -73,7 +73,7 @@ class SeasonalIndex(Algorithm):
         title = tr("Seasonal index: {name}", name=name)
         output.write(series, title)
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.indices import means_report
+            from ...reports.indices import means_report
 
             means = {name: (cube, Picture(cube.grid, regions.cells), index.mean_map)}
             run.write_report(means_report(title, series, means))

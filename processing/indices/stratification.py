@@ -86,7 +86,7 @@ class Stratification(Algorithm):
             path = run.outputs.raster("OUTPUT_MAP", title, Ramp.over(image, unit=_UNIT))
             write_raster(path, picture.frame, {name: image}, _UNIT)
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.indices import stratification_report
+            from ...reports.indices import stratification_report
 
             run.write_report(stratification_report(series, depth_m, picture, index.mean_map))
 

@@ -135,7 +135,7 @@ class SedimentPredict(Algorithm):
             run.progress.warn(tr("There is no map of rock: the model was not trained on any."))
         products = set(outputs)
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.sediment_maps import PRODUCTS_SHOWN
+            from ...reports.sediment_maps import PRODUCTS_SHOWN
 
             products |= PRODUCTS_SHOWN
         mapper = Mapper(
@@ -158,7 +158,7 @@ class SedimentPredict(Algorithm):
             if product in outputs:
                 run.outputs.raster(outputs[product], title, style)
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.sediment_maps import map_report
+            from ...reports.sediment_maps import map_report
 
             run.write_report(map_report(overview))
 

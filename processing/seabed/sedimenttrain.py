@@ -102,7 +102,7 @@ class SedimentTrain(Algorithm):
         _write_points(run, samples, training, validations)
         if wants_report:
             from ...algorithms.sediment.dependence import leading_dependences
-            from ...ui.reports.sediment_training import training_report
+            from ...reports.sediment_training import training_report
 
             curves = leading_dependences(model, importance.overall, exploring, run.executor)
             run.write_report(training_report(training, importance, validations, metrics, curves))

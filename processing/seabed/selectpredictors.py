@@ -79,7 +79,7 @@ class SelectPredictors(Algorithm):
         if run.outputs.wants("OUTPUT_STACK"):
             _write_stack(run, samples, kept, writing)
         if run.outputs.wants("OUTPUT_REPORT"):
-            from ...ui.reports.sediment_selection import selection_report
+            from ...reports.sediment_selection import selection_report
 
             run.write_report(selection_report(training, tested, thinned, table))
 

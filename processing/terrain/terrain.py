@@ -127,7 +127,7 @@ def _read_measures(run: "Run") -> "Measures":
 
 
 def _style(name: str, unit: str, image: "np.ndarray") -> "Ramp":
-    from ...ui.palettes import MAGMA_REVERSED
+    from ...reports.palettes import MAGMA_REVERSED
     from ...ui.styles.rasters import Ramp
 
     if name.startswith(_SIGNED):

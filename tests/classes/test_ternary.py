@@ -4,7 +4,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from shelfsea.algorithms.sediment.schemes import SCHEMES
-from shelfsea.ui.reports.ternary import draw_ternary
+from shelfsea.reports.ternary import draw_ternary
 
 
 @pytest.mark.parametrize("trace", [0, 1, 5])

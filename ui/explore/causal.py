@@ -30,8 +30,8 @@ def _answer(recipe: Recipe, crs: str, lon: float, lat: float, progress: Progress
     from ...algorithms.causal.graph import DIRECTED, all_variables
     from ...algorithms.causal.regions import region_of
     from ...algorithms.io.links import read_links
-    from ..reports.causaldiscovery import draw_graphs
-    from ..reports.layout import Figure, png
+    from ...reports.causaldiscovery import draw_graphs
+    from ...reports.layout import Figure, png
 
     regions = {name: shapely.from_wkt(wkt) for name, wkt in recipe.values["regions"].items()}
     x, y = Transformer.from_crs("EPSG:4326", crs or "EPSG:4326", always_xy=True).transform(lon, lat)

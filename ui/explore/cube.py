@@ -56,8 +56,8 @@ class CubeExplorer:
         progress: Progress,
     ) -> Answer:
         from ...algorithms.networks.neighbourhood import neighbourhood
-        from ..reports.correlationmap import draw_neighbourhood
-        from ..reports.layout import Figure, png
+        from ...reports.correlationmap import draw_neighbourhood
+        from ...reports.layout import Figure, png
 
         paths = [*recipe.files["INPUT"], *recipe.files["LAYERS"]]
         stamps = [Path(path).stat().st_mtime_ns for path in paths]

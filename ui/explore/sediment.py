@@ -29,8 +29,8 @@ def _answer(
 
     from ...algorithms.sediment.samples import PARTS
     from ...algorithms.sediment.schemes import EUNIS, SCHEMES
-    from ..reports.layout import Figure, png
-    from ..reports.sediment_cell import describe_cell, draw_cell
+    from ...reports.layout import Figure, png
+    from ...reports.sediment_cell import describe_cell, draw_cell
 
     read = partial(_bands_at, recipe, crs, lon, lat)
     percent = np.array(list(read("OUTPUT").values()))

@@ -16,7 +16,7 @@ from qgis.core import (
 )
 
 from ...algorithms.translation import tr
-from ..palettes import BLUE_TO_RED
+from ...reports.palettes import BLUE_TO_RED
 from .vectors import label_with
 
 _WIDTH_MM = '0.3 + 2 * abs("strength")'

@@ -18,7 +18,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ...algorithms.legend import MapClass
-from ..palettes import BLUE_TO_RED, VIRIDIS, Palette, stretch
+from ...reports.palettes import BLUE_TO_RED, VIRIDIS, Palette, stretch
 
 _FOLLOWS_BAND = "shelfsea/palette"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...algorithms.sediment.mapping import Product
 from ...algorithms.sediment.overview import MapOverview
 from ...algorithms.translation import tr
-from ..palettes import MAGMA_REVERSED, VIRIDIS
+from ...reports.palettes import MAGMA_REVERSED, VIRIDIS
 from . import Style
 from .rasters import Classes, Ramp
 

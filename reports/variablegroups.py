@@ -9,13 +9,13 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
 from scipy.cluster.hierarchy import dendrogram
 
-from ...algorithms.legend import distinct_colour
-from ...algorithms.networks.couplings import Couplings
-from ...algorithms.translation import tr
-from ..palettes import MAGMA_REVERSED, VIRIDIS
+from ..algorithms.legend import distinct_colour
+from ..algorithms.networks.couplings import Couplings
+from ..algorithms.translation import tr
 from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
 from .matrices import draw_matrix, matrix_height
+from .palettes import MAGMA_REVERSED, VIRIDIS
 
 _SHOWN_PAIRS = 30
 

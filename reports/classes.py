@@ -7,11 +7,11 @@ import pandas as pd
 from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
 
-from ...algorithms.legend import MapClass
-from ...algorithms.sediment.classifying import ClassMap
-from ...algorithms.sediment.samples import Compositions, count_reasons
-from ...algorithms.sediment.schemes import Scheme
-from ...algorithms.translation import tr
+from ..algorithms.legend import MapClass
+from ..algorithms.sediment.classifying import ClassMap
+from ..algorithms.sediment.samples import Compositions, count_reasons
+from ..algorithms.sediment.schemes import Scheme
+from ..algorithms.translation import tr
 from .citations import STEPHENS_DIESING
 from .layout import Figure, Report, Section, Table
 from .maps import draw_classes, panels_height

@@ -1,7 +1,7 @@
 """The names that the sediment reports share."""
 
-from ...algorithms.sediment.logratios import LogRatios
-from ...algorithms.translation import tr
+from ..algorithms.sediment.logratios import LogRatios
+from ..algorithms.translation import tr
 
 
 def part_titles() -> dict[str, str]:

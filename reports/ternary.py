@@ -10,8 +10,8 @@ from matplotlib.patches import Patch, Polygon
 from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
-from ...algorithms.sediment.schemes import DEFAULT_TRACE_PERCENT, Scheme, SedimentClass
-from ...algorithms.translation import tr
+from ..algorithms.sediment.schemes import DEFAULT_TRACE_PERCENT, Scheme, SedimentClass
+from ..algorithms.translation import tr
 from .layout import Figure
 
 _HEIGHT = np.sqrt(3) / 2

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
-from ...algorithms.grids.grid import Grid
-from ...algorithms.legend import MapClass
-from ...algorithms.networks.circles import LengthScales
-from ...algorithms.translation import tr
-from ..palettes import stretch
+from ..algorithms.grids.grid import Grid
+from ..algorithms.legend import MapClass
+from ..algorithms.networks.circles import LengthScales
+from ..algorithms.translation import tr
 from . import maps
 from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
+from .palettes import stretch
 
 _MOST_MAPS = 6
 

@@ -5,11 +5,11 @@ from functools import partial
 
 import pandas as pd
 
-from ...algorithms.sediment.dependence import Dependence
-from ...algorithms.sediment.model import Importance, Training
-from ...algorithms.sediment.schemes import EUNIS
-from ...algorithms.sediment.validation import Validation
-from ...algorithms.translation import tr
+from ..algorithms.sediment.dependence import Dependence
+from ..algorithms.sediment.model import Importance, Training
+from ..algorithms.sediment.schemes import EUNIS
+from ..algorithms.sediment.validation import Validation
+from ..algorithms.translation import tr
 from . import sediment_figures as figures
 from .citations import STEPHENS_DIESING
 from .layout import Figure, Report, Section, Table

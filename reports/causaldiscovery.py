@@ -12,11 +12,11 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure as Canvas
 
-from ...algorithms.causal.arcs import link_arcs
-from ...algorithms.causal.discovery import Settings
-from ...algorithms.causal.graph import CONFLICTING, DIRECTED, CausalGraph, all_variables
-from ...algorithms.causal.series import Series
-from ...algorithms.translation import tr
+from ..algorithms.causal.arcs import link_arcs
+from ..algorithms.causal.discovery import Settings
+from ..algorithms.causal.graph import CONFLICTING, DIRECTED, CausalGraph, all_variables
+from ..algorithms.causal.series import Series
+from ..algorithms.translation import tr
 from .causal_figures import STRENGTH_COLOURS, shortened
 from .citations import BENARD
 from .layout import Figure, Report, Section, Table

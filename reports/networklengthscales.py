@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 
-from ...algorithms.networks.pattern import Pattern
-from ...algorithms.translation import tr
-from ..palettes import BLUE_TO_RED, MAGMA_REVERSED, stretch
+from ..algorithms.networks.pattern import Pattern
+from ..algorithms.translation import tr
 from . import maps
 from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
 from .matrices import draw_matrix, matrix_height
+from .palettes import BLUE_TO_RED, MAGMA_REVERSED, stretch
 
 
 def pattern_report(pattern: Pattern) -> Report:

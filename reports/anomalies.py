@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 
-from ...algorithms.seamatrix import SeaMatrix
-from ...algorithms.timeaxis import TimeAxis
-from ...algorithms.translation import tr
+from ..algorithms.seamatrix import SeaMatrix
+from ..algorithms.timeaxis import TimeAxis
+from ..algorithms.translation import tr
 from .citations import HIGGS
 from .layout import Figure, Report, Section
 

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 from matplotlib.figure import Figure as Canvas
 
-from ...algorithms.sediment.schemes import Scheme, SedimentClass
-from ...algorithms.translation import tr
+from ..algorithms.sediment.schemes import Scheme, SedimentClass
+from ..algorithms.translation import tr
 from .ternary import draw_ternary, ternary_xy
 
 

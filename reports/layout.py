@@ -14,8 +14,8 @@ from jinja2 import Environment, StrictUndefined
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
 
-from ...algorithms.progress import SILENT, Progress
-from ...algorithms.translation import catalogue, tr
+from ..algorithms.progress import SILENT, Progress
+from ..algorithms.translation import catalogue, tr
 
 _MOST_ROWS = 300
 _STYLE: dict = {

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
-from ...algorithms.grids.grid import Grid
-from ...algorithms.grids.shapes import ellipse
-from ...algorithms.networks.neighbourhood import Neighbourhood
-from ...algorithms.translation import tr
-from ..palettes import BLUE_TO_RED
+from ..algorithms.grids.grid import Grid
+from ..algorithms.grids.shapes import ellipse
+from ..algorithms.networks.neighbourhood import Neighbourhood
+from ..algorithms.translation import tr
 from . import maps
 from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
+from .palettes import BLUE_TO_RED
 
 _MOST_FIGURES = 8
 

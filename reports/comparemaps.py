@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
-from ...algorithms.grids.blocks import Overview
-from ...algorithms.sediment.comparison import AGREEMENT_CLASSES, Comparison
-from ...algorithms.sediment.confusion import Confusion
-from ...algorithms.translation import tr
+from ..algorithms.grids.blocks import Overview
+from ..algorithms.sediment.comparison import AGREEMENT_CLASSES, Comparison
+from ..algorithms.sediment.confusion import Confusion
+from ..algorithms.translation import tr
 from .citations import STEPHENS_DIESING
 from .classes import add_legend, legend_height
 from .layout import Figure, Report, Section, Table

@@ -14,10 +14,10 @@ from matplotlib.patches import Patch
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from ...algorithms.causal.comparison import Comparison
-from ...algorithms.translation import tr
-from ..palettes import MAGMA_REVERSED
+from ..algorithms.causal.comparison import Comparison
+from ..algorithms.translation import tr
 from .maps import colormap, panels
+from .palettes import MAGMA_REVERSED
 
 # Grey in the middle, where the maps' ramp is white, so that weak links show on paper.
 STRENGTH_COLOURS = colormap(

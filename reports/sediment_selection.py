@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator
 
-from ...algorithms.errors import listing
-from ...algorithms.sediment.model import Training
-from ...algorithms.sediment.selection import Boruta, Thinning
-from ...algorithms.translation import tr
+from ..algorithms.errors import listing
+from ..algorithms.sediment.model import Training
+from ..algorithms.sediment.selection import Boruta, Thinning
+from ..algorithms.translation import tr
 from .citations import STEPHENS_DIESING
 from .layout import Figure, Report, Section, Table
 from .sediment_words import validation_titles

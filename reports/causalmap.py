@@ -8,14 +8,14 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from ...algorithms.causal.cells import DriverMap
-from ...algorithms.causal.discovery import Settings
-from ...algorithms.grids.grid import Grid
-from ...algorithms.translation import tr
-from ..palettes import BLUE_TO_RED, VIRIDIS
+from ..algorithms.causal.cells import DriverMap
+from ..algorithms.causal.discovery import Settings
+from ..algorithms.grids.grid import Grid
+from ..algorithms.translation import tr
 from . import maps
 from .citations import BENARD
 from .layout import Figure, Report, Section, Table
+from .palettes import BLUE_TO_RED, VIRIDIS
 
 _MOST_DRIVERS = 8
 

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
-from ..palettes import Palette
 from .maps import colormap
+from .palettes import Palette
 
 _MOST_WRITTEN_OUT = 12
 

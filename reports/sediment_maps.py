@@ -8,14 +8,14 @@ import pandas as pd
 from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
 
-from ...algorithms.sediment.estimates import Estimator
-from ...algorithms.sediment.mapping import Product
-from ...algorithms.sediment.overview import MapOverview
-from ...algorithms.translation import tr
-from ..palettes import MAGMA_REVERSED, VIRIDIS, Palette
+from ..algorithms.sediment.estimates import Estimator
+from ..algorithms.sediment.mapping import Product
+from ..algorithms.sediment.overview import MapOverview
+from ..algorithms.translation import tr
 from . import maps
 from .citations import STEPHENS_DIESING
 from .layout import Figure, Report, Section, Table
+from .palettes import MAGMA_REVERSED, VIRIDIS, Palette
 from .sediment_words import part_titles, ratio_titles
 
 PRODUCTS_SHOWN = set(Product) - {Product.PROBABILITIES, Product.DISSIMILARITY, Product.ROCK}

@@ -14,9 +14,9 @@ from matplotlib.image import AxesImage
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from pyproj import CRS, Transformer
 
-from ...algorithms.grids.frame import LON_LAT, Frame
-from ...algorithms.legend import MapClass
-from ..palettes import VIRIDIS, Palette, stretch
+from ..algorithms.grids.frame import LON_LAT, Frame
+from ..algorithms.legend import MapClass
+from .palettes import VIRIDIS, Palette, stretch
 
 _NO_DATA = "#e4e1da"
 _MOST_PIXELS_ACROSS = 1400

@@ -10,12 +10,12 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
 
-from ...algorithms.sediment.dependence import Dependence
-from ...algorithms.sediment.estimates import Estimator
-from ...algorithms.sediment.model import Importance, Training
-from ...algorithms.sediment.schemes import EUNIS, SIMPLIFIED_FOLK
-from ...algorithms.sediment.validation import Validation
-from ...algorithms.translation import tr
+from ..algorithms.sediment.dependence import Dependence
+from ..algorithms.sediment.estimates import Estimator
+from ..algorithms.sediment.model import Importance, Training
+from ..algorithms.sediment.schemes import EUNIS, SIMPLIFIED_FOLK
+from ..algorithms.sediment.validation import Validation
+from ..algorithms.translation import tr
 from .sediment_words import part_titles, ratio_titles
 from .ternary import draw_ternary, ternary_xy
 

@@ -6,13 +6,13 @@ import numpy as np
 from matplotlib.figure import Figure as Canvas
 from scipy import ndimage
 
-from ...algorithms.legend import numbered_classes
-from ...algorithms.networks.regions import Regionalisation
-from ...algorithms.translation import tr
-from ..palettes import MAGMA_REVERSED
+from ..algorithms.legend import numbered_classes
+from ..algorithms.networks.regions import Regionalisation
+from ..algorithms.translation import tr
 from . import maps
 from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
+from .palettes import MAGMA_REVERSED
 
 _MOST_MAPS = 12
 

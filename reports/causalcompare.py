@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ...algorithms.causal.agreement import agreement_table
-from ...algorithms.causal.comparison import CLEAR_OF_NOISE, Comparison, Measure
-from ...algorithms.causal.graph import DIRECTED
-from ...algorithms.translation import tr
+from ..algorithms.causal.agreement import agreement_table
+from ..algorithms.causal.comparison import CLEAR_OF_NOISE, Comparison, Measure
+from ..algorithms.causal.graph import DIRECTED
+from ..algorithms.translation import tr
 from . import causal_figures as figures
 from .citations import BENARD
 from .layout import Figure, Report, Section, Table

@@ -10,19 +10,19 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator
 
-from ...algorithms.grids.sphere import lon_lat
-from ...algorithms.indices import bloom
-from ...algorithms.indices.inflow import Inflow
-from ...algorithms.indices.lattice import length
-from ...algorithms.indices.nao import Poles
-from ...algorithms.indices.periods import Windows
-from ...algorithms.indices.picture import Picture
-from ...algorithms.io.cubes import Cube
-from ...algorithms.translation import tr
-from ..palettes import BLUE_TO_RED, VIRIDIS, Palette, stretch
+from ..algorithms.grids.sphere import lon_lat
+from ..algorithms.indices import bloom
+from ..algorithms.indices.inflow import Inflow
+from ..algorithms.indices.lattice import length
+from ..algorithms.indices.nao import Poles
+from ..algorithms.indices.periods import Windows
+from ..algorithms.indices.picture import Picture
+from ..algorithms.io.cubes import Cube
+from ..algorithms.translation import tr
 from . import maps
 from .citations import BENARD
 from .layout import Figure, Report, Section, Table
+from .palettes import BLUE_TO_RED, VIRIDIS, Palette, stretch
 
 _MOST_VARIABLES = 6
 _MOST_REGIONS = 7

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator
 
-from ...algorithms.translation import tr
+from ..algorithms.translation import tr
 from .citations import BENARD
 from .layout import Figure, Report, Section, Table
 

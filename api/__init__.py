@@ -1,0 +1,1 @@
+"""One function for each algorithm of the Toolbox. It needs no QGIS."""
