@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from ..errors import InputError
+from ..kernels import kernel
 from ..timeaxis import TimeAxis
 from ..translation import tr
 
@@ -45,7 +45,7 @@ class RunningWindows:
         return _scores(values, self.centres.start, self.starts, self.stops, self.half_width)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _scores(
     values: np.ndarray, first: int, starts: np.ndarray, stops: np.ndarray, half_width: int
 ) -> np.ndarray:

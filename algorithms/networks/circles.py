@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numba import njit
 from scipy.spatial import KDTree
 
 from ..errors import InputError
 from ..grids.masks import is_near, shore_of
 from ..grids.sphere import EARTH_RADIUS_KM, chord_km
+from ..kernels import kernel
 from ..parallel import map_pieces
 from ..progress import SILENT, Progress
 from ..translation import tr
@@ -192,7 +192,7 @@ def _interior(ranks: Ranks, step_km: float) -> np.ndarray:
     return interior | (interior.sum() < max(_ENOUGH_CELLS, len(cells) / 4))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _add_to_rings(
     sums: np.ndarray,
     correlations: np.ndarray,
@@ -223,7 +223,7 @@ def _add_to_rings(
             sums[i, ring, 1] += 1
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _crossings(
     means: np.ndarray, known: np.ndarray, radii_km: np.ndarray, thresholds: np.ndarray
 ) -> np.ndarray:

@@ -4,10 +4,10 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from ..errors import InputError
 from ..grids.grid import Grid
+from ..kernels import kernel
 from ..parallel import fill_pieces, slices
 from ..progress import SILENT, Progress
 from ..seamatrix import SeaMatrix
@@ -115,7 +115,7 @@ def correlate_with_gaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return _from_sums(by_presence, by_value, by_square, max(FEWEST_STEPS // 2, steps // 10))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _powers(rows: np.ndarray) -> np.ndarray:
     """The values to the powers 0, 1 and 2, with 0 at gaps."""
     powers = np.empty((3, len(rows), rows.shape[1]), np.float32)
@@ -128,7 +128,7 @@ def _powers(rows: np.ndarray) -> np.ndarray:
     return powers
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _from_sums(
     by_presence: np.ndarray, by_value: np.ndarray, by_square: np.ndarray, fewest: int
 ) -> np.ndarray:
@@ -152,7 +152,7 @@ def _from_sums(
     return correlations
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _sort_keys(bits: np.ndarray) -> np.ndarray:
     """Integers that sort as the float32 values do, gaps last, with the step in the lower half."""
     steps, cells = bits.shape
@@ -165,7 +165,7 @@ def _sort_keys(bits: np.ndarray) -> np.ndarray:
     return keys
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _ranks_of_sorted(keys: np.ndarray) -> np.ndarray:
     cells, steps = keys.shape
     rows = np.full((cells, steps), np.nan, np.float32)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from ..grids.sphere import EARTH_RADIUS_KM, east_and_north
+from ..kernels import kernel
 from .correlation import Ranks
 from .network import Links
 
@@ -51,7 +51,7 @@ class Footprints:
         )
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _moments(
     first: np.ndarray, second: np.ndarray, positions: np.ndarray, axes: np.ndarray, area: np.ndarray
 ) -> np.ndarray:

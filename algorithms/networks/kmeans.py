@@ -5,7 +5,8 @@ fit in Python, where threads cannot share it.
 """
 
 import numpy as np
-from numba import njit
+
+from ..kernels import kernel
 
 # With fewer, k-means often misses a small, distinct basin.
 _STARTS = 16
@@ -45,7 +46,7 @@ def _settle(points: np.ndarray, centres: np.ndarray, tolerance: float) -> tuple[
     return labels, distances
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _measure(points: np.ndarray, centre: np.ndarray, distances: np.ndarray) -> None:
     for point in range(len(distances)):
         distances[point] = 0
@@ -56,7 +57,7 @@ def _measure(points: np.ndarray, centre: np.ndarray, distances: np.ndarray) -> N
             distances[point] += offset * offset
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _spread(points: np.ndarray, centres: np.ndarray, chances: np.ndarray) -> None:
     """Each further centre is the best of a few points, drawn by their squared distance."""
     axes, size = points.shape
@@ -87,7 +88,7 @@ def _spread(points: np.ndarray, centres: np.ndarray, chances: np.ndarray) -> Non
                     centres[centre, axis] = candidate[axis]
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _iterate(
     points: np.ndarray,
     centres: np.ndarray,

@@ -4,10 +4,10 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from ..errors import InputError
+from ..kernels import kernel
 from ..memory import require_memory
 from ..parallel import map_pieces, slices
 from ..progress import SILENT, Progress
@@ -183,7 +183,7 @@ def _require_room(links: float) -> None:
     )
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _entries_from(
     block: np.ndarray, least: np.float32, first_row: int, first_column: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

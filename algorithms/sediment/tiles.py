@@ -6,8 +6,8 @@ per cell, from which every mean and quantile is read.
 """
 
 import numpy as np
-from numba import njit
 
+from ..kernels import kernel
 from .lanes import LANES, add_scaled, add_where, at_most, clear, highest_bit, lowest_bit, prefetch
 from .trees import NODE
 
@@ -26,7 +26,7 @@ VISIT = np.dtype([*NODE.descr, ("mask", np.uint64)], align=True)
 _NEARLY = 1 - 2e-5
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def descend(
     nodes: np.ndarray, roots: np.ndarray, tiles: np.ndarray, masks: np.ndarray, visits: np.ndarray
 ) -> np.ndarray:
@@ -72,7 +72,7 @@ def descend(
     return ends
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def summarise_visits(
     visits: np.ndarray,
     ends: np.ndarray,
@@ -125,7 +125,7 @@ def summarise_visits(
             slots[met[slot]] = -1
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _weigh(
     leaves: np.ndarray,
     members: np.ndarray,
@@ -173,7 +173,7 @@ def _weigh(
     return used
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _pool(weights: np.ndarray, met: np.ndarray, values: np.ndarray, result: np.ndarray) -> None:
     """Sum all tables into the first, and weigh with it the quantities that are not targets."""
     targets, (samples, quantities) = len(weights), values.shape
@@ -186,7 +186,7 @@ def _pool(weights: np.ndarray, met: np.ndarray, values: np.ndarray, result: np.n
                 add_scaled(result, quantity, weights, slot, value / np.float32(targets))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _mark_ranks(samples: np.ndarray, ranks: np.ndarray, present: np.ndarray) -> None:
     """Sorts the samples for each quantity, by setting a bit at the rank of each."""
     for quantity in range(len(present)):
@@ -198,7 +198,7 @@ def _mark_ranks(samples: np.ndarray, ranks: np.ndarray, present: np.ndarray) -> 
             present[quantity, rank >> np.uint64(6)] |= np.uint64(1) << (rank & np.uint64(63))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _bound(
     weights: np.ndarray,
     slots: np.ndarray,

@@ -9,19 +9,20 @@ its samples, `link` is the first of them in `members`, and `value` is the weight
 """
 
 import numpy as np
-from numba import njit
+
+from ..kernels import kernel
 
 NODE = np.dtype([("column", np.int32), ("value", np.float32), ("link", np.int32)], align=True)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _draw(state: np.ndarray, below: int) -> np.int64:
     """Knuth's 64-bit linear congruential generator, of which only the high half is used."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(((state[0] >> np.uint64(32)) * np.uint64(below)) >> np.uint64(32))
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def grow_tree(
     features: np.ndarray,
     ascending: np.ndarray,
@@ -121,7 +122,7 @@ def grow_tree(
     return nodes[:made], members
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def link_trees(nodes: np.ndarray, draws: np.ndarray, roots: np.ndarray) -> bool:
     """Fill in the links, leaf weights and roots of consecutive trees. False if they do not fit."""
     node, member = 0, 0
@@ -147,7 +148,7 @@ def link_trees(nodes: np.ndarray, draws: np.ndarray, roots: np.ndarray) -> bool:
     return node == len(nodes) and member == len(draws)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def permutation_losses(
     nodes: np.ndarray,
     root: int,
@@ -219,7 +220,7 @@ def permutation_losses(
             losses[ended[walk, 2]] += (error - errors[index]) / count
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _leaf_means(
     nodes: np.ndarray, root: int, members: np.ndarray, draws: np.ndarray, target: np.ndarray
 ) -> np.ndarray:

@@ -6,9 +6,10 @@ each cell then tries only the few that are left.
 """
 
 import numpy as np
-from numba import njit
 
-_compiled = njit(nogil=True, cache=True, error_model="numpy")
+from ..kernels import kernel
+
+_compiled = kernel(error_model="numpy")
 _SQUARE_SIDES = (64, 16)
 
 
@@ -67,6 +68,6 @@ def _nearest(place: np.ndarray, points: np.ndarray) -> tuple[int, float]:
     return best, least
 
 
-@njit(inline="always")
+@kernel(inline="always")
 def _squared(first: np.ndarray, second: np.ndarray) -> float:
     return (first[0] - second[0]) ** 2 + (first[1] - second[1]) ** 2 + (first[2] - second[2]) ** 2

@@ -3,11 +3,11 @@
 from concurrent.futures import Executor
 
 import numpy as np
-from numba import njit
 from scipy import fft
 
 from ..grids.blocks import Block
 from ..grids.spacing import Spacing
+from ..kernels import kernel
 from ..parallel import fill_pieces, slices
 from ..progress import SILENT, Progress
 from .scales import Ring, Unit
@@ -54,7 +54,7 @@ def _mean_by_fft(
         fft.next_fast_len(max(side.stop, length - side.start, half + 1) + half)
         for side, length, half in zip(core, z.shape, (half_rows, half_columns), strict=True)
     )
-    kernel = _kernel_spectrum(runs, wide)
+    footprint = _kernel_spectrum(runs, wide)
     forward, filtering, back = progress.split(1, 2, 1)
 
     def along_rows(rows: slice) -> np.ndarray:
@@ -70,7 +70,7 @@ def _mean_by_fft(
     def down_columns(piece: Block) -> np.ndarray:
         # The ring is symmetric, so its spectrum is real and half of it is enough.
         frequencies = np.arange(piece[1].start, piece[1].stop)
-        weights = fft.hfft(kernel[np.minimum(frequencies, wide - frequencies)], tall)
+        weights = fft.hfft(footprint[np.minimum(frequencies, wide - frequencies)], tall)
         lines = fft.fft(spectrum[:, piece[1]].T, tall)
         lines *= weights
         return fft.ifft(lines, overwrite_x=True)[:, core[0]].T
@@ -112,7 +112,7 @@ def _mean_by_runs(
     return mean
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _running_totals(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sum and the number of the cells to the left of each column."""
     totals = np.zeros((z.shape[0], z.shape[1] + 1))
@@ -126,7 +126,7 @@ def _running_totals(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return totals, counts
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _sum_runs(
     totals: np.ndarray, counts: np.ndarray, runs: np.ndarray, top: int, left: int, right: int
 ) -> np.ndarray:
@@ -149,7 +149,7 @@ def _sum_runs(
     return mean
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _add_run(sums: np.ndarray, running: np.ndarray, start: int, sign: int) -> None:
     """Add `running` from `start` on. It is 0 before its beginning, and level after its end."""
     first = min(max(-start, 0), len(sums))

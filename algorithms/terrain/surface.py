@@ -5,9 +5,10 @@ for the cells inside that margin. x runs along a row and y down a column, both i
 """
 
 import numpy as np
-from numba import njit
 
-_compiled = njit(nogil=True, cache=True, error_model="numpy")
+from ..kernels import kernel
+
+_compiled = kernel(error_model="numpy")
 
 # The powers of x and y in the terms of a quadratic: 1, x, y, x², y², xy.
 _X_POWERS = np.array([0, 1, 0, 2, 0, 1])
