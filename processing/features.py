@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,13 +20,12 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime, QVariant
 
 from ..algorithms.errors import InputError, listing
+from ..algorithms.io.tables import Table
+from ..algorithms.io.tables import dissolved as dissolved
 from ..algorithms.memory import require_memory
 from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
 from .layers import FeatureInput
-
-if TYPE_CHECKING:
-    import shapely
 
 GEOMETRY = "geometry"
 
@@ -46,6 +45,13 @@ _KEPT_TYPES = (
 # What a spreadsheet would run. In a CSV file such text gets an apostrophe, which reading removes.
 _FORMULA = r"(?=[=@]|[+-].*[(|!])"
 _FORMULA_START, _ESCAPED_FORMULA_START = re.compile(f"^{_FORMULA}"), re.compile(f"^'{_FORMULA}")
+
+
+def table_of(given: FeatureInput, context: QgsProcessingContext, progress: Progress) -> Table:
+    rows = read_features(given, None, "" if given.is_spatial else None, context, progress)
+    geometry = rows.pop(GEOMETRY).to_numpy(object, copy=True) if given.is_spatial else None
+    aliases = {f.alias(): name for f, name in zip(given.fields, rows, strict=True) if f.alias()}
+    return Table(given.name, rows, geometry, given.crs.toWkt(), given.path, aliases)
 
 
 def read_features(
@@ -98,13 +104,6 @@ def read_features(
 
         frame[GEOMETRY] = shapely.from_wkb(np.array(shapes, object), on_invalid="ignore")
     return frame
-
-
-def dissolved(polygons: pd.Series) -> "shapely.Geometry":
-    """As one geometry. Invalid ones are repaired first, since they cannot be joined."""
-    import shapely
-
-    return shapely.union_all(shapely.make_valid(polygons.to_numpy()))
 
 
 def fields_of(

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
+    Qgis,
     QgsCoordinateReferenceSystem,
     QgsFields,
     QgsMapLayer,
@@ -24,10 +25,15 @@ from qgis.PyQt.QtCore import QFileInfo
 
 from ..algorithms.errors import InputError
 from ..algorithms.legend import MapClass
+from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
 from .geopackages import Place
 from .parameters import SourceType
+from .recipe import file_of
 from .table_titles import from_its_header
+
+if TYPE_CHECKING:
+    from ..algorithms.io.tables import Table
 
 
 @dataclass(frozen=True)
@@ -37,8 +43,15 @@ class FeatureInput:
     crs: QgsCoordinateReferenceSystem
     source: QgsProcessingFeatureSource | QgsVectorLayerFeatureSource
     rows: int
+    is_spatial: bool
+    path: str = ""
     title_rows: int = 0
     """How many rows above the header are skipped."""
+
+    def table(self, context: QgsProcessingContext, progress: Progress) -> "Table":
+        from .features import table_of
+
+        return table_of(self, context, progress)
 
 
 @dataclass(frozen=True)
@@ -104,7 +117,12 @@ class LayerInputs:
         if source is None:
             raise InputError(algorithm.invalidSourceError(parameters, name))
         found = FeatureInput(
-            source.sourceName(), source.fields(), source.sourceCrs(), source, source.featureCount()
+            source.sourceName(),
+            source.fields(),
+            source.sourceCrs(),
+            source,
+            source.featureCount(),
+            source.wkbType() != Qgis.WkbType.NoGeometry,
         )
         self.features[name] = [found]
         value = parameters[name]
@@ -113,6 +131,8 @@ class LayerInputs:
         }
         if (layer := algorithm.parameterAsVectorLayer(plain, name, context)) is not None:
             self._note_file(layer)
+            found = replace(found, path=file_of(layer.providerType(), layer.source()))
+            self.features[name] = [found]
             if not _is_narrowed(value):
                 self.features[name] = [self._without_title(found, layer)]
 
@@ -135,7 +155,13 @@ class LayerInputs:
         if isinstance(layer, QgsVectorLayer):
             source = QgsVectorLayerFeatureSource(layer)
             table = FeatureInput(
-                layer.name(), layer.fields(), layer.crs(), source, layer.featureCount()
+                layer.name(),
+                layer.fields(),
+                layer.crs(),
+                source,
+                layer.featureCount(),
+                layer.isSpatial(),
+                file_of(layer.providerType(), layer.source()),
             )
             self.features.setdefault(name, []).append(self._without_title(table, layer))
         elif isinstance(layer, QgsRasterLayer) and layer.providerType() == "gdal":

@@ -13,11 +13,11 @@ from ..causal.graph import (
     CausalGraph,
     all_variables,
 )
+from ..columns import labels, require_numbers
 from ..errors import InputError, listing
 from ..memory import require_memory
 from ..progress import SILENT, Progress
 from ..translation import tr
-from .tables import labels, require_numbers
 
 _REQUIRED = ("source", "target", "lag", "strength", "link")
 _BOOTSTRAP = ("frequency", "strength_low", "strength_high", "noise")

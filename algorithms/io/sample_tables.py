@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from ..columns import labels, measured_values, parse_numbers
 from ..errors import InputError
 from ..grids.frame import LON_LAT
 from ..progress import Progress
 from ..translation import tr
 from .rasters import blank_fill_values
-from .tables import labels, measured_values, parse_numbers
 
 _COORDINATE_NAMES = (
     (

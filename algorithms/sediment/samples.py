@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..columns import parse_numbers
 from ..errors import InputError, listing
-from ..io.tables import parse_numbers
 from ..progress import SILENT, Progress
 from ..translation import tr
 

@@ -6,9 +6,9 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
-from ..progress import SILENT, Progress
-from ..translation import tr
+from .errors import InputError
+from .progress import SILENT, Progress
+from .translation import tr
 
 _BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", ".")
 _MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, 999, 9999, 99999)
@@ -27,6 +27,8 @@ def parse_numbers(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     if pd.api.types.is_numeric_dtype(column):
         numbers = column.to_numpy(float, na_value=np.nan, copy=True)
         return np.where(np.isfinite(numbers), numbers, np.nan), np.zeros(len(column), bool)
+    if column.dtype.kind in "mM":  # pandas would count their nanoseconds.
+        return np.full(len(column), np.nan), column.notna().to_numpy()
     numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan, copy=True)
     # Tidying text is slow, so it is done only to the cells that need it.
     is_untidy = ~np.isfinite(numbers)
