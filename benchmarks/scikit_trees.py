@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..algorithms.sediment.forest import Forests
-from ..algorithms.sediment.trees import NODE
+from ..algorithms.forest.growing import Forests
+from ..algorithms.forest.tree_kernels import NODE
 
 
 def from_scikit_learn(forests: Sequence[Any], rows: np.ndarray) -> Forests:

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
+from ..algorithms.forest.growing import LEAST_TO_SPLIT
 from ..algorithms.parallel import slices
 from ..algorithms.sediment.applicability import Applicability
 from ..algorithms.sediment.estimates import Estimator
-from ..algorithms.sediment.forest import LEAST_TO_SPLIT
 from ..algorithms.sediment.logratios import LogRatios
 from ..algorithms.sediment.mapping import Mapper, Product
 from ..algorithms.sediment.model import SedimentModel, Settings, Training

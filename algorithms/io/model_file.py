@@ -13,17 +13,17 @@ from affine import Affine
 from pyproj import CRS
 
 from ..errors import InputError
+from ..forest.growing import Forests
+from ..forest.tree_kernels import NODE
 from ..grids.frame import Frame
 from ..memory import require_memory
 from ..progress import SILENT, Progress
 from ..sediment.applicability import Applicability
-from ..sediment.forest import Forests
 from ..sediment.logratios import LogRatios
 from ..sediment.model import Balance, SedimentModel, Settings
 from ..sediment.rock import RockModel
 from ..sediment.samples import PARTS
-from ..sediment.survey import Predictor, owners_of
-from ..sediment.trees import NODE
+from ..sediment.survey import Predictor, predictor_of_columns
 from ..translation import tr
 
 FORMAT = "shelfsea-sediment-model"
@@ -127,7 +127,7 @@ class _Reader:
         ratios = LogRatios(**given["ratios"])
         settings = Settings(**given | {"ratios": ratios, "balance": Balance(given["balance"])})
         _expect(ratios.denominator in PARTS and ratios.floor_percent > 0)
-        columns = len(owners_of(predictors))
+        columns = len(predictor_of_columns(predictors))
         percent = self._array("percent", np.float64, 3, -1)
         samples = percent.shape[1]
         _expect(np.allclose(percent.sum(axis=0), 100))

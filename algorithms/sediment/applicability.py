@@ -8,9 +8,9 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist
 
+from ..forest.growing import Design
 from ..parallel import fill_pieces, slices
 from ..progress import SILENT, Progress
-from .forest import Design
 
 _MOST_FOR_MEAN_DISTANCE = 3000
 
@@ -42,7 +42,7 @@ def fit_applicability(
     """The limit is the upper whisker of the samples' distances to the other folds."""
     features = design.features
     spread = np.where(np.ptp(features, axis=1) > 0, features.std(axis=1, dtype=float), np.inf)
-    scales = importance.clip(0)[design.owners] / spread
+    scales = importance.clip(0)[design.predictor_of_column] / spread
     if not scales.any():
         scales = 1 / spread
     count = features.shape[1]

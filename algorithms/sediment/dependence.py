@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
+from ..forest.predicting import predict_cells
 from ..parallel import map_pieces
 from ..progress import SILENT, Progress
 from .estimates import Estimates, Questions
 from .model import SedimentModel
 from .schemes import EUNIS, SIMPLIFIED_FOLK
-from .survey import Predictor, encode, owners_of
-from .weights import summarise
+from .survey import Predictor, encode, predictor_of_columns
 
 _STEPS = 24
 _SAMPLES = 64
@@ -36,17 +36,20 @@ def partial_dependence(
     executor: Executor | None = None,
 ) -> Dependence:
     """On the predictors numbered in `chosen`, averaged over a random subset of the samples."""
-    features, owners = model.applicability.features, owners_of(model.predictors)
+    features, predictor_of_column = (
+        model.applicability.features,
+        predictor_of_columns(model.predictors),
+    )
     predictors = [model.predictors[index] for index in chosen]
     levels = [
         np.sort(predictor.categories)
         if predictor.categories
-        else _even_steps(features[owners == index])
+        else _even_steps(features[predictor_of_column == index])
         for index, predictor in zip(chosen, predictors, strict=True)
     ]
     settings = encode(predictors, [axis.ravel() for axis in np.meshgrid(*levels, indexing="ij")])
     subset = np.random.default_rng(model.settings.seed).permutation(features.shape[1])[:_SAMPLES]
-    columns = np.concatenate([np.flatnonzero(owners == index) for index in chosen])
+    columns = np.concatenate([np.flatnonzero(predictor_of_column == index) for index in chosen])
     count = settings.features.shape[1]
     # In squares of 8 x 8 levels, since a tile of cells that are alike reaches few leaves.
     squares = np.indices([len(steps) for steps in levels]).reshape(len(levels), -1) // 8
@@ -58,7 +61,7 @@ def partial_dependence(
         pieces.append(piece)
 
     questions = Questions(model.settings.ratios, [EUNIS, SIMPLIFIED_FOLK], intervals=False)
-    work = partial(summarise, model.forests, questions.responses(model.percent))
+    work = partial(predict_cells, model.forests, questions.sample_values(model.percent))
     summary = np.hstack(list(map_pieces(work, pieces, progress, executor)))
     means = summary.reshape(len(summary), len(subset), count).mean(axis=1)[:, np.argsort(order)]
     return Dependence(predictors, levels, Estimates(questions, means))

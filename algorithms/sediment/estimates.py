@@ -7,12 +7,12 @@ from enum import Enum
 
 import numpy as np
 
+from ..forest.bags import Bags
+from ..forest.growing import Forests
+from ..forest.predicting import SampleValues, predict_points
 from ..progress import SILENT, Progress
-from .bags import Bags
-from .forest import Forests
 from .logratios import LogRatios
 from .schemes import DEFAULT_TRACE_PERCENT, UNCLASSIFIED, Scheme
-from .weights import Responses, summarise_points
 
 _MEASURES = 5
 """Two log-ratios and three fractions."""
@@ -32,14 +32,14 @@ class Questions:
     intervals: bool = True
     trace_percent: float = DEFAULT_TRACE_PERCENT
 
-    def responses(self, percent: np.ndarray) -> Responses:
+    def sample_values(self, percent: np.ndarray) -> SampleValues:
         """From the training samples' fractions."""
         memberships = [
             np.equal.outer([entry.code for entry in scheme.classes], self.classify(scheme, percent))
             for scheme in self.schemes
         ]
         quantities = np.vstack([self.ratios.of(percent), percent, *memberships])
-        return Responses.of(quantities, _MEASURES * self.intervals)
+        return SampleValues.of(quantities, _MEASURES * self.intervals)
 
     def classify(self, scheme: Scheme, percent: np.ndarray) -> np.ndarray:
         mud, sand, gravel = percent
@@ -54,9 +54,9 @@ class Questions:
         progress: Progress = SILENT,
         executor: Executor | None = None,
     ) -> "Estimates":
-        """See `summarise_points`. `percent` is that of the samples behind `forests`."""
-        responses = self.responses(percent)
-        summary = summarise_points(forests, responses, features, out_of, progress, executor)
+        """See `predict_points`. `percent` is that of the samples behind `forests`."""
+        sample_values = self.sample_values(percent)
+        summary = predict_points(forests, sample_values, features, out_of, progress, executor)
         return Estimates(self, summary)
 
 

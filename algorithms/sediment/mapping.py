@@ -11,6 +11,7 @@ from itertools import chain
 import numpy as np
 
 from ..errors import InputError
+from ..forest.predicting import SampleValues, predict_cells, tiles_per_piece
 from ..parallel import map_reporting, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
@@ -19,7 +20,6 @@ from .model import SedimentModel
 from .samples import PARTS
 from .schemes import DEFAULT_TRACE_PERCENT, EUNIS, SIMPLIFIED_FOLK, Scheme
 from .survey import encode
-from .weights import Responses, summarise, tiles_per_piece
 
 NOT_MAPPED = 255
 """Nodata in the area of applicability, where 0 means outside."""
@@ -157,14 +157,14 @@ class Mapper:
         return Questions(ratios, schemes, intervals, self.trace_percent)
 
     @cached_property
-    def _responses(self) -> Responses:
-        return self._questions.responses(self.model.percent)
+    def _sample_values(self) -> SampleValues:
+        return self._questions.sample_values(self.model.percent)
 
     def _map_cells(self, values: np.ndarray) -> Maps:
         model, is_known = self.model, ~np.isnan(values[0])
         features = encode(model.predictors, values).features
         features[0, ~is_known] = np.nan
-        summary = summarise(model.forests, self._responses, features)
+        summary = predict_cells(model.forests, self._sample_values, features)
         estimates = Estimates(self._questions, summary[:, is_known])
         maps = {p: self._describe(p, estimates) for p in self.products if p in _SEDIMENT}
 

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..forest.bags import Bags, balancing_weights
+from ..forest.growing import Design, Forests, grow_forests, permutation_importance
 from ..grids.frame import Frame
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .applicability import Applicability, fit_applicability
-from .bags import Bags, balancing_weights
-from .forest import Design, Forests, grow_forests, permutation_importance
 from .logratios import LogRatios
 from .rock import RockModel
 from .schemes import EUNIS

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ..forest.bags import Bags, balancing_weights
+from ..forest.growing import Design, Forests, grow_forests
+from ..forest.predicting import SampleValues, predict_cells, predict_points
 from ..progress import SILENT, Progress
-from .bags import Bags, balancing_weights
-from .forest import Design, Forests, grow_forests
 from .survey import Survey
-from .weights import Responses, summarise, summarise_points
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +19,11 @@ class RockModel:
     is_rock: np.ndarray
 
     @cached_property
-    def responses(self) -> Responses:
-        return Responses.of(self.is_rock[None])
+    def sample_values(self) -> SampleValues:
+        return SampleValues.of(self.is_rock[None])
 
     def probability(self, features: np.ndarray) -> np.ndarray:
-        return summarise(self.forests, self.responses, features)[0].clip(0, 1)
+        return predict_cells(self.forests, self.sample_values, features)[0].clip(0, 1)
 
 
 def fit_rock(
@@ -39,12 +39,12 @@ def fit_rock(
     Both kinds weigh the same in a bag, since their numbers reflect only the effort of surveys.
     """
     sediment, stations = survey.design, survey.stations
-    design = Design(np.hstack([sediment.features, rock_features]), sediment.owners)
+    design = Design(np.hstack([sediment.features, rock_features]), sediment.predictor_of_column)
     rock_stations = stations.max() + 1 + np.arange(rock_features.shape[1])
     is_rock = np.arange(design.features.shape[1]) >= len(stations)
     bags = Bags.of(np.concatenate([stations, rock_stations]), seed, balancing_weights(is_rock))
     growing, scoring = progress.split(3, 1)
     forests, _ = grow_forests(design, is_rock[None], bags, trees, 0, growing, executor)
     model = RockModel(forests, is_rock)
-    unseen = summarise_points(forests, model.responses, design.features, bags, scoring, executor)
+    unseen = predict_points(forests, model.sample_values, design.features, bags, scoring, executor)
     return model, unseen[0]

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
+from ..forest.growing import Design, grow_forests, permutation_importance
 from ..progress import SILENT, Progress
 from .estimates import Questions
-from .forest import Design, grow_forests, permutation_importance
 from .model import Training
 from .survey import Predictor
 from .validation import cross_validate
@@ -144,18 +144,20 @@ def _with_shadows(design: Design, random: np.random.Generator) -> Design:
     count, samples = design.predictors, design.features.shape[1]
     sets = math.ceil(_LEAST_SHADOWS / count)
     copies = [design.features[:, random.permutation(samples)] for _ in range(sets)]
-    owners = np.concatenate([design.owners + count * index for index in range(sets + 1)])
-    return Design(np.ascontiguousarray(np.vstack([design.features, *copies])), owners)
+    predictor_of_column = np.concatenate(
+        [design.predictor_of_column + count * index for index in range(sets + 1)]
+    )
+    return Design(np.ascontiguousarray(np.vstack([design.features, *copies])), predictor_of_column)
 
 
 def _z_scores(
     training: Training, design: Design, done: int, progress: Progress, executor: Executor | None
 ) -> np.ndarray:
     """Permutation importance in both forests, over its standard error among the trees."""
-    growing, scrambling = progress.split(2, 1)
+    growing, shuffling = progress.split(2, 1)
     trees, tries = training.settings.trees, training.settings.tries
     known = design, training.targets, training.bags(seed_step=done)
     forests, _ = grow_forests(*known, trees, tries, growing, executor)
-    losses = training.relative(permutation_importance(forests, *known, trees, scrambling, executor))
+    losses = training.relative(permutation_importance(forests, *known, trees, shuffling, executor))
     error = losses.std(axis=0) / math.sqrt(trees)
     return losses.mean(axis=0) / np.where(error > 0, error, np.inf)

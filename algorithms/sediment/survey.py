@@ -9,8 +9,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ..errors import InputError
+from ..forest.growing import Design
 from ..translation import tr
-from .forest import Design
 
 MOST_CATEGORIES = 64
 LEAST_STATIONS = 10
@@ -48,10 +48,10 @@ def encode(predictors: Sequence[Predictor], values: Sequence[np.ndarray] | np.nd
         [row == category for category in predictor.categories] or [row]
         for predictor, row in zip(predictors, values, strict=True)
     ]
-    return Design(np.vstack(columns, dtype=np.float32), owners_of(predictors))
+    return Design(np.vstack(columns, dtype=np.float32), predictor_of_columns(predictors))
 
 
-def owners_of(predictors: Sequence[Predictor]) -> np.ndarray:
+def predictor_of_columns(predictors: Sequence[Predictor]) -> np.ndarray:
     """The number of the predictor behind each column."""
     return np.repeat(np.arange(len(predictors)), [len(p.categories) or 1 for p in predictors])
 

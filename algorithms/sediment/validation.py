@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
+from ..forest.growing import Design
 from ..progress import SILENT, Progress
 from .confusion import Confusion
 from .estimates import Estimates, Estimator, Questions
-from .forest import Design
 from .model import SedimentModel, Training
 from .samples import PARTS
 from .schemes import EUNIS

@@ -10,14 +10,14 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from shelfsea.algorithms.errors import InputError
-from shelfsea.algorithms.sediment.bags import Bags, balancing_weights
-from shelfsea.algorithms.sediment.forest import (
+from shelfsea.algorithms.forest.bags import Bags, balancing_weights
+from shelfsea.algorithms.forest.growing import (
     Design,
     grow_forests,
     permutation_importance,
     require_room,
 )
-from shelfsea.algorithms.sediment.weights import Responses, summarise, summarise_points
+from shelfsea.algorithms.forest.predicting import SampleValues, predict_cells, predict_points
 from shelfsea.benchmarks.scikit_trees import from_scikit_learn
 
 
@@ -50,7 +50,7 @@ def test_masks_predict_what_scikit_learn_does_from_the_same_trees():
     fitted.fit(design.features.T, targets[0])
     cells = problem(1, samples=2500)[0].features
     forests = from_scikit_learn([fitted], design.features.T)
-    ours = summarise(forests, Responses.of(targets[:1]), cells)
+    ours = predict_cells(forests, SampleValues.of(targets[:1]), cells)
     np.testing.assert_allclose(ours[0], fitted.predict(cells.T), atol=1e-5)
 
 
@@ -63,7 +63,7 @@ def test_a_tree_is_scikit_learns_on_the_same_bag(seed, predictors, samples, deci
     theirs.fit(design.features.T, targets[0], sample_weight=draws)
     # Two predictors may part a small node alike, and then only the bag's own samples must agree.
     cells = design.features[:, draws > 0] if predictors > 1 else problem(1, 99, 1)[0].features
-    ours = summarise(forests, Responses.of(targets[:1]), cells)[0]
+    ours = predict_cells(forests, SampleValues.of(targets[:1]), cells)[0]
     np.testing.assert_allclose(ours, theirs.predict(cells.T), atol=1e-5)
     gains = theirs.tree_.compute_feature_importances(normalize=False) * draws.sum()
     assert purity.sum() == pytest.approx(gains.sum())
@@ -76,7 +76,7 @@ def test_means_and_intervals_are_those_of_a_plain_quantile_forest(seed, cells, t
     quantities = np.vstack([targets, targets[0].round().clip(0), targets[1] > 1]).astype("f4")
     points = problem(seed + 1, cells)[0].features
     points[1, cells // 2] = np.nan
-    summary = summarise(forests, Responses.of(quantities, intervals=3), points)
+    summary = predict_cells(forests, SampleValues.of(quantities, intervals=3), points)
     assert np.isnan(summary).any(axis=0).tolist() == [i == cells // 2 for i in range(cells)]
     for cell in {0, cells // 3, cells - 1} - {cells // 2}:
         own = [plain_weights(forests, target, points[:, cell], 90) for target in range(2)]
@@ -94,7 +94,7 @@ def test_out_of_bag_uses_only_the_trees_that_lack_the_station():
     design, targets, _ = problem(3, 150)
     bags = Bags.of(np.arange(150) // 3, seed=3)
     forests, _ = grow_forests(design, targets, bags, 30)
-    summary = summarise_points(forests, Responses.of(targets), design.features, bags)
+    summary = predict_points(forests, SampleValues.of(targets), design.features, bags)
     for sample in (0, 77, 149):
         trees = [bags.draws(tree)[sample] == 0 for tree in range(30)]
         weights = plain_weights(forests, 1, design.features[:, sample], 150, trees)

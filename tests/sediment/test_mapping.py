@@ -11,10 +11,10 @@ import shapely
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 from scipy.spatial.distance import cdist, pdist
 
+from shelfsea.algorithms.forest.growing import Design
 from shelfsea.algorithms.io import sediment_maps
 from shelfsea.algorithms.io.model_file import read_model
 from shelfsea.algorithms.sediment.applicability import fit_applicability
-from shelfsea.algorithms.sediment.forest import Design
 from shelfsea.algorithms.sediment.schemes import EUNIS
 from shelfsea.tests.support import TEMPORARY, CancelAt, bands_of, geojson, qgis_process, table_of
 

@@ -40,7 +40,7 @@ class Bags:
             drawn = random.multinomial(round(effective_size), chances / chances.sum())
         return drawn.clip(max=_MOST_DRAWS).astype(np.uint16)[self.stations]
 
-    def absences(self, trees: int, progress: Progress = SILENT) -> np.ndarray:
+    def out_of_bag(self, trees: int, progress: Progress = SILENT) -> np.ndarray:
         """(trees, samples): whether each sample is out of each bag."""
         is_absent = np.empty((trees, len(self.stations)), bool)
         for tree in range(trees):

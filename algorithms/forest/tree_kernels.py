@@ -1,7 +1,7 @@
 """Kernels for one regression tree: growing it, linking its nodes, and scoring its predictors.
 
 A tree is scikit-learn's, split for split. It grows several times faster because the samples are
-sorted once for the whole forest, and each split only deals the sorted lists to its two sides.
+sorted once for the whole forest, and each split only divides the sorted lists in two.
 
 Nodes are in breadth-first order. At a split, `column` and `value` are the test `x <= value`, and
 `link` is the left child, which the right one follows. At a leaf, `column` is minus the number of
@@ -34,7 +34,10 @@ def grow_tree(
     state: np.ndarray,
     purity: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Unlinked nodes, and the samples of each leaf in turn. Adds each split's gain to `purity`."""
+    """The nodes, without links, and the samples of each leaf in turn.
+
+    Each split's fall in the sum of squares is added to its predictor's `purity`.
+    """
     # Indices are unsigned throughout, which spares numba's test for negative ones.
     one = np.uint64(1)
     columns, predictors = len(features), len(first_columns) - 1
@@ -52,9 +55,9 @@ def grow_tree(
     spans = np.empty((2 * size, 2), np.uint64)
     members, spare = np.empty(size, np.uint32), np.empty(size + 1, np.uint32)
     goes_left = np.empty(len(target), np.uint8)
-    deck = np.empty(predictors, np.int64)
+    shuffled = np.empty(predictors, np.int64)
     for predictor in range(predictors):
-        deck[predictor] = predictor
+        shuffled[predictor] = predictor
     spans[0, 0], spans[0, 1] = 0, size
     node, made, placed = 0, 1, 0
     while node < made:
@@ -72,8 +75,8 @@ def grow_tree(
             if tried >= tries and best_column >= 0:
                 break
             pick = tried + _draw(state, predictors - tried)
-            deck[tried], deck[pick] = deck[pick], deck[tried]
-            for column in range(first_columns[deck[tried]], first_columns[deck[tried] + 1]):
+            shuffled[tried], shuffled[pick] = shuffled[pick], shuffled[tried]
+            for column in range(first_columns[shuffled[tried]], first_columns[shuffled[tried] + 1]):
                 row = np.uint64(column)
                 weight, excess = 0.0, 0.0
                 for place in range(start, stop - one):
@@ -86,7 +89,7 @@ def grow_tree(
                         and features[row, sample] < features[row, lists[row, place + one]]
                     ):
                         best, middle = excess * excess / balance, place + one
-                        best_column, best_predictor = column, deck[tried]
+                        best_column, best_predictor = column, shuffled[tried]
 
         if best_column < 0:
             nodes[node].column = np.int64(start) - np.int64(stop)
@@ -155,13 +158,13 @@ def permutation_losses(
     members: np.ndarray,
     draws: np.ndarray,
     rows: np.ndarray,
-    owners: np.ndarray,
+    predictor_of_column: np.ndarray,
     target: np.ndarray,
     unseen: np.ndarray,
     state: np.ndarray,
     losses: np.ndarray,
 ) -> None:
-    """Add the rise in a tree's mean squared error on `unseen` when each predictor is scrambled.
+    """Add the rise in a tree's mean squared error on `unseen` when each predictor is shuffled.
 
     Only the predictors on a sample's path can change its leaf, so only those are tried, each from
     the first node that asks about it. All walks advance a level at a time and without branches, so
@@ -182,7 +185,7 @@ def permutation_losses(
             at, index = plain[walk, 0], plain[walk, 1]
             node = nodes[at]
             is_split, column = np.uint64(node.column >= 0), np.uint64(max(node.column, 0))
-            predictor = np.uint64(owners[column])
+            predictor = np.uint64(predictor_of_column[column])
             forks[forked, 0], forks[forked, 1], forks[forked, 2] = at, index, predictor
             forked += is_split & (one - is_tried[index, predictor])
             is_tried[index, predictor] |= np.uint8(is_split)
@@ -204,7 +207,7 @@ def permutation_losses(
             ended[done, 0], ended[done, 1], ended[done, 2] = at, index, tried
             done += one - is_split
             own = np.uint32(unseen[index])
-            sample = own ^ ((own ^ donor) * np.uint32(owners[column] == tried))
+            sample = own ^ ((own ^ donor) * np.uint32(predictor_of_column[column] == tried))
             forks[going, 0] = node.link + (rows[sample, column] > node.value)
             forks[going, 1], forks[going, 2], forks[going, 3] = index, tried, donor
             going += is_split
@@ -224,7 +227,7 @@ def permutation_losses(
 def _leaf_means(
     nodes: np.ndarray, root: int, members: np.ndarray, draws: np.ndarray, target: np.ndarray
 ) -> np.ndarray:
-    """For each node of one tree, counted from its root."""
+    """The mean target in each leaf of one tree. Nodes are counted from the root."""
     means, node, made = np.empty(2 * len(target)), root, root + 1
     while node < made:
         total = 0.0

@@ -1,22 +1,31 @@
 """Kernels that predict for tiles of 64 cells.
 
 Cells that are alike share most of their paths, so 64 of them go down a tree together as the bits
-of a mask. The leaves that they reach add to a table of weights, with a row per sample and a lane
+of a mask. The leaves that they reach add to a table of weights, with a row per sample and a column
 per cell, from which every mean and quantile is read.
 """
 
 import numpy as np
 
 from ..kernels import kernel
-from .lanes import LANES, add_scaled, add_where, at_most, clear, highest_bit, lowest_bit, prefetch
-from .trees import NODE
+from .simd import (
+    TILE_CELLS,
+    add_scaled,
+    add_where,
+    at_most,
+    clear,
+    highest_bit,
+    lowest_bit,
+    prefetch,
+)
+from .tree_kernels import NODE
 
 TAIL = 0.025
 """The weight outside each end of an interval."""
 
 # Tiles that go down a tree side by side, so that waiting for one node overlaps work on others.
-ABREAST = 64
-_QUEUE = 2 * ABREAST * LANES
+TILES_AT_ONCE = 64
+_QUEUE = 2 * TILES_AT_ONCE * TILE_CELLS
 PAGE = 128
 """Each tile lists its visits in pages of this many, so that the part in use lies together."""
 # Larger leaves arise only from ties.
@@ -32,16 +41,16 @@ def descend(
 ) -> np.ndarray:
     """List in `visits` the leaves that each tile reaches in each forest, and count them."""
     one, last, page = np.uint64(1), np.uint64(_QUEUE - 1), np.uint64(PAGE)
-    abreast, targets = masks.shape[1], roots.shape[1]
-    columns = len(tiles) // abreast
-    ends = np.zeros((targets, abreast), np.uint64)
+    tile_count, targets = masks.shape[1], roots.shape[1]
+    columns = len(tiles) // tile_count
+    ends = np.zeros((targets, tile_count), np.uint64)
     # An entry is a node with its tile, and a mask.
     queue, leaves = np.empty((_QUEUE, 2), np.uint64), np.empty((_QUEUE, 2), np.uint64)
     node_step, tile_bits = np.uint64(256), np.uint64(255)
     for target in range(targets):
         for tree in range(len(roots)):
             head = tail = reached = np.uint64(0)
-            for index in range(abreast):
+            for index in range(tile_count):
                 queue[tail, 0] = np.uint64(roots[tree, target]) * node_step + np.uint64(index)
                 queue[tail, 1] = masks[tree if len(masks) > 1 else 0, index]
                 tail += np.uint64(queue[tail, 1] != 0)
@@ -73,7 +82,7 @@ def descend(
 
 
 @kernel
-def summarise_visits(
+def weigh_visits(
     visits: np.ndarray,
     ends: np.ndarray,
     members: np.ndarray,
@@ -81,7 +90,7 @@ def summarise_visits(
     values: np.ndarray,
     order: np.ndarray,
     ranks: np.ndarray,
-    votes: np.ndarray,
+    trees_used: np.ndarray,
     weights: np.ndarray,
     results: np.ndarray,
 ) -> None:
@@ -92,7 +101,7 @@ def summarise_visits(
         slots[sample] = -1
     entries = np.empty((PAGE * _USUAL_LEAF + samples + _USUAL_LEAF, 2), np.uint32)
     present = np.empty((len(order), samples // 64 + 1), np.uint64)
-    excess = np.empty((1, LANES), np.float32)
+    excess = np.empty((1, TILE_CELLS), np.float32)
     for tile in range(len(results)):
         used, result = 0, results[tile]
         for target in range(targets):
@@ -113,9 +122,9 @@ def summarise_visits(
             if quantity < len(order):
                 table, forests = (quantity, 1) if quantity < targets else (0, targets)
                 for end in range(2):
-                    for lane in range(LANES):
-                        tail = TAIL * _NEARLY * forests * votes[tile, lane]
-                        excess[0, lane] = -tail if tail else 1
+                    for cell in range(TILE_CELLS):
+                        tail = TAIL * _NEARLY * forests * trees_used[tile, cell]
+                        excess[0, cell] = -tail if tail else 1
                     bound = result[quantities + 2 * quantity + end :]
                     _bound(
                         weights[table], slots, present[quantity], order[quantity],
@@ -175,7 +184,7 @@ def _weigh(
 
 @kernel
 def _pool(weights: np.ndarray, met: np.ndarray, values: np.ndarray, result: np.ndarray) -> None:
-    """Sum all tables into the first, and weigh with it the quantities that are not targets."""
+    """Add all forests' weights into the first table, and use it for the remaining quantities."""
     targets, (samples, quantities) = len(weights), values.shape
     for slot in range(len(met)):
         for target in range(1, targets):
@@ -209,7 +218,11 @@ def _bound(
     excess: np.ndarray,
     bound: np.ndarray,
 ) -> None:
-    """Walk in from one end, until in every lane the weight has made up for `excess`."""
+    """One quantile for each cell, counted from the lowest or the highest sample.
+
+    `excess` starts at minus the weight of the tail. Samples add their weights in sorted order, and
+    the quantile is the value of the sample that makes it positive.
+    """
     waiting = at_most(excess, 0, 0)
     for step in range(len(present)):
         word = len(present) - 1 - step if from_top else step

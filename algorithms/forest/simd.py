@@ -1,6 +1,6 @@
-"""Operations on 64 cells at once, for numba kernels.
+"""Vector (SIMD) operations on a tile of 64 cells, for numba kernels.
 
-Each takes rows of a C-ordered float32 array seen as (rows, 64), and masks with a bit per lane.
+Each takes rows of a C-ordered float32 array seen as (rows, 64), and masks with a bit per cell.
 Numba does not turn a loop over bits into vector instructions, so these spell out the vectors;
 LLVM then fits them to whatever processor it finds.
 """
@@ -10,12 +10,12 @@ from typing import Any
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba import extending, types
 
-LANES = 64
+TILE_CELLS = 64
 
 # Untyped, since callers do not pass the first argument that these functions declare.
 intrinsic: Any = extending.intrinsic
 
-_ROW = ir.VectorType(ir.FloatType(), LANES)
+_ROW = ir.VectorType(ir.FloatType(), TILE_CELLS)
 
 
 def _row(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
@@ -25,7 +25,7 @@ def _row(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
 
 def _repeat(builder: Any, value: Any) -> Any:
     one = builder.insert_element(_ROW(ir.Undefined), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), LANES)(None))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), TILE_CELLS)(None))
 
 
 @intrinsic
@@ -33,9 +33,9 @@ def at_most(_: Any, array: Any, row: Any, limit: Any) -> Any:
     """The mask of `array[row] <= limit`."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        lanes = builder.load(_row(context, builder, array, *values[:2]), align=4)
-        passed = builder.fcmp_ordered("<=", lanes, _repeat(builder, values[2]))
-        return builder.bitcast(passed, ir.IntType(LANES))
+        cells = builder.load(_row(context, builder, array, *values[:2]), align=4)
+        passed = builder.fcmp_ordered("<=", cells, _repeat(builder, values[2]))
+        return builder.bitcast(passed, ir.IntType(TILE_CELLS))
 
     return types.uint64(array, types.int64, types.float32), build
 
@@ -56,10 +56,10 @@ def add_where(_: Any, array: Any, row: Any, mask: Any, amount: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
         place = _row(context, builder, array, *values[:2])
-        lanes = builder.load(place, align=4)
-        chosen = builder.bitcast(values[2], ir.VectorType(ir.IntType(1), LANES))
-        raised = builder.fadd(lanes, _repeat(builder, values[3]))
-        builder.store(builder.select(chosen, raised, lanes), place, align=4)
+        cells = builder.load(place, align=4)
+        chosen = builder.bitcast(values[2], ir.VectorType(ir.IntType(1), TILE_CELLS))
+        raised = builder.fadd(cells, _repeat(builder, values[3]))
+        builder.store(builder.select(chosen, raised, cells), place, align=4)
 
     return types.void(array, types.int64, types.uint64, types.float32), build
 
@@ -70,8 +70,8 @@ def add_scaled(_: Any, array: Any, row: Any, source: Any, source_row: Any, scale
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
         place = _row(context, builder, array, *values[:2])
-        lanes = builder.load(_row(context, builder, source, *values[2:4]), align=4)
-        scaled = builder.fmul(lanes, _repeat(builder, values[4]))
+        cells = builder.load(_row(context, builder, source, *values[2:4]), align=4)
+        scaled = builder.fmul(cells, _repeat(builder, values[4]))
         builder.store(builder.fadd(builder.load(place, align=4), scaled), place, align=4)
 
     return types.void(array, types.int64, source, types.int64, types.float32), build
@@ -92,7 +92,9 @@ def highest_bit(_: Any, mask: Any) -> Any:
     """The position of the highest bit that is set."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.sub(values[0].type(LANES - 1), builder.ctlz(values[0], ir.IntType(1)(0)))
+        return builder.sub(
+            values[0].type(TILE_CELLS - 1), builder.ctlz(values[0], ir.IntType(1)(0))
+        )
 
     return types.int64(types.uint64), build
 

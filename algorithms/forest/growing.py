@@ -1,4 +1,4 @@
-"""Random forests that remember which samples lie in each leaf."""
+"""Grows random forests that remember which samples lie in each leaf, and ranks their predictors."""
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -12,44 +12,46 @@ from ..parallel import map_pieces, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .bags import Bags
-from .trees import grow_tree, link_trees, permutation_losses
+from .tree_kernels import grow_tree, link_trees, permutation_losses
 
 LEAST_TO_SPLIT = 6
 """R's `nodesize` of 5: a node with that many samples or fewer is a leaf."""
 
 _VALUES_PER_PIECE = 3_000_000
-_MOST_SCRAMBLED = 3000
+_MOST_SHUFFLED = 3000
 _PEAK_BYTES_PER_SAMPLE_AND_TREE = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Predictors as trees see them: `features` is float32, (columns, samples).
+    """The design matrix: `features` is float32, (columns, samples).
 
-    `owners` gives each column's predictor, in rising order: a categorical one has several.
+    `predictor_of_column` is in rising order. A categorical predictor has a column per category.
     """
 
     features: np.ndarray
-    owners: np.ndarray
+    predictor_of_column: np.ndarray
 
     @property
     def predictors(self) -> int:
-        return int(self.owners[-1]) + 1
+        return int(self.predictor_of_column[-1]) + 1
 
     def of_samples(self, chosen: np.ndarray) -> "Design":
-        return Design(np.ascontiguousarray(self.features[:, chosen]), self.owners)
+        return Design(np.ascontiguousarray(self.features[:, chosen]), self.predictor_of_column)
 
     def of_predictors(self, chosen: np.ndarray) -> "Design":
-        """Those numbered in `chosen`, in their present order."""
-        kept = np.isin(self.owners, chosen)
-        return Design(self.features[kept], np.unique(self.owners[kept], return_inverse=True)[1])
+        """Only the predictors numbered in `chosen`. Their order does not change."""
+        kept = np.isin(self.predictor_of_column, chosen)
+        return Design(
+            self.features[kept], np.unique(self.predictor_of_column[kept], return_inverse=True)[1]
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Forests:
     """A forest for each target, grown on the same bags. `roots` is (trees, targets).
 
-    The `trees` module describes `nodes`. `draws` says how often each of `members` was drawn.
+    The `tree_kernels` module describes `nodes`. `draws` says how often each of `members` was drawn.
     """
 
     nodes: np.ndarray
@@ -112,7 +114,7 @@ def permutation_importance(
 ) -> np.ndarray:
     """Breiman's rise in out-of-bag MSE, for the first `trees`: (trees, targets, predictors)."""
     rows, targets = np.ascontiguousarray(design.features.T), np.ascontiguousarray(targets, float)
-    work = partial(_scramble, forests, design, rows, targets, bags)
+    work = partial(_shuffle, forests, design, rows, targets, bags)
     batches = _batches(design, min(trees, len(forests.roots)))
     return np.concatenate(list(map_pieces(work, batches, progress, executor)))
 
@@ -129,7 +131,7 @@ def _random_state(bags: Bags, tree: int, purpose: int) -> np.ndarray:
 def _grow(
     design: Design, ascending: np.ndarray, targets: np.ndarray, bags: Bags, tries: int, trees: range
 ) -> tuple[np.ndarray, ...]:
-    first_columns = np.searchsorted(design.owners, np.arange(design.predictors + 1))
+    first_columns = np.searchsorted(design.predictor_of_column, np.arange(design.predictors + 1))
     purity = np.zeros((len(trees), len(targets), design.predictors))
     grown = []
     for tree, gains in zip(trees, purity, strict=True):
@@ -150,7 +152,7 @@ def _grow(
     return *map(np.concatenate, zip(*grown, strict=True)), purity
 
 
-def _scramble(
+def _shuffle(
     forests: Forests,
     design: Design,
     rows: np.ndarray,
@@ -161,8 +163,8 @@ def _scramble(
     losses = np.zeros((len(trees), len(targets), design.predictors))
     for tree, tree_losses in zip(trees, losses, strict=True):
         unseen, state = np.flatnonzero(bags.draws(tree) == 0), _random_state(bags, tree, 2)
-        if len(unseen) > _MOST_SCRAMBLED:
-            unseen = np.random.default_rng(state).choice(unseen, _MOST_SCRAMBLED, replace=False)
+        if len(unseen) > _MOST_SHUFFLED:
+            unseen = np.random.default_rng(state).choice(unseen, _MOST_SHUFFLED, replace=False)
         for root, target, loss in zip(forests.roots[tree], targets, tree_losses, strict=True):
             permutation_losses(
                 forests.nodes,
@@ -170,7 +172,7 @@ def _scramble(
                 forests.members,
                 forests.draws,
                 rows,
-                design.owners,
+                design.predictor_of_column,
                 target,
                 unseen,
                 state,

@@ -1,0 +1,1 @@
+"""Quantile regression forests on any numeric targets."""

@@ -1,0 +1,128 @@
+"""Means and intervals from the weights that forests give the training samples."""
+
+import math
+from concurrent.futures import Executor
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..parallel import map_pieces, slices
+from ..progress import SILENT, Progress
+from .bags import Bags
+from .growing import Forests
+from .simd import TILE_CELLS
+from .tile_kernels import PAGE, TILES_AT_ONCE, VISIT, descend, weigh_visits
+
+
+class SampleValues(NamedTuple):
+    """The quantities to predict, as measured: `values` is (samples, quantities).
+
+    The first quantities are the forests' own targets, each weighted by its forest alone; the rest
+    take the mean of all forests' weights. The quantities that get an interval have a row in
+    `order`, which sorts the samples, and a column in `ranks`, which is its inverse.
+    """
+
+    values: np.ndarray
+    order: np.ndarray
+    ranks: np.ndarray
+
+    @classmethod
+    def of(cls, quantities: np.ndarray, intervals: int = 0) -> "SampleValues":
+        """From (quantities, samples), of which the first `intervals` get one."""
+        order = np.argsort(quantities[:intervals], axis=1, kind="stable")
+        ranks = np.ascontiguousarray(np.argsort(order, axis=1).T, np.uint32)
+        return cls(np.ascontiguousarray(quantities.T, np.float32), order.astype(np.uint32), ranks)
+
+
+def predict_cells(
+    forests: Forests,
+    sample_values: SampleValues,
+    features: np.ndarray,
+    uses_tree: np.ndarray | None = None,
+) -> np.ndarray:
+    """For each cell of `features`, (columns, cells): the means, then each lower and upper bound.
+
+    It is fastest where each run of 64 cells is alike. A cell with a NaN gets NaN.
+    `uses_tree`, (trees, cells), limits each cell to some of the trees.
+    """
+    columns, cells = features.shape
+    count = -(-cells // TILE_CELLS)
+    (samples, quantities), (trees, targets) = sample_values.values.shape, forests.roots.shape
+    tiles = _aligned((count, columns, TILE_CELLS))
+    padded = np.pad(features, [(0, 0), (0, -cells % TILE_CELLS)], constant_values=np.nan)
+    tiles[:] = padded.reshape(columns, count, TILE_CELLS).swapaxes(0, 1)
+    takes_part = ~np.isnan(padded).any(axis=0, keepdims=True)
+    if uses_tree is not None:
+        takes_part = takes_part & np.pad(uses_tree, [(0, 0), (0, -cells % TILE_CELLS)])
+    trees_used = (takes_part.sum(axis=0) * (trees // len(takes_part))).reshape(count, TILE_CELLS)
+    masks = np.packbits(takes_part, axis=1, bitorder="little").copy().view(np.uint64)
+
+    result = np.zeros((count, quantities + 2 * len(sample_values.order), TILE_CELLS), np.float32)
+    # Of these two, only the rows that are used ever take up memory.
+    weights = _aligned((targets, samples, TILE_CELLS))
+    visits = np.empty((targets, trees * TILE_CELLS // PAGE + 1, TILES_AT_ONCE, PAGE), VISIT)
+    for group in slices(count, TILES_AT_ONCE):
+        rows = tiles[group].reshape(-1, TILE_CELLS)
+        ends = descend(forests.nodes, forests.roots, rows, masks[:, group].copy(), visits)
+        weigh_visits(
+            visits,
+            ends,
+            forests.members,
+            forests.draws,
+            *sample_values,
+            trees_used[group],
+            weights,
+            result[group],
+        )
+    summary = result.swapaxes(0, 1).reshape(result.shape[1], -1)
+    summary[:quantities] /= np.maximum(trees_used.ravel(), 1)
+    summary[:, trees_used.ravel() == 0] = np.nan
+    return summary[:, :cells]
+
+
+def tiles_per_piece(forests: Forests) -> int:
+    """A number of tiles that takes well under a second, so that a cancelled run stops soon."""
+    return TILES_AT_ONCE * min(max(1, 4000 // forests.roots.size), 8)
+
+
+def predict_points(
+    forests: Forests,
+    sample_values: SampleValues,
+    features: np.ndarray,
+    out_of: Bags | None = None,
+    progress: Progress = SILENT,
+    executor: Executor | None = None,
+) -> np.ndarray:
+    """As `predict_cells`, for points in any order.
+
+    With `out_of`, the points are the training samples, and the predictions are out-of-bag.
+    """
+    spread = features.std(axis=1, keepdims=True)
+    alike_together = KDTree((features / np.where(spread > 0, spread, 1)).T).indices
+    uses_tree = out_of.out_of_bag(len(forests.roots), progress) if out_of else None
+    size = TILE_CELLS * tiles_per_piece(forests) // 2
+    pieces = [alike_together[piece] for piece in slices(len(alike_together), size)]
+    work = partial(_predict_chosen, forests, sample_values, features, uses_tree)
+    summary = np.hstack(list(map_pieces(work, pieces, progress, executor)))
+    return summary[:, np.argsort(alike_together)]
+
+
+def _predict_chosen(
+    forests: Forests,
+    sample_values: SampleValues,
+    features: np.ndarray,
+    uses_tree: np.ndarray | None,
+    chosen: np.ndarray,
+) -> np.ndarray:
+    chosen_use_tree = None if uses_tree is None else uses_tree[:, chosen]
+    return predict_cells(forests, sample_values, features[:, chosen], chosen_use_tree)
+
+
+def _aligned(shape: tuple[int, ...]) -> np.ndarray:
+    """An empty float32 array whose rows do not straddle cache lines."""
+    size = math.prod(shape)
+    room = np.empty(size + TILE_CELLS, np.float32)
+    start = -room.ctypes.data % 64 // room.itemsize
+    return room[start : start + size].reshape(shape)
