@@ -19,12 +19,16 @@ _YEAR_DAYS = {"360_day": 360.0, "noleap": 365.0, "all_leap": 366.0}
 class TimeAxis:
     """Increasing times: days from `EPOCH` in `calendar`, or plain step numbers if that is None.
 
+    `bounds`, (steps, 2), holds the days on which each step starts and ends, where a file declares
+    them. They are NaN where a file names bounds that it does not hold.
+
     >>> TimeAxis.from_dates([cftime.datetime(2001, month, 15) for month in (1, 2, 5)]).slots
     array([0, 1, 4])
     """
 
     days: np.ndarray
     calendar: str | None = None
+    bounds: np.ndarray | None = None
 
     @classmethod
     def undated(cls, steps: int) -> "TimeAxis":
@@ -37,15 +41,27 @@ class TimeAxis:
         days = cftime.date2num(dates, EPOCH, calendar, has_year_zero=_has_year_zero(calendar))
         return cls(np.asarray(days, dtype=float), calendar)
 
+    @classmethod
+    def concatenated(cls, axes: Sequence["TimeAxis"]) -> "TimeAxis":
+        """The steps of axes of one calendar, not sorted. Bounds are kept if all have them."""
+        bounds = [axis.bounds for axis in axes if axis.bounds is not None]
+        days = np.concatenate([axis.days for axis in axes])
+        return cls(days, axes[0].calendar, np.vstack(bounds) if len(bounds) == len(axes) else None)
+
     def __len__(self) -> int:
         return len(self.days)
 
     def __getitem__(self, steps: np.ndarray | slice) -> "TimeAxis":
-        return TimeAxis(self.days[steps], self.calendar)
+        bounds = None if self.bounds is None else self.bounds[steps]
+        return TimeAxis(self.days[steps], self.calendar, bounds)
 
     @property
     def is_dated(self) -> bool:
         return self.calendar is not None
+
+    @property
+    def has_bounds(self) -> bool:
+        return self.bounds is not None and bool(np.isfinite(self.bounds).all())
 
     @property
     def year_days(self) -> float:
@@ -68,6 +84,11 @@ class TimeAxis:
     def months(self) -> np.ndarray:
         """1 to 12."""
         return np.array([date.month for date in self.dates])
+
+    @property
+    def month_numbers(self) -> np.ndarray:
+        """As `month_starts` takes them."""
+        return 12 * self.years + self.months - 1
 
     @cached_property
     def step_days(self) -> float:
@@ -111,6 +132,17 @@ class TimeAxis:
         """The labels of the first and the last step."""
         labels = self[np.array([0, -1])].labels()
         return labels[0], labels[1]
+
+
+def month_starts(months: np.ndarray, calendar: str | None) -> np.ndarray:
+    """The day on which each month starts. A month's number is 12 × its year + its place from 0."""
+    first = 0 if _has_year_zero(calendar) else 12
+    distinct, places = np.unique(np.maximum(months, first).astype(int), return_inverse=True)
+    dates = [
+        cftime.datetime(month // 12, month % 12 + 1, 1, calendar=calendar)
+        for month in distinct.tolist()
+    ]
+    return TimeAxis.from_dates(dates).days[places].reshape(np.shape(months))
 
 
 def shared_slots(axes: Mapping[str, TimeAxis]) -> list[np.ndarray]:

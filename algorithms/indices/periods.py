@@ -6,12 +6,21 @@ A month's number is 12 × its year + its place in that year from 0, in any calen
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from ..alignment import Statistic, calendar_steps, common_steps, overlaps, resampled
 from ..errors import InputError
+from ..intervals import (
+    FINE_TO_COARSE,
+    Resolution,
+    centred,
+    is_composite,
+    period_days,
+    resolution_of,
+)
 from ..progress import Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
@@ -19,20 +28,9 @@ from ..translation import tr
 if TYPE_CHECKING:
     from ..io.cubes import Cube
 
-Statistic = Literal["mean", "max", "min"]
-Resolution = Literal["step", "second", "day", "month", "year"]
-
-FINE_TO_COARSE: tuple[Resolution, ...] = ("second", "day", "month", "year", "step")
 ISO_LENGTH = {"month": 7, "day": 10, "second": 19}
 UNNAMED = ("",)
 """The names of the regions where there is only one, and the table needs no column for it."""
-
-
-def resolution_of(time: TimeAxis) -> Resolution:
-    """What it takes to tell the steps apart. Undated steps have only their numbers."""
-    if not time.is_dated:
-        return "step"
-    return FINE_TO_COARSE[int(np.searchsorted([0.99, 27, 350], time.step_days))]
 
 
 def step_labels(time: TimeAxis, resolution: Resolution) -> np.ndarray:
@@ -45,7 +43,8 @@ def step_labels(time: TimeAxis, resolution: Resolution) -> np.ndarray:
 
 
 def month_numbers(time: TimeAxis) -> np.ndarray:
-    return 12 * time.years + time.months - 1
+    """The month that holds most of each step."""
+    return centred(time).month_numbers
 
 
 def require_months(time: TimeAxis, name: str) -> None:
@@ -87,11 +86,15 @@ def series_table(
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """A row for each step, or for each day or month if the steps are finer than `resolution`."""
+    """A row for each step, or for each day or month if the steps are finer than `resolution`.
+
+    With `composites`, such as the 8-day steps of another variable, there is a row for each of them.
+    """
 
     time: TimeAxis
     regions: Sequence[str]
     resolution: Resolution
+    composites: TimeAxis | None = None
 
     @property
     def steps(self) -> np.ndarray:
@@ -103,10 +106,14 @@ class Steps:
 
     def table(self, name: str, values: np.ndarray, statistic: Statistic = "mean") -> pd.DataFrame:
         """From values, (steps, regions), to `time`, `region` if it applies, and `name`."""
-        labels = step_labels(self.time, self.resolution)
-        steps = pd.DataFrame(values).groupby(labels)
-        rows = steps.agg(statistic).where(steps.count() >= least_steps(labels))
-        return series_table(rows.index.to_numpy(), self.regions, **{name: rows.to_numpy(float).T})
+        rows = self.composites or self.time
+        if self.composites is None and resolution_of(self.time) != self.resolution:
+            rows = calendar_steps(self.time, self.resolution)
+        if rows is not self.time:
+            values = resampled(values, overlaps(self.time, rows), statistic)
+        # Uneven steps may share a label.
+        table = pd.DataFrame(values).groupby(step_labels(rows, self.resolution)).agg(statistic)
+        return series_table(table.index.to_numpy(), self.regions, **{name: table.to_numpy(float).T})
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,8 +189,10 @@ class Windows:
 Period = Steps | Windows
 
 
-def common_resolution(cubes: "Sequence[Cube]", least: Resolution, progress: Progress) -> Resolution:
-    """The coarsest among that of each cube and `least`."""
+def common_resolution(
+    cubes: "Sequence[Cube]", least: Resolution, progress: Progress
+) -> Resolution | TimeAxis:
+    """The coarsest among that of each cube and `least`; or the steps, if they are composites."""
     own = {cube.name: resolution_of(cube.time) for cube in cubes}
     coarsest = max(least, *own.values(), key=FINE_TO_COARSE.index)
     if coarsest == "step" and (least != "second" or len(set(own.values())) > 1):
@@ -193,13 +202,18 @@ def common_resolution(cubes: "Sequence[Cube]", least: Resolution, progress: Prog
                 name=next(name for name in own if own[name] == "step"),
             )
         )
-    if len(set(own.values())) > 1:
+    if len({round(period_days(cube.time), 2) for cube in cubes}) > 1:
         progress.inform(tr("The variables differ in frequency, and are averaged to the coarsest."))
+    longest = max((cube.time for cube in cubes), key=period_days)
+    if len(cubes) > 1 and is_composite(longest) and resolution_of(longest) == coarsest:
+        return common_steps({cube.name: cube.time for cube in cubes}, progress)
     return coarsest
 
 
-def means_by(time: TimeAxis, regions: Sequence[str], resolution: Resolution) -> Period:
+def means_by(time: TimeAxis, regions: Sequence[str], resolution: Resolution | TimeAxis) -> Period:
     """Part of a year would carry its season into the mean, so years must be whole."""
+    if isinstance(resolution, TimeAxis):
+        return Steps(time, regions, resolution_of(resolution), resolution)
     if resolution == "year" and time.resolves_seasons:
         return Windows.of_season(time, regions, 1, 12)
     return Steps(time, regions, resolution)
