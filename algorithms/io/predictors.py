@@ -1,11 +1,9 @@
 """Names the bands of predictor rasters, and reads them at any place in any CRS."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from pathlib import PureWindowsPath
 
 import numpy as np
 import rasterio
@@ -17,12 +15,10 @@ from ..grids.frame import Frame
 from ..progress import SILENT, Progress
 from ..sediment.places import Places, cell_areas_km2, cell_centres
 from ..translation import tr
-from .rasters import frame_of, open_raster, read_bands
+from .rasters import Raster, frame_of, open_raster, read_bands
+from .rasters.categories import CATEGORICAL_TAG as CATEGORICAL_TAG
+from .rasters.categories import categorical_bands
 
-CATEGORICAL_TAG = "CATEGORICAL"
-"""Marks a band of codes in a stack, which cannot have a colour table."""
-
-_SUBDATASET = re.compile(r'\w{2,}:"?(?P<path>.+?)"?:/*(?P<variable>[^:"\\]+)')
 _CHUNK = 512
 
 
@@ -37,29 +33,27 @@ class PredictorBand:
     is_categorical: bool = False
 
 
-def bands_of(source: str, crs: str = "", is_temporary: bool = False) -> list[PredictorBand]:
-    """A raster's bands as predictors. `crs` overrides the file's.
+def bands_of(given: Raster | str) -> list[PredictorBand]:
+    """A raster's bands as predictors.
 
-    A temporary file's name means nothing, so its bands go by their descriptions.
+    They are named after the file and, if it has several, after the band. A temporary file's
+    name means nothing, so its bands go by their descriptions alone.
     """
-    if parts := _SUBDATASET.fullmatch(source):
-        stem = f"{PureWindowsPath(parts['path']).stem}:{parts['variable']}"
-    else:
-        stem = PureWindowsPath(source).stem  # Which splits at either kind of slash.
-    with open_raster(source) as dataset:
+    raster = given if isinstance(given, Raster) else Raster(str(given), str(given))
+    with open_raster(raster.source) as dataset:
         frame, descriptions, colours = frame_of(dataset), dataset.descriptions, dataset.colorinterp
-        tagged = [number for number in dataset.indexes if CATEGORICAL_TAG in dataset.tags(number)]
-    frame = replace(frame, crs=crs or frame.crs)
+        are_categorical = categorical_bands(dataset)
+    frame = replace(frame, crs=raster.crs or frame.crs)
     bands = []
     for number, (description, colour) in enumerate(zip(descriptions, colours, strict=True), 1):
         label = description if descriptions.count(description) == 1 else None
-        if is_temporary and label:
+        if raster.is_temporary and label:
             name = label
         else:
-            name = stem if len(descriptions) == 1 else f"{stem}:{label or number}"
+            name = raster.stem if len(descriptions) == 1 else f"{raster.stem}:{label or number}"
         if colour != ColorInterp.alpha:
-            is_categorical = colour == ColorInterp.palette or number in tagged
-            bands.append(PredictorBand(name, source, number, frame, is_categorical))
+            is_categorical = are_categorical[number - 1]
+            bands.append(PredictorBand(name, raster.source, number, frame, is_categorical))
     return bands
 
 

@@ -27,13 +27,20 @@ def predictors_parameter(tooltip: str, optional: bool) -> QgsProcessingParameter
 def read_bands(run: "Run", name: str) -> "list[PredictorBand]":
     """Every band of a parameter's rasters, in order of name."""
     from ...algorithms.io.predictors import bands_of
+    from ...algorithms.io.rasters import Raster
 
     temporary = QgsProcessingUtils.tempFolder()
     bands = [
         band
         for raster in run.rasters(name)
         for band in bands_of(
-            raster.source, raster.crs, Path(raster.source).is_relative_to(temporary)
+            Raster(
+                raster.name,
+                raster.source,
+                raster.crs,
+                (),
+                Path(raster.source).is_relative_to(temporary),
+            )
         )
     ]
     return sorted(bands, key=lambda band: band.name)

@@ -18,6 +18,7 @@ from shelfsea.algorithms.io.predictors import (
     read_at,
     read_block,
 )
+from shelfsea.algorithms.io.rasters import Raster
 from shelfsea.algorithms.sediment.places import Places, cell_areas_km2
 from shelfsea.algorithms.sediment.splits import random_folds, spatial_blocks
 from shelfsea.algorithms.sediment.survey import join_repeats
@@ -70,7 +71,7 @@ def test_a_colour_table_makes_a_raster_categorical_and_it_is_not_interpolated(sa
 
 def test_names(save):
     def names(path, **options):
-        return [band.name for band in bands_of(str(path), **options)]
+        return [band.name for band in bands_of(Raster("", str(path), **options))]
 
     single = save("depth.tif", NOISE, descriptions=["elevation"])
     stack = save("t.tif", np.array([NOISE] * 3), descriptions=["slope", "Band 1", "Band 1"])

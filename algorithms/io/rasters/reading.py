@@ -1,31 +1,21 @@
-"""Opens rasters, and writes every raster that Shelf Sea makes."""
+"""Opens rasters and reads their values."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
-from xml.etree.ElementTree import Element, ElementTree, SubElement  # nosec B405
 
 import numpy as np
 import rasterio
-from numpy.typing import DTypeLike
 from pyproj import CRS, Transformer
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
-from ..errors import InputError
-from ..grids.frame import LON_LAT, Frame
-from ..legend import MapClass
-from ..translation import tr
-from .staging import unwritten
+from ...errors import InputError
+from ...grids.frame import LON_LAT, Frame
+from ...translation import tr
 
 _LOW_FILL_VALUES = (-9999, -32767, -32768, -99999, -999999)
-
-
-class WriteBlock(Protocol):
-    def __call__(self, values: np.ndarray, row: int, column: int, first_band: int = 1) -> None:
-        """Takes values, (bands, rows, columns), and the place of their upper left pixel."""
 
 
 @contextmanager
@@ -117,84 +107,3 @@ def blank_fill_values(values: np.ndarray) -> np.ndarray:
         if lowest in _LOW_FILL_VALUES:
             values[values == lowest] = np.nan
     return values
-
-
-@contextmanager
-def raster_writer(
-    path: Path,
-    frame: Frame,
-    band_names: Sequence[str],
-    dtype: DTypeLike = np.float32,
-    unit: str | Sequence[str] = "",
-    classes: Sequence[MapClass] = (),
-    nodata: float | None = None,
-) -> Iterator[WriteBlock]:
-    """Create a GeoTIFF, to be written block by block.
-
-    `unit` is that of all bands, or of each. Nodata is NaN for floats and 0 for whole numbers,
-    unless it is given.
-    """
-    is_float = np.issubdtype(dtype, np.floating)
-    with rasterio.open(
-        path,
-        "w",
-        driver="GTiff",
-        height=frame.rows,
-        width=frame.columns,
-        count=len(band_names),
-        dtype=dtype,
-        crs=frame.crs or None,
-        transform=frame.transform,
-        nodata=(np.nan if is_float else 0) if nodata is None else nodata,
-        tiled=True,
-        interleave="band",
-        photometric="palette" if classes and len(band_names) == 1 else "minisblack",
-        bigtiff="if_safer",
-        # Not DEFLATE: that aborts the process if pandas was imported before GDAL.
-        compress="zstd",
-        zstd_level=1,
-        num_threads="all_cpus",
-    ) as dataset:
-        dataset.descriptions = tuple(band_names)
-        dataset.units = (unit,) * len(band_names) if isinstance(unit, str) else tuple(unit)
-        if classes and len(band_names) == 1:
-            dataset.write_colormap(1, {c.code: tuple(bytes.fromhex(c.colour[1:])) for c in classes})
-
-        def write(values: np.ndarray, row: int, column: int, first_band: int = 1) -> None:
-            window = Window(column, row, values.shape[2], values.shape[1])
-            bands = list(range(first_band, first_band + len(values)))
-            try:
-                dataset.write(values.astype(dtype, copy=False), bands, window=window)
-            except RasterioError as error:  # Else an input that is open would take the blame.
-                raise unwritten(Path(path).name, error.__cause__ or error) from error
-
-        yield write
-    if classes:
-        _write_class_names(path, len(band_names), classes)
-
-
-def write_raster(
-    path: Path,
-    frame: Frame,
-    bands: Mapping[str, np.ndarray],
-    unit: str = "",
-    classes: Sequence[MapClass] = (),
-    nodata: float | None = None,
-) -> None:
-    """Write named images as one GeoTIFF. Floats are stored as float32."""
-    dtype = np.result_type(*{image.dtype for image in bands.values()})
-    stored = np.float32 if np.issubdtype(dtype, np.floating) else dtype
-    with raster_writer(path, frame, list(bands), stored, unit, classes, nodata) as write:
-        for row in range(0, frame.rows, 256):
-            write(np.stack([image[row : row + 256] for image in bands.values()]), row, 0)
-
-
-def _write_class_names(path: Path, bands: int, classes: Sequence[MapClass]) -> None:
-    """A GeoTIFF has no place for class names; GDAL reads them from a file beside it."""
-    labels = {entry.code: entry.label for entry in classes}
-    root = Element("PAMDataset")
-    for band in range(1, bands + 1):
-        names = SubElement(SubElement(root, "PAMRasterBand", band=str(band)), "CategoryNames")
-        for code in range(max(labels) + 1):
-            SubElement(names, "Category").text = labels.get(code, "")
-    ElementTree(root).write(f"{path}.aux.xml", encoding="utf-8")

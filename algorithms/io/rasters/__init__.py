@@ -1,0 +1,31 @@
+"""Rasters: every one that Shelf Sea reads or writes passes through here."""
+
+from .arrays import as_raster
+from .maps import open_map
+from .reading import (
+    blaming,
+    blank_fill_values,
+    frame_of,
+    open_raster,
+    read_bands,
+    require_place_on_earth,
+    values_at,
+)
+from .source import Raster
+from .writing import WriteBlock, raster_writer, write_raster
+
+__all__ = [
+    "Raster",
+    "WriteBlock",
+    "as_raster",
+    "blaming",
+    "blank_fill_values",
+    "frame_of",
+    "open_map",
+    "open_raster",
+    "raster_writer",
+    "read_bands",
+    "require_place_on_earth",
+    "values_at",
+    "write_raster",
+]

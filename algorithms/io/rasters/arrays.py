@@ -1,0 +1,244 @@
+"""Turns what a Python user gives, a path or an xarray object, into a `Raster`."""
+
+import os
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import TYPE_CHECKING
+from uuid import uuid4
+
+import numpy as np
+from affine import Affine
+from pyproj import CRS
+from pyproj.exceptions import CRSError
+
+from ...errors import InputError, listing
+from ...grids.blocks import blocks
+from ...grids.frame import LON_LAT, Frame
+from ...legend import MapClass, distinct_colour
+from ...translation import tr
+from ...units import metres_per
+from .axes import is_axis, is_in_degrees
+from .categories import CATEGORICAL_TAG, cf_flags, legends
+from .maps import KEPT_TAGS
+from .reading import open_raster
+from .source import Raster, stem_of
+from .writing import raster_writer
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+# As a share of a cell. Coordinates that were stored as float32 are never quite even.
+_UNEVENNESS = 0.05
+
+
+def as_raster(
+    given: "Raster | str | os.PathLike[str] | xr.DataArray | xr.Dataset",
+    scratch: Callable[[], Path],
+) -> Raster:
+    """An array is written to a GeoTIFF in the folder that `scratch` gives."""
+    if isinstance(given, Raster):
+        return given
+    if isinstance(given, str | os.PathLike):
+        source = os.fspath(given)
+        with open_raster(source) as dataset:
+            return Raster(stem_of(source), source, legend=legends(dataset)[0])
+    import xarray as xr
+
+    if not isinstance(given, xr.DataArray | xr.Dataset):
+        raise InputError(
+            tr(
+                "A raster must be a path, an xarray.DataArray or an xarray.Dataset, not {kind}.",
+                kind=type(given).__name__,
+            )
+        )
+    return _written(given, scratch() / f"{uuid4().hex}.tif")
+
+
+def _written(given: "xr.DataArray | xr.Dataset", path: Path) -> Raster:
+    import xarray as xr
+
+    array_name = "" if isinstance(given, xr.Dataset) or given.name is None else str(given.name)
+    name = array_name or tr("the array")
+    y, x = (_dimension(given, letter, name) for letter in "yx")
+    if not _is_rotated(_stated_transform(given)):
+        for dimension, direction in ((y, -1), (x, 1)):
+            axis = given[dimension].values
+            if (float(axis[-1]) - float(axis[0])) * direction < 0:
+                given = given.isel({dimension: slice(None, None, -1)})
+    if isinstance(given, xr.Dataset):
+        maps = [array for array in given.data_vars.values() if {y, x} <= set(array.dims)]
+        bands = [
+            (label if len(of_array) > 1 else str(array.name), band)
+            for array in maps
+            for of_array in [_bands(array, y, x, str(array.name))]
+            for label, band in of_array
+        ]
+    else:
+        bands = _bands(given, y, x, name)
+        if "band" in given.coords and given["band"].dtype.kind in "UO" and len(bands) == 1:
+            array_name = f"{array_name}:{bands[0][0]}" if array_name else ""
+    if not bands:
+        raise InputError(tr("{name} has no variable on its two horizontal axes.", name=name))
+    frame = _frame(given, bands[0][1], y, x, name)
+    units = [str(_property(band, "units") or "") for _, band in bands]
+    tags = [_tags(band) for _, band in bands]
+    with raster_writer(path, frame, [label for label, _ in bands], unit=units, tags=tags) as write:
+        for number, (_, band) in enumerate(bands, 1):
+            for rows, columns in blocks(frame):
+                values = _decoded(band.isel({y: rows, x: columns}).transpose(y, x))
+                write(values[None], rows.start, columns.start, number)
+    legend = _legend(bands[0][1])
+    return Raster(array_name or name, str(path), "", legend, not array_name, array_name)
+
+
+def _dimension(given: "xr.DataArray | xr.Dataset", letter: str, name: str) -> Hashable:
+    for dimension in given.dims:
+        has_cells = dimension in given.coords and given.sizes[dimension]
+        if has_cells and is_axis(letter, dimension, given[dimension].attrs):
+            return dimension
+    raise InputError(
+        tr(
+            "{name} needs the coordinates x and y, or longitude and latitude, as dimensions that "
+            "are not empty. Its dimensions are: {dimensions}.",
+            name=name,
+            dimensions=listing(given.dims),
+        )
+    )
+
+
+def _bands(
+    array: "xr.DataArray", y: Hashable, x: Hashable, name: str
+) -> "list[tuple[str, xr.DataArray]]":
+    others = [dimension for dimension in array.dims if dimension not in (y, x)]
+    array = array.squeeze([dimension for dimension in others if array.sizes[dimension] == 1])
+    others = [dimension for dimension in others if dimension in array.dims]
+    described = array.attrs.get("long_name", "")
+    if not others:
+        chosen = array.coords["band"].item() if "band" in array.coords else None
+        label = chosen if isinstance(chosen, str) else described
+        return [(label if isinstance(label, str) else "", array)]
+    if len(others) > 1:
+        raise InputError(
+            tr(
+                "{name} can have one dimension of bands, but it has: {dimensions}. Select one "
+                "value of the others.",
+                name=name,
+                dimensions=listing(others),
+            )
+        )
+    labels = array[others[0]].values
+    if isinstance(described, tuple | list) and len(described) == len(labels):
+        labels = described  # Where rioxarray keeps the bands' names.
+    return [(str(label), array.isel({others[0]: n})) for n, label in enumerate(labels)]
+
+
+def _grid_mapping(given: "xr.DataArray | xr.Dataset") -> dict:
+    variables = getattr(given, "variables", given.coords)
+    keys = {"crs_wkt", "spatial_ref", "grid_mapping_name", "GeoTransform"}
+    return next((dict(v.attrs) for v in variables.values() if keys & v.attrs.keys()), {})
+
+
+def _stated_transform(given: "xr.DataArray | xr.Dataset") -> Affine | None:
+    text = _grid_mapping(given).get("GeoTransform")
+    return Affine.from_gdal(*map(float, text.split())) if text else None
+
+
+def _is_rotated(transform: Affine | None) -> bool:
+    return transform is not None and bool(transform.b or transform.d)
+
+
+def _crs(given: "xr.DataArray | xr.Dataset", band: "xr.DataArray", name: str) -> str:
+    mapping = _grid_mapping(given)
+    try:
+        if wkt := mapping.get("crs_wkt") or mapping.get("spatial_ref"):
+            return CRS(wkt).srs
+        if "grid_mapping_name" in mapping:
+            return CRS.from_cf(mapping).to_wkt()
+        stated = band.attrs.get("crs") or given.attrs.get("crs")
+        return CRS(stated).to_wkt() if stated else ""
+    except (CRSError, KeyError) as error:
+        raise InputError(
+            tr("The CRS of {name} cannot be read: {reason}", name=name, reason=error)
+        ) from error
+
+
+def _frame(
+    given: "xr.DataArray | xr.Dataset", band: "xr.DataArray", y: Hashable, x: Hashable, name: str
+) -> Frame:
+    crs, stated = _crs(given, band, name), _stated_transform(given)
+    if not crs and is_in_degrees("x", x, band[x].attrs) and is_in_degrees("y", y, band[y].attrs):
+        crs = CRS(LON_LAT).to_wkt()
+    shape = band.sizes[y], band.sizes[x]
+    if stated and _is_rotated(stated):
+        (left, across), (top, down) = (_edge_and_step(band[d].values, 0, 1, name) for d in (x, y))
+        a, b, _, d, e, _ = stated[:6]
+        c, f = Frame(stated, crs, *shape).locate(np.array(left), np.array(top))
+        return Frame(Affine(a * across, b * down, c, d * across, e * down, f), crs, *shape)
+    stated = stated or Affine(np.nan, 0, np.nan, 0, np.nan, np.nan)
+    left, width = _edge_and_step(_in_crs_units(band[x], crs), stated.c, stated.a, name)
+    top, height = _edge_and_step(_in_crs_units(band[y], crs), stated.f, stated.e, name)
+    return Frame(Affine(width, 0, left, 0, height, top), crs, *shape)
+
+
+def _in_crs_units(axis: "xr.DataArray", crs: str) -> np.ndarray:
+    values, metres = axis.values.astype(float), metres_per(str(axis.attrs.get("units", "")))
+    if metres is None or (crs and CRS(crs).is_geographic):
+        return values
+    return values * (metres / (CRS(crs).axis_info[0].unit_conversion_factor if crs else 1))
+
+
+def _edge_and_step(
+    centres: np.ndarray, stated_edge: float, stated_step: float, name: str
+) -> tuple[float, float]:
+    """The stated ones are used if they fit, so that a map returns to exactly its own grid."""
+    count = len(centres)
+    step = (centres[-1] - centres[0]) / (count - 1) if count > 1 else stated_step
+    offsets = np.abs(centres - centres[0] - step * np.arange(count))
+    if not offsets.max() < _UNEVENNESS * abs(step):
+        raise InputError(
+            tr(
+                "The coordinates of {name} are not evenly spaced, so it is not a raster. "
+                "Interpolate it to a regular grid.",
+                name=name,
+            )
+        )
+    edge = centres[0] - step / 2
+    skipped = np.round((edge - stated_edge) / stated_step)
+    fitted = stated_edge + skipped * stated_step
+    if abs(step - stated_step) * count + abs(edge - fitted) < 1e-6 * abs(step):
+        return float(fitted), float(stated_step)
+    return float(edge), float(step)
+
+
+def _property(band: "xr.DataArray", key: str) -> object:
+    """A coordinate, where the bands of an array differ in it, or else an attribute."""
+    return band.coords[key].item() if key in band.coords else band.attrs.get(key)
+
+
+def _tags(band: "xr.DataArray") -> dict[str, str]:
+    tags = {key: band.attrs[key] for key in KEPT_TAGS if isinstance(band.attrs.get(key), str)}
+    is_categorical = _property(band, "is_categorical")
+    if is_categorical or (is_categorical is None and _legend(band)):
+        tags[CATEGORICAL_TAG] = "yes"
+    return tags
+
+
+def _legend(band: "xr.DataArray") -> tuple[MapClass, ...]:
+    attributes = band.attrs
+    named = zip(attributes.get("class_codes", ()), attributes.get("class_names", ()), strict=False)
+    colours = list(attributes.get("class_colours", ()))
+    return tuple(
+        MapClass(int(code), label, colours[index] if colours else distinct_colour(index))
+        for index, (code, label) in enumerate((dict(named) or cf_flags(attributes)).items())
+    )
+
+
+def _decoded(band: "xr.DataArray") -> np.ndarray:
+    """An array that was opened without masking still has its packing among its attributes."""
+    stored, attributes = band.values, band.attrs
+    values = stored * float(attributes.get("scale_factor", 1)) + attributes.get("add_offset", 0)
+    for key in ("_FillValue", "missing_value", "nodata"):
+        if attributes.get(key) is not None:
+            values[np.isin(stored, attributes[key])] = np.nan
+    with np.errstate(over="ignore"):
+        return values.astype(np.float32)
