@@ -1,5 +1,6 @@
 """Rasters: every one that Shelf Sea reads or writes passes through here."""
 
+from ...raster import Raster
 from .arrays import as_raster
 from .maps import open_map
 from .reading import (
@@ -11,7 +12,6 @@ from .reading import (
     require_place_on_earth,
     values_at,
 )
-from .source import Raster
 from .writing import WriteBlock, raster_writer, write_raster
 
 __all__ = [

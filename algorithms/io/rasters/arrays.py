@@ -15,13 +15,13 @@ from ...errors import InputError, listing
 from ...grids.blocks import blocks
 from ...grids.frame import LON_LAT, Frame
 from ...legend import MapClass, distinct_colour
+from ...raster import Raster, stem_of
 from ...translation import tr
 from ...units import metres_per
 from .axes import is_axis, is_in_degrees
 from .categories import CATEGORICAL_TAG, cf_flags, legends
 from .maps import KEPT_TAGS
 from .reading import open_raster
-from .source import Raster, stem_of
 from .writing import raster_writer
 
 if TYPE_CHECKING:

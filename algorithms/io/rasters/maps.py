@@ -7,9 +7,9 @@ import numpy as np
 from pyproj import CRS
 
 from ...grids.frame import Frame
+from ...raster import stem_of
 from .categories import categorical_bands, legends
 from .reading import frame_of, open_raster
-from .source import stem_of
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -1,10 +1,10 @@
-"""A raster that is given as input."""
+"""A raster that is given as input. It loads no library, so that the plugin can start without."""
 
 import re
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
-from ...legend import MapClass
+from .legend import MapClass
 
 _SUBDATASET = re.compile(r'\w{2,}:"?(?P<path>.+?)"?:/*(?P<variable>[^:"\\]+)')
 
