@@ -122,10 +122,24 @@ def labels(table: pd.DataFrame, fields: Sequence[str], progress: Progress = SILE
         # Whole numbers turn into floats in a column that has a blank.
         texts = [f"{v:.15g}" if isinstance(v, float) else str(v).strip() for v in distinct]
         texts = [normalize("NFC", text) for text in texts]
+        _refuse_lost_letters(texts, field)
         _warn_of_near_twins(texts, field, progress)
         part = np.array([*texts, ""], object)[codes]
         joined = np.where((joined != "") & (part != ""), joined + "/" + part, joined + part)
     return joined
+
+
+def _refuse_lost_letters(names: Iterable[str], field: object) -> None:
+    """In the wrong encoding, QGIS gives one sign for every accented letter, so names may merge."""
+    if damaged := [name for name in names if "\ufffd" in name]:
+        raise InputError(
+            tr(
+                'The field {field} holds "{name}", which has lost a letter. Set the right encoding '
+                "in the layer's properties, under Source.",
+                field=field,
+                name=damaged[0],
+            )
+        )
 
 
 def _warn_of_near_twins(names: Iterable[str], field: object, progress: Progress) -> None:

@@ -1,14 +1,14 @@
 """Between QGIS features and pandas tables, whose `geometry` column holds Shapely geometries."""
 
-import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from qgis.core import (
     Qgis,
-    QgsCoordinateReferenceSystem,
     QgsFeature,
     QgsFeatureRequest,
     QgsField,
@@ -19,18 +19,18 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime, QVariant
 
-from ..algorithms.errors import InputError, listing
+from ..algorithms.io.table_formats import table_format
 from ..algorithms.io.tables import Table
 from ..algorithms.io.tables import dissolved as dissolved
-from ..algorithms.memory import require_memory
-from ..algorithms.progress import Progress
-from ..algorithms.translation import tr
+from ..algorithms.io.tables.cells import under_true_header
+from ..algorithms.io.tables.formulas import with_apostrophe, without_apostrophe
+from ..algorithms.io.tables.table import field_names, require_room
+from ..algorithms.io.tables.workbooks import with_true_dates
+from ..algorithms.progress import SILENT, Progress
 from .layers import FeatureInput
 
 GEOMETRY = "geometry"
 
-# As a Python object, in pandas, and in a layer that is written.
-_BYTES_PER_CELL = 150
 _FIELD_TYPES = {
     "f": QMetaType.Type.Double,
     "i": QMetaType.Type.LongLong,
@@ -42,68 +42,65 @@ _KEPT_TYPES = (
     *_FIELD_TYPES.values(),
     *(QMetaType.Type.Bool, QMetaType.Type.QDate, QMetaType.Type.QDateTime, QMetaType.Type.QTime),
 )
-# What a spreadsheet would run. In a CSV file such text gets an apostrophe, which reading removes.
-_FORMULA = r"(?=[=@]|[+-].*[(|!])"
-_FORMULA_START, _ESCAPED_FORMULA_START = re.compile(f"^{_FORMULA}"), re.compile(f"^'{_FORMULA}")
 
 
 def table_of(given: FeatureInput, context: QgsProcessingContext, progress: Progress) -> Table:
-    rows = read_features(given, None, "" if given.is_spatial else None, context, progress)
-    geometry = rows.pop(GEOMETRY).to_numpy(object, copy=True) if given.is_spatial else None
-    aliases = {f.alias(): name for f, name in zip(given.fields, rows, strict=True) if f.alias()}
-    return Table(given.name, rows, geometry, given.crs.toWkt(), given.path, aliases)
+    table = given.file.read(progress, given.name) if given.file else _read_features(given, progress)
+    # A dialog offered QGIS's names for the columns, or the aliases that the user gave them.
+    offered = given.layer_fields.toList() if len(given.layer_fields) == len(table.fields) else []
+    aliases = {
+        alias: name
+        for field, name in zip(offered, table.fields, strict=False)
+        for alias in filter(None, (field.alias(), field.name()))
+    }
+    return replace(table, aliases={**aliases, **table.aliases}, path=given.path)
+
+
+def _read_features(given: FeatureInput, progress: Progress) -> Table:
+    names = field_names(given.layer_fields.names())
+    require_room(given.name, given.rows, len(names))
+    request = QgsFeatureRequest()
+    if not given.is_spatial:
+        request.setFlags(Qgis.FeatureRequestFlag.NoGeometry)
+    if isinstance(given.source, QgsProcessingFeatureSource):
+        unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
+        features = given.source.getFeatures(request, unchecked)
+    else:
+        features = given.source.getFeatures(request)
+    cells, shapes = [], []
+    for count, feature in enumerate(features):
+        if count % 1000 == 0:
+            progress.check()
+        cells.append([_plain(value) for value in feature.attributes()])
+        if given.is_spatial:
+            shapes.append(_well_known_binary(feature.geometry()))
+    rows, kind = pd.DataFrame(cells, columns=names), table_format(Path(given.path))
+    if kind == "workbook":
+        for name, field in zip(names, given.layer_fields.toList(), strict=True):
+            if field.type() in (QMetaType.Type.QDate, QMetaType.Type.QDateTime):
+                rows[name] = pd.to_datetime(rows[name], format="ISO8601")
+        rows = with_true_dates(rows, Path(given.path))
+    if given.is_spatial:
+        import shapely
+
+        geometry = shapely.from_wkb(np.array(shapes, object), on_invalid="ignore")
+        return Table(given.name, rows, geometry, given.crs.toWkt())
+    if kind in ("text", "workbook"):
+        return under_true_header(rows, given.name, progress)
+    return Table(given.name, rows)
 
 
 def read_features(
-    table: FeatureInput,
+    given: FeatureInput,
     columns: Sequence[str] | None,
     crs: str | None,
     context: QgsProcessingContext,
     progress: Progress,
 ) -> pd.DataFrame:
     """The fields `columns`, or all. With a `crs`, geometries too: in it, or as stored if ""."""
-    names = list(dict.fromkeys(table.fields.names() if columns is None else columns))
-    indices = [field_index(table, name) for name in names]
-    require_memory(
-        _BYTES_PER_CELL * table.rows * (len(names) + 2),
-        tr("{table}, with {rows} rows,", table=table.name, rows=table.rows),
-        tr("Select or filter fewer rows, or remove fields that are not needed."),
-    )
-    request = QgsFeatureRequest().setSubsetOfAttributes(indices)
-    if crs is None:
-        request.setFlags(Qgis.FeatureRequestFlag.NoGeometry)
-    elif crs and table.crs.isValid():
-        request.setDestinationCrs(QgsCoordinateReferenceSystem(crs), context.transformContext())
-    if isinstance(table.source, QgsProcessingFeatureSource):
-        unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
-        features = table.source.getFeatures(request, unchecked)
-    else:
-        features = table.source.getFeatures(request)
-
-    if table.title_rows:
-        progress.inform(
-            tr(
-                "{table}: {count} rows above the header are skipped.",
-                table=table.name,
-                count=table.title_rows,
-            )
-        )
-    rows, shapes = [], []
-    for count, feature in enumerate(features):
-        if count % 1000 == 0:
-            progress.check()
-        attributes = feature.attributes()
-        rows.append([_plain(attributes[index]) for index in indices])
-        if crs is not None:
-            shapes.append(_well_known_binary(feature.geometry()))
-    frame = pd.DataFrame(rows, columns=names)
-    if columns is None:  # Tables exported from GeoPandas or R have a text field of this name.
-        frame = frame.rename(columns={GEOMETRY: f"{GEOMETRY}_1"})
-    if crs is not None:
-        import shapely
-
-        frame[GEOMETRY] = shapely.from_wkb(np.array(shapes, object), on_invalid="ignore")
-    return frame
+    table = given.table(context, progress)
+    frame = table.rows if columns is None else table.columns(columns)
+    return frame if crs is None else frame.assign(**{GEOMETRY: table.geometries_in(crs)})
 
 
 def fields_of(
@@ -117,16 +114,26 @@ def fields_of(
         field.name(): field.type() for field in originals.toList() if field.type() in _KEPT_TYPES
     }
     fields, taken = QgsFields(), {"geom"} if for_package else set()
-    for name, dtype in frame.dtypes.items():
+    for name, column in frame.items():
         if name != GEOMETRY:
-            label = _FORMULA_START.sub("'", str(name)) if for_spreadsheet else str(name)
-            kind = kept.get(name, _FIELD_TYPES.get(dtype.kind, QMetaType.Type.QString))
+            label = with_apostrophe(str(name)) if for_spreadsheet else str(name)
+            kind = kept.get(name, _field_type(column))
             is_false_key = for_package and kind not in (QMetaType.Type.Int, QMetaType.Type.LongLong)
             while label.lower() in taken or (label.lower() == "fid" and is_false_key):
                 label += "_1"
             taken.add(label.lower())
             fields.append(QgsField(label, kind))
     return fields
+
+
+def _field_type(column: pd.Series) -> QMetaType.Type:
+    if column.dtype.kind == "M":
+        return QMetaType.Type.QDate if _are_days(column) else QMetaType.Type.QDateTime
+    return _FIELD_TYPES.get(column.dtype.kind, QMetaType.Type.QString)
+
+
+def _are_days(times: pd.Series) -> bool:
+    return times.dt.tz is None and times.equals(times.dt.normalize())
 
 
 def features_of(frame: pd.DataFrame, for_spreadsheet: bool) -> Iterator[QgsFeature]:
@@ -149,14 +156,17 @@ def _cells(column: pd.Series, for_spreadsheet: bool) -> list[Any]:
     values = column.astype(object).where(column.notna(), None).tolist()
     if kind in _FIELD_TYPES:
         return values
-    mark = "'" if for_spreadsheet else ""
-    return [None if value is None else _FORMULA_START.sub(mark, str(value)) for value in values]
+    if kind == "M":
+        length = len("2001-06-30") if _are_days(column) else None
+        return [None if value is None else value.isoformat()[:length] for value in values]
+    texts = [None if value is None else str(value) for value in values]
+    return [text and with_apostrophe(text) for text in texts] if for_spreadsheet else texts
 
 
 def _plain(value: Any) -> Any:
     kind = type(value)
     if kind is str:
-        return _ESCAPED_FORMULA_START.sub("", value) if value[:1] == "'" else value
+        return without_apostrophe(value)
     if kind in (QDate, QDateTime, QTime):
         return value.toString(Qt.DateFormat.ISODate) or None
     return None if kind is QVariant else value
@@ -170,14 +180,5 @@ def _well_known_binary(geometry: QgsGeometry) -> bytes | None:
 
 
 def field_index(table: FeatureInput, name: str) -> int:
-    index = table.fields.lookupField(name)
-    if index < 0:
-        raise InputError(
-            tr(
-                "{table} has no field {name}. Choose from: {fields}.",
-                table=table.name,
-                name=name,
-                fields=listing(table.fields.names(), most=60),
-            )
-        )
-    return index
+    found = table.table(QgsProcessingContext(), SILENT)
+    return found.fields.index(found.field(name))

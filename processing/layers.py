@@ -1,13 +1,14 @@
 """Takes what a run needs from the project's layers, on the main thread, for use on any other."""
 
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
+    QgsField,
     QgsFields,
     QgsMapLayer,
     QgsPalettedRasterRenderer,
@@ -16,6 +17,8 @@ from qgis.core import (
     QgsProcessingFeatureSource,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingParameterMultipleLayers,
+    QgsProcessingUtils,
+    QgsProperty,
     QgsProviderRegistry,
     QgsRasterLayer,
     QgsVectorLayer,
@@ -24,13 +27,14 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QFileInfo
 
 from ..algorithms.errors import InputError
+from ..algorithms.io.table_formats import split_source
 from ..algorithms.legend import MapClass
-from ..algorithms.progress import Progress
+from ..algorithms.progress import SILENT, Progress
 from ..algorithms.translation import tr
+from ..ui.table_files import TableFile, table_file
 from .geopackages import Place
 from .parameters import SourceType
 from .recipe import file_of
-from .table_titles import from_its_header
 
 if TYPE_CHECKING:
     from ..algorithms.io.tables import Table
@@ -39,19 +43,29 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class FeatureInput:
     name: str
-    fields: QgsFields
+    layer_fields: QgsFields
+    """As QGIS has them, with their types. They need not be the table's."""
     crs: QgsCoordinateReferenceSystem
     source: QgsProcessingFeatureSource | QgsVectorLayerFeatureSource
     rows: int
     is_spatial: bool
     path: str = ""
-    title_rows: int = 0
-    """How many rows above the header are skipped."""
+    file: TableFile | None = None
+    """If it is set, this is read, and not `source`."""
 
     def table(self, context: QgsProcessingContext, progress: Progress) -> "Table":
         from .features import table_of
 
         return table_of(self, context, progress)
+
+    @cached_property
+    def fields(self) -> QgsFields:
+        if self.file is None:
+            return self.layer_fields
+        fields, own = QgsFields(), {field.name(): field for field in self.layer_fields.toList()}
+        for name in self.file.read(SILENT, self.name).fields:
+            fields.append(own.get(name, QgsField(name)))
+        return fields
 
 
 @dataclass(frozen=True)
@@ -96,6 +110,9 @@ class LayerInputs:
                 given = parameters[name]
                 # One at a time, because QGIS silently drops from a list what it cannot open.
                 for entry in _entries(given):
+                    if file := _file_for_no_layer(definition, entry, context):
+                        self._add_file(name, file)
+                        continue
                     layers = algorithm.parameterAsLayerList({name: entry}, name, context)
                     if not layers:
                         raise InputError(algorithm.invalidSourceError({name: entry}, name))
@@ -113,6 +130,10 @@ class LayerInputs:
         parameters: dict[Any, Any],
         context: QgsProcessingContext,
     ) -> None:
+        value = parameters[name]
+        if file := _file_for_no_layer(algorithm.parameterDefinition(name), value, context):
+            self._add_file(name, file)
+            return
         source = algorithm.parameterAsSource(parameters, name, context)
         if source is None:
             raise InputError(algorithm.invalidSourceError(parameters, name))
@@ -124,46 +145,37 @@ class LayerInputs:
             source.featureCount(),
             source.wkbType() != Qgis.WkbType.NoGeometry,
         )
-        self.features[name] = [found]
-        value = parameters[name]
         plain = {
             name: getattr(value, "source", value) if not isinstance(value, QgsMapLayer) else value
         }
         if (layer := algorithm.parameterAsVectorLayer(plain, name, context)) is not None:
             self._note_file(layer)
-            found = replace(found, path=file_of(layer.providerType(), layer.source()))
-            self.features[name] = [found]
-            if not _is_narrowed(value):
-                self.features[name] = [self._without_title(found, layer)]
+            found = _with_file(found, layer, _is_narrowed(value))
+        self.features[name] = [found]
 
-    def _without_title(self, table: FeatureInput, layer: QgsVectorLayer) -> FeatureInput:
-        if not (found := from_its_header(layer)):
-            return table
-        copy, title_rows = found
-        self._context.temporaryLayerStore().addMapLayer(copy)
-        fields = QgsFields()
-        # The dialog offered QGIS's names for the columns, such as field_2.
-        offered = table.fields.names() if len(table.fields) == len(copy.fields()) else []
-        for field, alias in zip_longest(copy.fields().toList(), offered, fillvalue=""):
-            field.setAlias(alias)
-            fields.append(field)
-        source = QgsProcessingFeatureSource(copy, self._context)
-        return replace(table, fields=fields, source=source, title_rows=title_rows)
+    def _add_file(self, name: str, file: TableFile) -> None:
+        path, _ = split_source(file.source)
+        self.files.append(str(path))
+        self._context.temporaryLayerStore().addMapLayer(
+            empty := QgsVectorLayer("None", "", "memory")
+        )
+        source = QgsProcessingFeatureSource(empty, self._context)
+        found = FeatureInput(path.stem, QgsFields(), empty.crs(), source, 0, False, str(path), file)
+        self.features.setdefault(name, []).append(found)
 
     def _add_layer(self, name: str, layer: QgsMapLayer) -> None:
         self._note_file(layer)
         if isinstance(layer, QgsVectorLayer):
             source = QgsVectorLayerFeatureSource(layer)
-            table = FeatureInput(
+            found = FeatureInput(
                 layer.name(),
                 layer.fields(),
                 layer.crs(),
                 source,
                 layer.featureCount(),
                 layer.isSpatial(),
-                file_of(layer.providerType(), layer.source()),
             )
-            self.features.setdefault(name, []).append(self._without_title(table, layer))
+            self.features.setdefault(name, []).append(_with_file(found, layer))
         elif isinstance(layer, QgsRasterLayer) and layer.providerType() == "gdal":
             raster = RasterInput(layer.name(), layer.source(), layer.crs().toWkt(), _legend(layer))
             self.rasters.setdefault(name, []).append(raster)
@@ -181,6 +193,52 @@ class LayerInputs:
             self.files.append(str(Place(Path(path), parts.get("layerName") or "")))
 
 
+def with_stand_ins(
+    algorithm: QgsProcessingAlgorithm, parameters: dict[Any, Any], context: QgsProcessingContext
+) -> dict[Any, Any]:
+    """For QGIS's check of the values: an empty layer for each table that only Shelf Sea opens."""
+    checked = dict(parameters)
+    for definition in algorithm.parameterDefinitions():
+        given = parameters.get(name := definition.name())
+        entries = _entries(given)
+        files = [_file_for_no_layer(definition, entry, context) for entry in entries]
+        if any(files):
+            empty = QgsVectorLayer("None", "", "memory")
+            entries = [empty if file else entry for entry, file in zip(entries, files, strict=True)]
+            checked[name] = entries if isinstance(given, list) else empty
+    return checked
+
+
+def _file_for_no_layer(
+    definition: Any, value: Any, context: QgsProcessingContext
+) -> TableFile | None:
+    """The file of a parameter that takes any table, if QGIS cannot open that file."""
+    if definition.type() == "source":
+        takes_tables = SourceType.Vector in definition.dataTypes()
+    else:
+        takes_tables = definition.type() == "multilayer" and (
+            definition.layerType() == SourceType.Vector
+        )
+    if not takes_tables:
+        return None
+    if isinstance(value, QgsProcessingFeatureSourceDefinition) and not _is_narrowed(value):
+        value = value.source
+    if isinstance(value, QgsProperty):
+        value = value.valueAsString(context.expressionContext())[0]
+    if (file := table_file(None, value)) is None:
+        return None
+    hint = QgsProcessingUtils.LayerHint.Vector
+    return None if QgsProcessingUtils.mapLayerFromString(value, context, True, hint) else file
+
+
+def _with_file(
+    found: FeatureInput, layer: QgsVectorLayer, is_narrowed: bool = False
+) -> FeatureInput:
+    file = None if is_narrowed else table_file(layer)
+    path = file_of(layer.providerType(), layer.source())
+    return replace(found, path=path, file=file, is_spatial=found.is_spatial and not file)
+
+
 def why_unopened(
     algorithm: QgsProcessingAlgorithm, parameters: dict[Any, Any], context: QgsProcessingContext
 ) -> str:
@@ -190,7 +248,9 @@ def why_unopened(
             continue
         for entry in _entries(parameters.get(definition.name())):
             is_file = isinstance(entry, str) and QFileInfo(entry).isFile()
-            if is_file and not definition.checkValueIsAcceptable(entry, context):
+            if not is_file or _file_for_no_layer(definition, entry, context):
+                continue
+            if not definition.checkValueIsAcceptable(entry, context):
                 return _unopened(definition.name(), entry)
     return ""
 

@@ -12,11 +12,12 @@ from ..grids.frame import LON_LAT
 from ..progress import Progress
 from ..translation import tr
 from .rasters import blank_fill_values
+from .tables.table import without_unit
 
 _COORDINATE_NAMES = (
     (
-        "(decimal)?(longitude|long|lon|lng)(dd|deg|wgs84)?",
-        "(decimal)?(latitude|lat)(dd|deg|wgs84)?",
+        "(decimal)?(longitude|long|lon|lng)(dd|deg|wgs84|dms|dd?m|[ew])?",
+        "(decimal)?(latitude|lat)(dd|deg|wgs84|dms|dd?m|n)?",
     ),
     ("easting", "northing"),
     ("x", "y"),
@@ -37,7 +38,7 @@ def coordinate_fields(names: list[str]) -> list[str]:
     >>> coordinate_fields(["X", "Y", "decimalLatitude", "decimalLongitude"])
     ['decimalLongitude', 'decimalLatitude']
     """
-    plain = {name: re.sub("[^a-z0-9]", "", name.lower()) for name in names}
+    plain = {name: re.sub("[^a-z0-9]", "", without_unit(name).lower()) for name in names}
     for pair in _COORDINATE_NAMES:
         found = [[name for name in names if re.fullmatch(usual, plain[name])] for usual in pair]
         if all(len(fields) == 1 for fields in found):

@@ -1,6 +1,7 @@
 """The chooser as a Processing widget, for the standard dialog, batch mode and the modeler."""
 
 import re
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
@@ -12,7 +13,6 @@ from qgis.core import (
     QgsProcessingParameters,
     QgsProject,
     QgsRasterLayer,
-    QgsVectorLayer,
 )
 from qgis.gui import (
     QgsAbstractProcessingParameterWidgetWrapper,
@@ -30,10 +30,12 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
+from ...algorithms.errors import InputError
 from ...algorithms.progress import Progress
 from ...algorithms.sediment.field_names import WORDS_FOR, guess_fields
 from ...algorithms.translation import tr
 from . import WIDGET_TYPE
+from .fields import Fields
 from .options import OF_CUBES, Options
 from .picker import Picker
 
@@ -51,7 +53,7 @@ class ChooserFactory(QgsProcessingParameterWidgetFactoryInterface):
 
 
 class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
-    """The parameter's metadata names what it offers: a key of `OF_CUBES`, or a grain size."""
+    """Its metadata names what it offers: a key of `OF_CUBES`, a grain size or "fields"."""
 
     def __init__(self, parameter: QgsProcessingParameterDefinition, kind: Any) -> None:
         super().__init__(parameter, kind)
@@ -59,7 +61,9 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
         _kept.append(self)
         self._label, self._tooltip = parameter.description(), parameter.toolTip()
         self._offers = parameter.metadata()["widget_wrapper"]["offers"]
-        self._separator = ";" if self._offers in WORDS_FOR else ","
+        self._is_of_fields = self._offers not in OF_CUBES
+        self._separator = ";" if self._is_of_fields else ","
+        self._table = getattr(parameter, "parentLayerParameterName", lambda: "INPUT")()
         # Weakly, or they would outlive their dialog.
         self._siblings: WeakValueDictionary[str, Any] = WeakValueDictionary()
         self._guess = ""
@@ -83,7 +87,7 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
 
     def widgetValue(self) -> Any:
         text = self.line.text().strip()
-        if self._offers in WORDS_FOR:
+        if self._is_of_fields:
             return self._present() or None
         # A depth may be typed with a decimal comma.
         return (text.replace(",", ".") if self._offers == "depth" else text) or None
@@ -91,7 +95,7 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
     def postInitialize(self, wrappers: Any) -> None:
         self._siblings.update({w.parameterDefinition().name(): w for w in wrappers})
         if self._offers in WORDS_FOR:
-            if samples := self._siblings.get("INPUT"):
+            if samples := self._siblings.get(self._table):
                 samples.widgetValueHasChanged.connect(lambda: self._preselect())
             self._preselect()
 
@@ -100,11 +104,11 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
         wrapper.widgetValueHasChanged.emit(wrapper)
 
     def _open_picker(self) -> None:
-        several = self._offers in ("variables", *WORDS_FOR)
+        several = self._is_of_fields or self._offers == "variables"
         picker = Picker(self.line, self._label, several, self._present())
         picker.accepted.connect(lambda: self.line.setText(self._separator.join(picker.chosen())))
         picker.finished.connect(picker.deleteLater)
-        if self._offers in WORDS_FOR:
+        if self._is_of_fields:
             self._offer_fields(picker)
         elif inputs := self._cube_inputs():
             picker.load(partial(_cube_options, self._offers, inputs))
@@ -122,15 +126,24 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
             picker.load(partial(_cube_options, self._offers, [(path, "") for path in paths]))
 
     def _offer_fields(self, picker: Picker) -> None:
-        if names := self._field_names():
+        try:
+            names = self._fields().true_names()
+        except (InputError, OSError, ImportError) as error:
+            picker.say(str(error))
+            return
+        if names:
             picker.offer(([tr("Field")], [(name,) for name in names]))
-            picker.tick(self._present() or guess_fields(names)[self._offers])
+            picker.tick(self._present() or guess_fields(names).get(self._offers, []))
         else:
             picker.say(tr("No input is chosen yet. Choose it first, or type the fields' names."))
 
     def _preselect(self) -> None:
         """Never over what the user has chosen, while the layer still has those fields."""
-        names, present = self._field_names(), self._present()
+        fields, present = self._fields(), self._present()
+        names = fields.of_layer
+        if not any(guess_fields(names).values()):  # QGIS may have missed the header.
+            with suppress(InputError, OSError, ImportError):
+                names = fields.true_names()
         if names and (
             self.line.text() == self._guess or not set(present) <= set(names) or not present
         ):
@@ -142,15 +155,9 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
             word.strip() for word in re.split(self._separator, self.line.text()) if word.strip()
         ]
 
-    def _field_names(self) -> list[str]:
-        context = _context()
-        layer: QgsVectorLayer | None = None
-        if found := self._sibling("INPUT"):
-            definition, value = found
-            source = getattr(value, "source", None)
-            value = source.staticValue() if hasattr(source, "staticValue") else value
-            layer = QgsProcessingParameters.parameterAsVectorLayer(definition, value, context)
-        return layer.fields().names() if layer else []
+    def _fields(self) -> Fields:
+        found = self._sibling(self._table)
+        return Fields.of(*found, _context()) if found else Fields([], None)
 
     def _cube_inputs(self) -> list[tuple[str, str]]:
         """Each source with the CRS of its layer."""

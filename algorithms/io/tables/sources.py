@@ -32,7 +32,9 @@ def as_table(given: Any, progress: Progress = SILENT, name: str = "") -> Table:
     # By module, so that no library is loaded only to learn that the object is not one of its own.
     library = type(given).__module__.partition(".")[0]
     if library == "xarray":
-        return table_of_frame(given.to_pandas(), name)
+        from .datasets import table_of_dataset
+
+        return table_of_dataset(given, name)
     if library == "shapely":
         from pyproj import CRS
 

@@ -1,5 +1,6 @@
 """A table in memory, with or without geometries."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import field as attribute
@@ -10,10 +11,14 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError, listing
+from ...memory import require_memory
 from ...translation import tr
 
 if TYPE_CHECKING:
     import shapely
+
+# As a Python object, in pandas, and in a layer that is written.
+_BYTES_PER_CELL = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +41,23 @@ class Table:
         return list(self.rows.columns)
 
     def field(self, name: str) -> str:
-        """The true name of a field that is named exactly, in another case, or by an alias.
+        """The true name of a field that is named exactly, by an alias, in another case or
+        without its unit.
 
-        >>> Table("grabs", pd.DataFrame({"Mud": [1]})).field("mud")
-        'Mud'
+        >>> Table("grabs", pd.DataFrame({"Mud [%]": [1]})).field("mud")
+        'Mud [%]'
         """
         if name in self.rows.columns:
             return name
+        if name in self.aliases:
+            return self.aliases[name]
+        wanted = _folded(str(name))
         for known, field in (*zip(self.fields, self.fields, strict=True), *self.aliases.items()):
-            if _folded(known) == _folded(str(name)):
+            if _folded(known) == wanted:
                 return field
+        bare = [field for field in self.fields if _folded(without_unit(field)) == wanted]
+        if len(bare) == 1:
+            return bare[0]
         raise InputError(
             tr(
                 "{table} has no field {name}. Choose from: {fields}.",
@@ -110,7 +122,7 @@ def field_names(headings: Iterable[object]) -> list[str]:
     # Outputs keep their geometries under this name. Exports of GeoPandas and R have it as text.
     names, taken = [], {"geometry"}
     for number, heading in enumerate(headings, 1):
-        name = stem = str(heading).strip() or f"field_{number}"
+        name = stem = " ".join(str(heading).split()) or f"field_{number}"
         repeats = 0
         while name in taken:
             repeats += 1
@@ -118,6 +130,18 @@ def field_names(headings: Iterable[object]) -> list[str]:
         names.append(name)
         taken.add(name)
     return names
+
+
+def without_unit(name: str) -> str:
+    return re.sub(r"\s*(\(.*\)|\[.*\])$", "", name)
+
+
+def require_room(name: str, rows: int, fields: int) -> None:
+    require_memory(
+        _BYTES_PER_CELL * rows * (fields + 2),
+        tr("{table}, with {rows} rows,", table=name, rows=rows),
+        tr("Select or filter fewer rows, or remove fields that are not needed."),
+    )
 
 
 def _folded(name: str) -> str:

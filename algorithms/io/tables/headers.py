@@ -1,0 +1,163 @@
+"""Finds a table's header among the titles, notes, units and column numbers around it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+from statistics import median_high
+
+from .unit_names import is_unit
+
+Row = Sequence[str]
+
+TOP_ROWS = 400
+"""The rows that are looked at. The later half of them must hold values."""
+
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_VALUE = re.compile(r"[<>≤+−-]?\s*[.,]?\d")
+_NO_VALUE = re.compile(r"(?i)n[./]?[ad]\.?|#n/a|nan|null|none|missing|bdl|t|tr\.?|traces?|[-–.?]*")
+_COLUMN_LABEL = re.compile(r"(?i)|#|(col(umn|onne)?s?|no|nr|number)\b.*")
+_SAMPLE_LABEL = re.compile(r"(?i)|id|(sample|station|site|name|size|sieve)s?([ _]?(id|name))?")
+# CF's units of a ratio and of salinity.
+_NUMERIC_UNITS = ("1", "1e-3", "0.001", "1e-6")
+
+
+@dataclass(frozen=True)
+class Head:
+    """The rows of a table's head, counted from 0."""
+
+    header: int | None
+    """None if the columns have no names."""
+    start: int
+    """Above this are only titles and notes."""
+    end: int
+    """The first row of values."""
+
+
+def find_head(top: Sequence[Row]) -> Head:
+    """Of several rows of names, the header is the last.
+
+    >>> find_head([["Cruise 12", ""], ["mud", "sand"], ["%", "%"], ["40", "60"], ["20", "80"]])
+    Head(header=1, start=1, end=3)
+    """
+    rows = _Rows(top)
+    start = rows.start()
+    if not rows.is_header(start):
+        is_sparse_header = start > 0 and len(rows.filled[0]) > 1 and not rows.has_number(0)
+        if not is_sparse_header:
+            first = next((n for n in range(start) if rows.has_values(n)), start)
+            return Head(None, first, first)
+        start = 0
+    header, end = start, start + 1
+    for number in range(start + 1, len(top) - 1):
+        if not rows.filled[number]:
+            continue
+        is_second_scale = rows.is_scale(start) and rows.is_scale(number)
+        if not (is_second_scale or rows.is_units(number) or rows.is_column_numbers(number)):
+            if not rows.is_names(number):
+                break
+            header = number
+        end = number + 1
+    return Head(header, start, end)
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell begins as a number, a limit, a date or a position does."""
+    return _VALUE.match(cell) is not None
+
+
+def _is_name(cell: str) -> bool:
+    return not (is_value(cell) or _NO_VALUE.fullmatch(cell))
+
+
+class _Rows:
+    """The top of a table, with the tests of what each row may be."""
+
+    def __init__(self, top: Sequence[Row]) -> None:
+        self.cells = [[cell.strip() for cell in row] for row in top] or [[]]
+        self.filled = [[cell for cell in row if cell] for row in self.cells]
+        written = [row for row in self.cells if any(row)]
+        body = written[len(written) // 2 :]
+        self.width = median_high([sum(map(bool, row)) for row in body] or [0])
+        self.value_columns = {
+            index
+            for index, column in enumerate(zip_longest(*body, fillvalue=""))
+            if sum(map(is_value, column)) >= max(1, sum(map(_is_name, column)))
+        }
+
+    def start(self) -> int:
+        """The first row that is over half as full as the table, unless fuller names follow it."""
+        full = [n for n, cells in enumerate(self.filled) if 2 * len(cells) > self.width]
+        start, fullest = (full or [0])[0], 0
+        for number in full:
+            if (count := len(self.filled[number])) > fullest:
+                if self.is_names(number) and not self.is_units(number):
+                    start = number
+                fullest = count
+        return start
+
+    def is_header(self, number: int) -> bool:
+        cells = self.filled[number]
+        is_named = number > 0 and 2 * sum(map(_is_name, cells)) > len(cells)
+        has_name_over_value = any(
+            _is_name(cell) and is_value(under)
+            for below in self.cells[number + 1 : number + 3]  # The first may hold units.
+            for cell, under in zip(self.cells[number], below, strict=False)
+        )
+        return (
+            not self.has_number(number)
+            or is_named
+            or has_name_over_value
+            or self.is_scale(number)
+            or self.is_column_numbers(number)
+        )
+
+    def has_number(self, number: int) -> bool:
+        return any(map(NUMBER.fullmatch, self.filled[number]))
+
+    def has_values(self, number: int) -> bool:
+        return any(map(is_value, self._over_values(number)))
+
+    def is_names(self, number: int) -> bool:
+        cells, over_values = self.filled[number], self._over_values(number)
+        return (
+            len(over_values) >= max(2, len(self.value_columns) - 1)
+            and sum(map(_is_name, over_values)) >= max(2, len(over_values) - 1)
+            and not any(map(is_value, cells))
+            and len(set(cells)) == len(cells)
+        )
+
+    def is_units(self, number: int) -> bool:
+        cells = [cell for cell in self._over_values(number) if cell not in _NUMERIC_UNITS]
+        others = [cell for cell in cells if not is_unit(cell)]
+        return 3 * (len(cells) - len(others)) >= max(1, len(cells)) and not any(
+            map(is_value, others)
+        )
+
+    def is_column_numbers(self, number: int) -> bool:
+        """1, 2, 3 and so on, unless the next row shows that the first column counts rows."""
+        cells = [cell.strip("()[].") for cell in self.cells[number]]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells and _COLUMN_LABEL.fullmatch(cells[0]):
+            cells, firsts = cells[1:], (1, 2)
+        elif all(below[:1] in (["1"], ["2"]) for below in self.cells[number + 1 : number + 2]):
+            return False
+        else:
+            firsts = (1, 1)
+        counts = ([str(first + step) for step in range(len(cells))] for first in firsts)
+        return len(cells) >= 3 and cells in counts
+
+    def is_scale(self, number: int) -> bool:
+        """Numbers in order, such as sieve sizes, with no sample's name before them."""
+        cells = self.cells[number]
+        if not cells or not _SAMPLE_LABEL.fullmatch(cells[0]):
+            return False
+        sizes = [float(cell.replace(",", ".")) for cell in cells if NUMBER.fullmatch(cell)]
+        rises = [later > size for size, later in pairwise(sizes)]
+        is_ordered = len(set(rises)) == 1 and len(set(sizes)) == len(sizes)
+        # Three values are often in order by chance, so a blank label needs more of them.
+        return is_ordered and len(sizes) >= (3 if cells[0] else 6)
+
+    def _over_values(self, number: int) -> list[str]:
+        return [c for i, c in enumerate(self.cells[number]) if c and i in self.value_columns]

@@ -1,0 +1,61 @@
+"""The layouts that data providers keep to, and that their files do not spell out."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...errors import listing
+from ...progress import Progress
+from ...translation import tr
+from .table import Table, field_names
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_NDBC_YEAR = ("YY", "YYYY", "#YY")
+# QGIS adds _1 to a name that differs from another only in case.
+_NDBC_TIME = {"MM": "month", "DD": "day", "hh": "hour", "mm": "minute", "mm_1": "minute"}
+
+
+def with_providers_names(table: Table, progress: Progress) -> Table:
+    """Name the time fields of a buoy's file, and the columns of an index without a header."""
+    fields = table.fields
+    if fields[1:3] == ["MM", "DD"] and fields[0] in _NDBC_YEAR:
+        return _buoy_table(table)
+    if fields == field_names([""] * len(fields)) and (names := _index_names(table)):
+        progress.inform(
+            tr(
+                "{table} has no header. Its columns are read as: {fields}.",
+                table=table.name,
+                fields=listing(names),
+            )
+        )
+        return _renamed(table, names)
+    return table
+
+
+def _buoy_table(table: Table) -> Table:
+    """NDBC writes MM for a gap, and wrote years with two digits until 1998."""
+    table = _renamed(table, ["year", *(_NDBC_TIME.get(name, name) for name in table.fields[1:])])
+    rows = table.rows.mask(table.rows == "MM")
+    years = rows["year"].astype("string").str.replace(r"^([7-9]\d)$", r"19\1", regex=True)
+    return replace(table, rows=rows.assign(year=years))
+
+
+def _index_names(table: Table) -> list[str]:
+    """A year and its twelve months in each row, or a year, a month and the index."""
+    if len(table.rows) < 2 or len(table.fields) not in (3, 13, 14):
+        return []
+    years, months = (pd.to_numeric(table.rows.iloc[:, n], errors="coerce") for n in (0, 1))
+    if not years.between(1000, 3000).all():
+        return []
+    if len(table.fields) == 3:
+        is_monthly = months.between(1, 12).all() and (np.diff(12 * years + months) == 1).all()
+        return ["year", "month", table.name] if is_monthly else []
+    is_yearly = (np.diff(years) == 1).all()
+    return ["year", *_MONTHS, "annual"][: len(table.fields)] if is_yearly else []
+
+
+def _renamed(table: Table, names: list[str]) -> Table:
+    new_names = dict(zip(table.fields, field_names(names), strict=True))
+    aliases = {alias: new_names[field] for alias, field in table.aliases.items()} | new_names
+    return replace(table, rows=table.rows.rename(columns=new_names), aliases=aliases)
