@@ -35,6 +35,7 @@ def scan_netcdf(
         if wanted:
             found |= {name: None for name in _fields(store) if name.lower() not in wanted}
         dataset = _dataset_of(store, [name for name in store.ds.variables if name not in found])
+        dataset.encoding["source"] = path
         # Variables on the same axes, often dozens, differ only in name and attributes.
         axes_of: dict[tuple[object, ...], tuple] = {}
         helpers = _helper_names(dataset)

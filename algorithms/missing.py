@@ -1,0 +1,239 @@
+"""Finds the codes for "no value", such as -999, that a cube, raster or table does not declare.
+
+A number that is often used as a code is only taken for one if it lies apart from all the other
+values of its variable. So 99 is a gap among wind speeds, and a value among wind directions.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Lock
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .translation import tr
+
+CATEGORIES = (0.0, np.inf)
+"""The `plausible` range of class numbers: a class may well be numbered 99 or 999."""
+
+DEFAULT_FILLS = {
+    "i1": -127,
+    "u1": 255,
+    "i2": -32767,
+    "u2": 65535,
+    "i4": -2147483647,
+    "u4": 4294967295,
+    "i8": -9223372036854775806,
+    "u8": 18446744073709551614,
+}
+"""What NetCDF stores where nothing was written, by type. That of floats is above `HUGE`."""
+
+HUGE = 1e19
+"""Nothing that is measured is this large, and many fill values are: 1e20, 9.97e36, -3.4e38."""
+
+_NINES = [10**whole - 10.0**-decimals for whole in range(1, 11) for decimals in range(8)]
+_CODES = [
+    *(sign * nines for nines in _NINES for sign in (1, -1) if sign * nines != 9),
+    *(fill for kind, fill in DEFAULT_FILLS.items() if kind[1] != "1"),
+    *(-1000, -8888, -32768, 32767, -(2**31)),
+]
+_PLAUSIBLE = {
+    r"%|percent|pct|(?<![a-z])(sand|mud|silt|clay|gravel|cover|rh)(?![a-z])|humidity": (0, 100),
+    r"dir(ection)?(?![a-z])|bearing|heading|aspect|degt|degrees?_true|\bm?wd\b": (0, 360),
+    r"\b(lon|long|longitude)\b|degrees?_east": (-180, 360),
+    r"\b(hpa|mbar|mb|millibars?)\b|_hpa": (850, 1100),
+}
+_LONG_CODE = 8888
+_TAIL = 5  # The outermost distinct values, which show how closely real values follow each other.
+_KEPT = 40  # Enough for the tail and any codes beyond it.
+_REPEATED = 3
+_SAMPLED_PARTS = 8
+
+
+@dataclass(frozen=True)
+class Packing:
+    """How a file stores its values: value = stored × scale + offset."""
+
+    dtype: DTypeLike = float
+    scale: float = 1.0
+    offset: float = 0.0
+
+
+@dataclass(frozen=True)
+class _Tails:
+    """The lowest and the highest distinct values of a variable, in order, and their counts."""
+
+    values: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, parts: Iterable[np.ndarray]) -> "_Tails":
+        tails = cls(np.empty(0), np.empty(0))
+        for part in parts:
+            more = cls(*np.unique(part[np.abs(part) < HUGE], return_counts=True))._trimmed()
+            values, place = np.unique(np.append(tails.values, more.values), return_inverse=True)
+            tails = cls(values, np.bincount(place, np.append(tails.counts, more.counts)))._trimmed()
+        return tails
+
+    def _trimmed(self) -> "_Tails":
+        middle = slice(_KEPT, -_KEPT)
+        return _Tails(np.delete(self.values, middle), np.delete(self.counts, middle))
+
+
+class MissingCodes:
+    """The undeclared codes of one variable, judged once for all the blocks in which it is read.
+
+    `read_part(i)`, for i below `parts`, gives the whole variable in pieces of up to about a
+    million values, unpacked and with NaN for declared gaps. It is only called, from any thread,
+    when the lowest or highest value of a block looks like a code. `report` is told of each code.
+    Numbers in the `plausible` range stay values; by default it follows from `name` and `units`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        parts: int,
+        read_part: Callable[[int], np.ndarray],
+        report: Callable[[str], None] = lambda _: None,
+        *,
+        units: str = "",
+        packings: Iterable[Packing] = (),
+        plausible: tuple[float, float] | None = None,
+    ) -> None:
+        self._name, self._parts, self._read_part, self._report = name, parts, read_part, report
+        self._plausible = plausible or _plausible_range(f"{name} {units}")
+        self._packings = set(packings)
+        self._verdicts: dict[float, bool] = {}
+        self._lock = Lock()
+
+    def blank(self, values: np.ndarray) -> np.ndarray:
+        """Set the codes among `values`, which are floats, to NaN in place."""
+        for outermost in (np.fmin.reduce, np.fmax.reduce) if values.size else ():
+            while not np.isnan(value := outermost(values, None)) and self._is_code(float(value)):
+                values[np.abs(values) >= HUGE if abs(value) >= HUGE else values == value] = np.nan
+        return values
+
+    def _is_code(self, value: float) -> bool:
+        if abs(value) < HUGE and self._candidate(value) is None:
+            return False
+        with self._lock:
+            if value not in self._verdicts:
+                self._verdicts[value] = abs(value) >= HUGE or self._judge(value)
+                if self._verdicts[value]:
+                    self._report(
+                        tr(
+                            "{field}: {code:.7g} is read as a missing value.",
+                            field=self._name,
+                            code=value,
+                        )
+                    )
+            return self._verdicts[value]
+
+    def _judge(self, value: float) -> bool:
+        """A sample of the variable settles all but the close calls, which need the whole of it."""
+        if self._plausible[0] <= value <= self._plausible[1]:
+            return False
+        is_code, is_clear = self._weigh(value, self._sample)
+        if is_clear or self._parts <= _SAMPLED_PARTS:
+            return is_code
+        return self._weigh(value, self._whole)[0]
+
+    def _weigh(self, value: float, tails: _Tails) -> tuple[bool, bool]:
+        code, scale, offset = self._candidate(value) or (value, 1.0, 0.0)
+        others = np.array([other for other in tails.values if self._candidate(other) is None])
+        count = tails.counts[np.isclose(tails.values, value, rtol=1e-6, atol=0)].sum()
+        return _lies_apart(code, count, (others - offset) / scale)
+
+    @cached_property
+    def _sample(self) -> _Tails:
+        spread = np.unique(np.linspace(0, self._parts - 1, _SAMPLED_PARTS).round().astype(int))
+        return _Tails.of(map(self._read_part, spread.tolist()))
+
+    @cached_property
+    def _whole(self) -> _Tails:
+        return _Tails.of(map(self._read_part, range(self._parts)))
+
+    def _candidate(self, value: float) -> tuple[float, float, float] | None:
+        """The usual code that `value` stands for, and the scale and offset that unpacked it."""
+        code, scale, offset, tolerance = self._candidates
+        distance = np.abs(code * scale + offset - value)
+        matches = np.flatnonzero(distance <= tolerance)
+        if not len(matches):
+            return None
+        best = matches[distance[matches].argmin()]
+        return code[best], scale[best], offset[best]
+
+    @cached_property
+    def _candidates(self) -> np.ndarray:
+        """Codes, scales, offsets and tolerances. A code is written before or after packing."""
+        rounding = 2 * float(np.finfo(np.float32).eps)
+        rows = [(code, 1.0, 0.0, rounding * abs(code)) for code in _CODES]
+        for packing in self._packings:
+            dtype, scale, offset = np.dtype(packing.dtype), packing.scale, packing.offset
+            stored = _CODES
+            if dtype.kind in "iu":
+                limits = np.iinfo(dtype)
+                stored = [DEFAULT_FILLS[dtype.str[1:]], *([limits.min] if limits.min else [])]
+                stored += [code for code in _CODES if code % 1 == 0 and abs(code) >= 999]
+                if scale != 1:
+                    rows += [(c, 1.0, 0.0, abs(scale) / 2) for c in _CODES if abs(c) >= 99]
+            rows += [(c, scale, offset, rounding * (abs(c * scale) + abs(offset))) for c in stored]
+        return np.array(rows, float).T
+
+
+def blank_codes(
+    values: np.ndarray,
+    name: str,
+    report: Callable[[str], None] = lambda _: None,
+    *,
+    units: str = "",
+    plausible: tuple[float, float] | None = None,
+) -> np.ndarray:
+    """Set the codes to NaN, in place, in floats that are the whole of one variable.
+
+    >>> blank_codes(np.array([4.2, 99.0, 7.5, 11.0]), "wind speed", print)
+    wind speed: 99 is read as a missing value.
+    array([ 4.2,  nan,  7.5, 11. ])
+    >>> blank_codes(np.array([1013.0, 999.0, 1011.0]), "pressure")
+    array([1013.,  999., 1011.])
+    """
+    codes = MissingCodes(name, 1, lambda _: values, report, units=units, plausible=plausible)
+    return codes.blank(values)
+
+
+def _plausible_range(description: str) -> tuple[float, float]:
+    ranges = (span for words, span in _PLAUSIBLE.items() if re.search(words, description.lower()))
+    return next(ranges, (np.inf, -np.inf))
+
+
+def _lies_apart(code: float, count: float, others: np.ndarray) -> tuple[bool, bool]:
+    """Whether a number that occurs `count` times is a code, and whether that is beyond doubt.
+
+    `others` holds the outermost distinct values of the variable, without any that may be codes.
+    """
+    is_long = abs(code) >= _LONG_CODE
+    # These are also ordinary numbers, so one of them among scattered values proves nothing.
+    is_ordinary = abs(code) < 100 or code == -1000
+    if not len(others):
+        return is_long or (code <= -99 and code != -1000), False
+    nearest = others[np.argsort(np.abs(others - code))[:_TAIL]]
+    gap, extent = abs(nearest[0] - code), np.ptp(others)
+    is_close = gap < 0.05 * abs(code) and not (is_long and code < 0)
+    if is_close or others.min() < code < others.max():
+        return False, True
+
+    is_repeated = count >= _REPEATED
+    is_far = gap > max(extent, min(abs(code), abs(nearest[0])))
+    is_isolated = gap > 3 * np.ptp(nearest) and (len(nearest) == _TAIL or gap > 5 * abs(nearest[0]))
+    has_wrong_sign = code < 0 <= others.min()
+    is_towards_zero = code * nearest[0] > 0 and abs(code) < abs(nearest[0])
+    if is_towards_zero:
+        is_code = is_far and is_isolated and is_repeated
+    elif is_ordinary:
+        is_code = is_isolated and (is_far or is_repeated)
+        is_code |= has_wrong_sign and (is_repeated or code <= -99)
+    else:
+        is_code = is_far or has_wrong_sign or (is_isolated and (is_repeated or is_long))
+    return bool(is_code), bool(is_code and (is_repeated or gap > 10 * extent > 0))
