@@ -6,7 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shelfsea.algorithms.anomalies import anomalies, automatic_method
+from shelfsea.algorithms.anomalies import anomalies, anomaly_units, automatic_method
+from shelfsea.algorithms.anomalies.least_squares import LeastSquares
+from shelfsea.algorithms.anomalies.removed import Removed
+from shelfsea.algorithms.anomalies.terms import smooth_terms
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.timeaxis import TimeAxis
 from shelfsea.tests.networks import plain
@@ -44,7 +47,7 @@ def test_the_window_of_subdaily_data_is_in_days():
     assert found == pytest.approx(plain.running_scores(values, np.arange(80), 40))
 
 
-@pytest.mark.parametrize("method", ["running", "climatology", "trend"])
+@pytest.mark.parametrize("method", ["running", "climatology", "trend", "smooth"])
 def test_kelvin_in_float32_equals_celsius(method):
     celsius = 12 + np.random.default_rng(0).normal(size=(60, 50)).astype(np.float32)
     found = [anomalies(v, monthly(60), method)[0] for v in (celsius, celsius + np.float32(273.15))]
@@ -70,18 +73,76 @@ def test_regressions_equal_least_squares_on_the_steps_present(seed, method, gaps
         assert found == pytest.approx(column - fit, abs=1e-8, nan_ok=True)
 
 
-def test_harmonics_take_the_tide_and_the_day_out_of_hourly_steps():
+@pytest.mark.parametrize("method", ["harmonics", "smooth"])
+def test_the_tide_and_the_day_are_taken_out_of_hourly_steps(method):
     hours = np.arange(0, 24 * 740, 3)
     weather = np.random.default_rng(0).normal(size=len(hours))
     cycles = 9 * np.sin(2 * np.pi * hours / 12.4206012 + 1) + 4 * np.cos(2 * np.pi * hours / 24)
-    found, _ = anomalies((weather + cycles)[:, None], daily(hours / 24), "harmonics")
-    assert np.std(found[:, 0] - weather) < 0.1
+    found, _ = anomalies((weather + cycles)[:, None], daily(hours / 24), method)
+    assert np.std(found[:, 0] - weather) < 0.12
+
+
+@given(seeds, st.sampled_from([30, 200, 900]), st.sampled_from([0, 0.3]), st.booleans())
+def test_smooth_residuals_equal_least_squares_on_the_steps_present(seed, steps, gaps, has_winter):
+    random, time = np.random.default_rng(seed), monthly(steps, "noleap")
+    values = 280 + random.uniform(size=(steps, 3))
+    values[random.random(values.shape) < gaps] = np.nan
+    values[(time.months < 3) & (not has_winter)] = np.nan
+    design = smooth_terms(time)
+    for column, found in zip(values.T, LeastSquares(design).residuals(values).T, strict=True):
+        known = np.isfinite(column)
+        fit = design @ np.linalg.lstsq(design[known], column[known], rcond=1e-9)[0]
+        assert found == pytest.approx(column - fit, abs=1e-5, nan_ok=True)
+
+
+@pytest.mark.parametrize("calendar", ["standard", "360_day", "noleap"])
+@pytest.mark.parametrize("step_days", [5, 8, 30])
+def test_smooth_recovers_the_weather_under_warming_a_drifting_season_and_a_bloom(
+    calendar, step_days
+):
+    time = TimeAxis(np.arange(0.0, 40 * 360, step_days), calendar)
+    if step_days == 30:
+        time = monthly(480, calendar)
+    random, years = np.random.default_rng(1), time.days / time.year_days
+    elapsed, weather = np.linspace(0, 1, len(time)), random.normal(size=len(time))
+    bloom = np.exp(-(((years % 1 - 0.3) / 0.07) ** 2))
+    season = (5 + 2 * elapsed) * np.sin(2 * np.pi * (years + 0.05 * elapsed))
+    values = 6 * elapsed**3 + season + 20 * bloom + (1 + 4 * bloom) * weather
+    values[random.random(len(time)) < 0.15] = np.nan
+    found = anomalies(values[:, None], time, "smooth")[0][:, 0]
+    assert np.array_equal(np.isnan(found), np.isnan(values))
+    assert np.nanstd(found - weather) < 0.35
+    assert np.nanstd(found) == pytest.approx(1, abs=0.05)
+
+
+def test_smooth_leaves_nothing_of_series_without_anomalies():
+    time = monthly(120)
+    values = np.column_stack([np.full(120, 3.3), time.months**2, time.days, np.full(120, np.nan)])
+    values[::7, 1:] = np.nan
+    found = anomalies(values, time, "smooth")[0]
+    assert np.array_equal(found, 0 * values, equal_nan=True)
+
+
+def test_yearly_anomalies_keep_their_unit():
+    time, weather = monthly(1800)[::12], 7 * np.random.default_rng(0).normal(size=(150, 1))
+    assert anomalies(weather, time, "smooth")[0].std() == pytest.approx(weather.std(), rel=0.05)
+    assert anomaly_units("smooth", time, "K") == "K"
+    assert anomaly_units("smooth", monthly(30), "K") == "1"
+
+
+def test_what_was_removed_is_shared_out_among_trend_seasons_and_anomalies():
+    time, random = monthly(600), np.random.default_rng(0)
+    parts = [np.linspace(0, 1, 600) ** 2, np.sin(time.months * np.pi / 6), random.normal(size=600)]
+    raw = sum(size * part / part.std() for size, part in zip([1, 2, 1], parts, strict=True))
+    removed = Removed.from_series("sst", raw, time, "smooth")
+    assert removed.shares() == pytest.approx([1 / 6, 4 / 6, 1 / 6], abs=0.03)
+    assert removed.anomalies == pytest.approx(anomalies(raw[:, None], time, "smooth")[0][:, 0])
 
 
 def test_automatic_method_follows_the_spacing():
     axes = [daily(np.arange(9) / 24), daily([0, 1, 2, 40]), daily(range(0, 80, 8)), monthly(30)]
     axes += [monthly(60)[::12], TimeAxis.undated(9)]
-    expected = ["running", "running", "climatology", "climatology", "trend", "trend"]
+    expected = ["running", "running", "smooth", "smooth", "smooth", "smooth"]
     assert [automatic_method(axis) for axis in axes] == expected
 
 

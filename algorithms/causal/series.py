@@ -17,7 +17,6 @@ MONTH_DAYS = 27
 # A variable of which less than this share of the variance is its own counts as a copy.
 _LEAST_OWN_VARIANCE = 1e-4
 _LEAST_ROWS_TO_JUDGE = 10
-_MOST_VARIANCE_IN_A_BEND = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +42,8 @@ def anomaly_method(choice: str, time: TimeAxis) -> anomalies.Method:
                 "the future into the past, which makes false links. Set ANOMALY to automatic."
             )
         )
-    if choice == "automatic":
-        choice = "climatology" if time.resolves_seasons else "trend"
+    if choice in ("automatic", "smooth"):
+        return "smooth"
     if choice == "climatology":
         # Monthly means would leave a jump in all finer series at once, on the first of each month.
         return "harmonics" if time.is_dated and time.step_days < MONTH_DAYS else "climatology"
@@ -76,8 +75,7 @@ def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SI
     result = replace(series, values=values).with_variables(is_kept)
     _report_steps(result, progress)
     warn_of_daily_cycles(result.time, progress)
-    _warn_of_curved_trends(result, progress)
-    if copies := copied_variables(result.values):
+    if copies := copied_variables(linear_anomalies(series.values[:, is_kept], series.time, method)):
         raise InputError(
             tr(
                 "{group}: {names} duplicate each other: one is a copy, a multiple or a sum of the "
@@ -89,25 +87,19 @@ def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SI
     return result
 
 
+def linear_anomalies(values: np.ndarray, time: TimeAxis, method: anomalies.Method) -> np.ndarray:
+    """Anomalies in which a sum of series stays their sum, as it does not once they are scaled."""
+    if method == "smooth":
+        method = anomaly_method("climatology" if time.resolves_seasons else "trend", time)
+    return values if method == "none" else anomalies.regression(time, method)(values)[0]
+
+
 def warn_of_daily_cycles(time: TimeAxis, progress: Progress) -> None:
     if time.resolves_days:
         progress.warn(
             tr(
                 "The steps are shorter than a day. Seasonal anomalies are free of the daily cycle "
                 "and the main tides, but smaller tides stay in. Daily means are safer."
-            )
-        )
-
-
-def _warn_of_curved_trends(series: Series, progress: Progress) -> None:
-    days = series.time.days
-    bend = pd.Series((days - (days[0] + days[-1]) / 2) ** 2)
-    shares = pd.DataFrame(series.values).corrwith(bend) ** 2
-    if (shares > _MOST_VARIANCE_IN_A_BEND).sum() > 1:
-        progress.warn(
-            tr(
-                "Several variables share a curved trend, as in a forced run. It stays in, and can "
-                "make false links. Remove the forced response first, or use a control run."
             )
         )
 

@@ -134,6 +134,7 @@ def test_cmip6_heat_fluxes(data, tmp_path):
         TIME_FIELD="year",
         GROUP_FIELD=["model", "member"],
         TAU_MAX=2,
+        ANOMALY=4,
         OUTPUT=tmp_path / "links.gpkg",
     )["OUTPUT"]
     graphs = {graph.group: graph for graph in read_links([("links", table_of(links))])}

@@ -91,13 +91,10 @@ def test_a_code_is_missing_only_where_it_is_far_from_the_values():
     assert warnings == ["sst: -99 is read as a missing value."]
 
 
-@pytest.mark.parametrize(
-    ("frequency", "bend", "expected"),
-    [("YS", 0, []), ("YS", 4, ["curved trend"]), ("6h", 0, ["shorter than a day"])],
-)
-def test_shared_signals_that_stay_in_are_pointed_out(frequency, bend, expected):
+@pytest.mark.parametrize(("frequency", "expected"), [("YS", []), ("6h", ["shorter than a day"])])
+def test_shared_signals_that_stay_in_are_pointed_out(frequency, expected):
     noise = np.random.default_rng(0).normal(size=(150, 2))
-    table = pd.DataFrame(noise + bend * np.linspace(-1, 1, 150)[:, None] ** 2, columns=["a", "b"])
+    table = pd.DataFrame(noise, columns=["a", "b"])
     table["time"] = pd.date_range("1850", periods=150, freq=frequency).astype(str)
     (series,), warnings = read_series(table, "t", ["a", "b"], ["time"]), []
     prepared(series, "trend", Progress(warn=warnings.append))

@@ -1,0 +1,87 @@
+"""One series beside what its anomalies leave out, for reports."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..seamatrix import SeaMatrix
+from ..timeaxis import TimeAxis
+from ..translation import tr
+from . import Method, anomalies, is_standardised, regression
+from .terms import cycle_terms, line_terms, trend_terms
+
+
+@dataclass(frozen=True, eq=False)
+class Removed:
+    """All arrays are on the steps of `time`. `baseline` is the trend plus the seasons and tides.
+
+    Both are NaN for a method that fits neither.
+    """
+
+    name: str
+    units: str
+    method: Method
+    time: TimeAxis
+    raw: np.ndarray
+    trend: np.ndarray
+    baseline: np.ndarray
+    anomalies: np.ndarray
+
+    @classmethod
+    def from_series(
+        cls,
+        name: str,
+        raw: np.ndarray,
+        time: TimeAxis,
+        method: Method,
+        window: int = 10,
+        units: str = "",
+    ) -> "Removed":
+        column = raw.astype(float)[:, None]
+        trend, baseline, left = np.full((3, *column.shape), np.nan)
+        if method in ("none", "running"):
+            values, kept = anomalies(column, time, method, window)
+            left[np.isin(time.days, kept.days)] = values
+        else:
+            residuals, spread = regression(time, method)(column)
+            baseline, left = column - residuals, residuals / spread
+            trend = _trend_of(baseline, time, method)
+        return cls(name, units, method, time, column[:, 0], trend[:, 0], baseline[:, 0], left[:, 0])
+
+    @classmethod
+    def from_sea(cls, raw: SeaMatrix, method: Method, window: int, units: str) -> "Removed":
+        """At the sea cell nearest to the middle of the sea."""
+        positions = raw.grid.positions[raw.sea_cells]
+        column = int(np.linalg.norm(positions - positions.mean(axis=0), axis=1).argmin())
+        cell = raw.sea_cells[column]
+        name = tr(
+            "{name} at longitude {lon:.2f}, latitude {lat:.2f}",
+            name=raw.name,
+            lon=raw.grid.lon[cell],
+            lat=raw.grid.lat[cell],
+        )
+        return cls.from_series(name, raw.values[:, column], raw.time, method, window, units)
+
+    @property
+    def is_standardised(self) -> bool:
+        return is_standardised(self.method, self.time)
+
+    def shares(self) -> np.ndarray:
+        """The shares of the variance that lie in the trend, the seasons and the anomalies."""
+        parts = np.array([self.trend, self.baseline - self.trend, self.raw - self.baseline])
+        present = parts[:, ~np.isnan(parts[0])]
+        if not present.size or not present.var(axis=1).any():
+            return np.full(3, np.nan)
+        return present.var(axis=1) / present.var(axis=1).sum()
+
+
+def _trend_of(baseline: np.ndarray, time: TimeAxis, method: Method) -> np.ndarray:
+    """Fitted together with the seasons, which would otherwise bend it at the record's ends."""
+    present = ~np.isnan(baseline[:, 0])
+    if method == "trend" or not time.resolves_seasons or not present.any():
+        return baseline
+    slow = trend_terms(time) if method == "smooth" else line_terms(time)
+    design = np.column_stack([slow, cycle_terms(time)])
+    weights = np.linalg.lstsq(design[present], baseline[present], rcond=1e-6)[0]
+    trend = np.where(present[:, None], slow @ weights[: slow.shape[1]], np.nan)
+    return trend + np.nanmean(baseline - trend)
