@@ -38,21 +38,25 @@ class Field:
         return len(self.cells) * (self.levels.stop - self.levels.start)
 
     def without_zero_land(self, zeros: Zeros, progress: Progress = SILENT) -> "Field":
-        """Leave out land that is stored as 0: whatever is 0 in steps from all over the record.
+        """Leave out land that is stored as 0: the cells that are 0 throughout the record.
 
-        Automatic does so only if the file marks no cell as missing. Open water has 0 ice.
+        "automatic" does so only if the file marks no cell as missing, and never for a plain 0 of
+        ice or snow, which is the value of open water.
         """
         if zeros == "values":
             return self
         steps = np.linspace(0, len(self.cube.time) - 1, _SAMPLED_STEPS).astype(int)
-        may_be_0 = zeros == "automatic" and describes(self.cube, r"(\b|_)(ice|snow)(\b|_)")
+        is_automatic = zeros == "automatic"
+        zero_is_a_value = is_automatic and describes(self.cube, r"(\b|_)(ice|snow)(\b|_)")
         land = np.ones((1, 1), bool)
         for count, step in enumerate(np.unique(steps)):
             progress.check()
             values = replace(self, cube=self.cube.at_steps(np.array([step]))).first_step()
-            packed = self.cube.pieces[self.cube.origins[step, 0]].stored_zero
-            land = land & ((values == packed) & (packed != 0) | (values == 0) & (not may_be_0))
-            if not land.any() or (count == 0 and zeros == "automatic" and self._marks_land()):
+            # In a packed file, a stored 0 is unpacked to the offset.
+            offset = self.cube.pieces[self.cube.origins[step, 0]].stored_zero
+            land_values = {0.0, offset} - ({0.0} if zero_is_a_value else set())
+            land = land & np.isin(values, np.array(list(land_values), values.dtype))
+            if not land.any() or (count == 0 and is_automatic and self._marks_land()):
                 return self
         if land.all():
             return self
@@ -91,9 +95,12 @@ class Field:
 
 
 def batches(
-    fields: Sequence[Field], progress: Progress = SILENT
+    fields: Sequence[Field], progress: Progress = SILENT, first_step: int = 0
 ) -> Iterator[tuple[slice, list[np.ndarray]]]:
-    """Yield steps with the values of each field, (steps, levels, cells). Their steps agree."""
+    """Yield steps with the values of each field, (steps, levels, cells).
+
+    The fields have the same steps, which are numbered from `first_step`.
+    """
     count = len(fields[0].cube.time)
     size = max(1, _VALUES_PER_BATCH // max(field.step_size for field in fields))
     with ExitStack() as stack:
@@ -101,7 +108,8 @@ def batches(
         streams = [stack.enter_context(closing(field.each_step())) for field in fields]
         for steps in slices(count, size):
             progress.update(steps.start / count)
-            yield steps, [_stack(list(islice(stream, size))) for stream in streams]
+            numbers = slice(first_step + steps.start, first_step + steps.stop)
+            yield numbers, [_stack(list(islice(stream, size))) for stream in streams]
 
 
 def _stack(steps: list[np.ndarray]) -> np.ndarray:

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..io.cubes import Cube
+from ..units import conversion_factor, unexpected_units
 from .lattice import dot, east_and_north, length, unit
-from .variables import describes, find_scale, unit_scale
+from .variables import describes
 
 SEA_WATER_KG_M3 = 1025.0
-TRANSPORT_UNITS = {"m3s": 1.0, "sv|sverdrups?|1e6m3s": 1e6, "kgs": 1 / SEA_WATER_KG_M3}
-_VELOCITY_UNITS = {"ms|": 1.0, "cms": 0.01}
-_PER_WIDTH_UNITS = {"m2s": 1.0}
 # A grid that is turned by less than this, about 1°, runs east and north.
 _TURNED = 0.02
 
@@ -27,11 +25,13 @@ class Flow:
 
     @classmethod
     def of(cls, cube: Cube) -> "Flow":
-        if scale := find_scale(cube, TRANSPORT_UNITS):
-            return cls(cube, scale, False, False)
-        if scale := find_scale(cube, _PER_WIDTH_UNITS):
-            return cls(cube, scale, True, False)
-        return cls(cube, unit_scale(cube, _VELOCITY_UNITS, "m/s, m³/s, kg/s"), True, True)
+        if scale := transport_scale(cube):
+            return cls(cube, scale, per_width=False, per_thickness=False)
+        if scale := conversion_factor(cube.units, "m2/s"):
+            return cls(cube, scale, per_width=True, per_thickness=False)
+        if scale := conversion_factor(cube.units or "m/s", "m/s"):
+            return cls(cube, scale, per_width=True, per_thickness=True)
+        raise unexpected_units(cube.label, cube.units, "m/s, m³/s, kg/s")
 
     @property
     def is_geographic(self) -> bool:
@@ -41,6 +41,13 @@ class Flow:
     def across(self, side_km: np.ndarray) -> np.ndarray:
         """The factor to m³/s through faces of these sides; per metre of depth for a velocity."""
         return self.scale * (1000 * length(side_km) if self.per_width else np.ones(len(side_km)))
+
+
+def transport_scale(cube: Cube) -> float | None:
+    """The factor to m³/s from a transport of volume or of mass; None for any other variable."""
+    if to_kg_s := conversion_factor(cube.units, "kg/s"):
+        return to_kg_s / SEA_WATER_KG_M3
+    return conversion_factor(cube.units, "m3/s")
 
 
 def compass_parts(normal: np.ndarray, positions: np.ndarray) -> np.ndarray:

@@ -12,13 +12,14 @@ from ..grids.grid import Grid
 from ..io.cubes import Cube
 from ..progress import SILENT, Progress
 from ..translation import tr
+from ..units import unexpected_units
 from .fields import Field, batches
-from .flow import TRANSPORT_UNITS, Flow, compass_parts
+from .flow import Flow, compass_parts, transport_scale
 from .lattice import Lattice
-from .levels import Layer, require_same_levels, sum_levels
+from .levels import Layer, require_same_levels, runs_of_same_levels, sum_levels
 from .means import Slab
 from .regions import Index, MeanMap, Regions
-from .variables import require_same_grid, unit_scale
+from .variables import require_same_grid
 
 SUBPOLAR_BOX = (-70.0, 45.0, 0.0, 67.0)
 """West, south, east, north."""
@@ -55,8 +56,12 @@ def cyclonic(stream: np.ndarray, lat: np.ndarray) -> np.ndarray:
 def stored_stream(
     cube: Cube, cells: np.ndarray, reverse: bool = False, progress: Progress = SILENT
 ) -> Maps:
-    scale = (-1 if reverse else 1) * unit_scale(cube, TRANSPORT_UNITS, "Sv, m³/s, kg/s") / _SVERDRUP
-    for steps, values in Slab(cube, Layer.at(cube), "values").maps(cells, progress):
+    """The stream function that a file holds, in Sv."""
+    to_m3_s = transport_scale(cube)
+    if to_m3_s is None:
+        raise unexpected_units(cube.label, cube.units, "Sv, m³/s, kg/s")
+    scale = (-1 if reverse else 1) * to_m3_s / _SVERDRUP
+    for steps, values in Slab(cube, zeros="values").maps(cells, progress):
         yield steps, scale * values
 
 
@@ -86,21 +91,24 @@ def summed_stream(
     factors = [flow.across(side_km) for flow in flows]
     if len(flows) > 1:
         require_same_grid(cube, flows[1].cube)
-        require_same_levels(cube, flows[1].cube)
         east, north = _normal_parts(lattice, paths.cells)
         factors = [factors[0] * north, factors[1] * east]
 
-    is_summed = not y_flow.per_thickness and cube.levels.count == 1
-    layer = Layer.at(cube) if is_summed else Layer.between(cube, 0, depth_m)
     place = cube.grid.scatter(paths.cells, np.arange(len(paths.cells)), -1)[cells]
     is_sea = (place >= 0) & np.isin(cells, lattice.cell[~land])
-    fields = [Field(flow.cube, paths.cells, layer.levels) for flow in flows]
-    for steps, blocks in batches(fields, progress):
-        through = np.zeros((len(blocks[0]), len(paths.cells)))
-        for flow, factor, block in zip(flows, factors, blocks, strict=True):
-            total, wet = sum_levels(block, layer.thickness_m if flow.per_thickness else layer.share)
-            through += np.where(wet.any(axis=1, keepdims=True), total * factor, np.nan)
-        yield steps, np.where(is_sea, -paths.sums(through)[:, place] / _SVERDRUP, np.nan)
+    for start, cubes, part in runs_of_same_levels([flow.cube for flow in flows], progress):
+        for other in cubes[1:]:
+            require_same_levels(cubes[0], other)
+        is_summed = not y_flow.per_thickness and cubes[0].levels.count == 1
+        layer = Layer.at(cubes[0]) if is_summed else Layer.between(cubes[0], 0, depth_m)
+        fields = [Field(own, paths.cells, layer.levels) for own in cubes]
+        for steps, blocks in batches(fields, part, start):
+            through = np.zeros((len(blocks[0]), len(paths.cells)))
+            for flow, factor, block in zip(flows, factors, blocks, strict=True):
+                weights = layer.thickness_m if flow.per_thickness else layer.share
+                total, wet = sum_levels(block, weights)
+                through += np.where(wet.any(axis=1, keepdims=True), total * factor, np.nan)
+            yield steps, np.where(is_sea, -paths.sums(through)[:, place] / _SVERDRUP, np.nan)
 
 
 def needs_eastward(y_flow: Cube, x_flow: Cube | None) -> bool:
@@ -156,7 +164,8 @@ class _Paths:
 
 def _land(cube: Cube, lattice: Lattice) -> np.ndarray:
     """On the lattice: what is missing or at rest at the surface, in the first step with a flow."""
-    surface = Field(cube, lattice.cell.ravel(), Layer.at(cube).levels)
+    _, cube, layer, _ = next(Slab(cube).layers())
+    surface = Field(cube, lattice.cell.ravel(), layer.levels)
     # The first step nearly always has one, and is far less to read than a block of steps.
     steps = chain([surface.first_step()], surface.each_step())
     moving = (step for step in steps if (np.abs(step) > 0).any())

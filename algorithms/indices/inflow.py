@@ -11,14 +11,15 @@ from ..errors import InputError
 from ..io.cubes import Cube
 from ..progress import SILENT, Progress
 from ..translation import tr
+from ..units import require_factor
 from .fields import Field, Zeros, batches
 from .flow import Flow, compass_parts
 from .lattice import Lattice, length
-from .levels import Layer, require_same_levels
+from .levels import Layer, require_same_levels, runs_of_same_levels
+from .means import Slab
 from .regions import MeanMap, Regions, ratio
-from .variables import require_same_grid, unit_scale
+from .variables import require_same_grid
 
-_DEPTH_UNITS = {"m|": 1.0, "cm": 0.01}
 # A face's flow is that of the nearest point, and of the next if it is about as near. That is one
 # point on a C grid, the two cells on a co-located grid, and the two corners on a B grid.
 _AS_NEAR = 1.5
@@ -85,44 +86,50 @@ def nutrient_inflow(
     Concentration and depth at a face are the means of its two cells. Unless `net`, a face and
     level counts only while its water flows in.
     """
-    for flow in flows:
-        require_same_levels(nutrient, flow.cube)
     edge = Edge.around(Lattice.of(nutrient), regions)
     cells, sides = np.unique([edge.inner, edge.outer], return_inverse=True)
     inner, outer = sides.reshape(2, -1)
     samplers = _samplers(nutrient, flows, edge)
     scanning, summing = progress.split(1, 20)
-    depth_fields, depth_scale, deepest_m = _mixed_layer(mixed_layer, nutrient, cells, scanning)
-    layer = Layer.between(nutrient, 0, deepest_m)
-    fields = [
-        Field(nutrient, cells, layer.levels).without_zero_land(zeros, summing),
-        *(Field(s.flow.cube, s.cells, layer.levels) for s in samplers),
-        *depth_fields,
-    ]
-    top_m, thickness_m = layer.top_m[:, None], (layer.bottom_m - layer.top_m)[:, None]
+    cubes = [nutrient, *(flow.cube for flow in flows)]
+    if isinstance(mixed_layer, Cube):
+        require_same_grid(nutrient, mixed_layer)
+        cubes.append(mixed_layer)
+        to_metres, deepest_m = _deepest(mixed_layer, cells, scanning)
+    else:
+        to_metres, deepest_m = 1.0, mixed_layer
     faces = np.arange(len(inner))
     in_region = csr_array(
         (np.ones(len(faces)), (faces, edge.region)), (len(faces), len(regions.names))
     )
 
+    def at_faces(values: np.ndarray) -> np.ndarray:
+        return (values[..., inner] + values[..., outer]) / 2
+
     series, by_face = [], MeanMap(len(faces))
-    for _, blocks in batches(fields, summing):
-        concentration = (blocks[0][..., inner] + blocks[0][..., outer]) / 2
-        depth_m: np.ndarray | float = deepest_m
-        if depth_fields:
-            depth_m = depth_scale * (blocks[3][..., inner] + blocks[3][..., outer]) / 2
-        share = np.clip((depth_m - top_m) / thickness_m, 0, 1)
-        volume = share * sum(
-            sampler.inward(block, thickness_m)
-            for sampler, block in zip(samplers, blocks[1:3], strict=True)
-        )
-        # Land on either side, or the bed, leaves NaN: that face is closed.
-        flux = concentration * (volume if net else np.maximum(volume, 0))
-        has_flow = np.all([~np.isnan(block).all(axis=(1, 2)) for block in blocks[1:3]], axis=0)
-        is_open = ~np.isnan(flux).all(axis=1) & has_flow[:, None]
-        through = np.nansum(flux, axis=1)
-        series.append(ratio(through @ in_region, is_open @ in_region > 0))
-        by_face.add(through, is_open)
+    for _, (tracer, x_flow, y_flow, *mixing), part in runs_of_same_levels(cubes, summing):
+        require_same_levels(tracer, x_flow)
+        require_same_levels(tracer, y_flow)
+        layer = Layer.between(tracer, 0, deepest_m)
+        top_m, thickness_m = layer.top_m[:, None], (layer.bottom_m - layer.top_m)[:, None]
+        fields = [
+            Field(tracer, cells, layer.levels).without_zero_land(zeros, part),
+            Field(x_flow, samplers[0].cells, layer.levels),
+            Field(y_flow, samplers[1].cells, layer.levels),
+            *(Field(cube, cells, Layer.at(cube).levels) for cube in mixing),
+        ]
+        for _, (concentration, u, v, *mixed) in batches(fields, part):
+            depth_m = to_metres * at_faces(mixed[0]) if mixed else deepest_m
+            share = np.clip((depth_m - top_m) / thickness_m, 0, 1)
+            inward = samplers[0].inward(u, thickness_m) + samplers[1].inward(v, thickness_m)
+            volume = share * inward
+            # Land on either side, or the bed, leaves NaN: that face is closed.
+            flux = at_faces(concentration) * (volume if net else np.maximum(volume, 0))
+            lacks_flow = np.isnan(u).all(axis=(1, 2)) | np.isnan(v).all(axis=(1, 2))
+            is_open = ~np.isnan(flux).all(axis=1) & ~lacks_flow[:, None]
+            through = np.nansum(flux, axis=1)
+            series.append(ratio(through @ in_region, is_open @ in_region > 0))
+            by_face.add(through, is_open)
     if by_face.count[edge.inner == edge.outer].any():
         progress.inform(
             tr("Where a region reaches the rim of the grid, the outermost values stand for it.")
@@ -130,15 +137,11 @@ def nutrient_inflow(
     return Inflow(np.vstack(series), edge, by_face.mean)
 
 
-def _mixed_layer(
-    depth: Cube | float, nutrient: Cube, cells: np.ndarray, progress: Progress
-) -> tuple[list[Field], float, float]:
-    """Its field, if it has one; its scale to metres; and the depth to which to read."""
-    if not isinstance(depth, Cube):
-        return [], 1.0, depth
-    require_same_grid(nutrient, depth)
-    field, scale = Field(depth, cells, Layer.at(depth).levels), unit_scale(depth, _DEPTH_UNITS, "m")
-    deepest = max(np.fmax.reduce(v, None, initial=0) for _, (v,) in batches([field], progress))
+def _deepest(depth: Cube, cells: np.ndarray, progress: Progress) -> tuple[float, float]:
+    """The mixed layer's factor to metres, and its greatest depth in metres at `cells`."""
+    to_metres = require_factor(depth.units, "m", depth.label)
+    maps = Slab(depth, zeros="values").maps(cells, progress)
+    deepest = max(np.fmax.reduce(values, None, initial=0) for _, values in maps)
     if deepest == 0:
         raise InputError(
             tr(
@@ -147,7 +150,7 @@ def _mixed_layer(
                 name=depth.name,
             )
         )
-    return [field], scale, scale * float(deepest)
+    return to_metres, to_metres * float(deepest)
 
 
 @dataclass(frozen=True, eq=False)

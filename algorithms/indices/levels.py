@@ -1,11 +1,15 @@
 """The thickness of a model's levels, and sums and means over a range of depths."""
 
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from ..errors import InputError
 from ..io.cubes import Cube
+from ..io.cubes.piece import Piece
+from ..progress import Progress
 from ..translation import tr
 from .regions import ratio
 
@@ -22,7 +26,7 @@ class Layer:
     @classmethod
     def at(cls, cube: Cube, depth_m: float | None = None) -> "Layer":
         """The one level nearest to a depth, or the shallowest. Its thickness is nominal."""
-        level = cube.levels.nearest(depth_m, cube.name)
+        level = cube.levels.nearest(depth_m, cube.label)
         return cls(slice(level, level + 1), np.zeros(1), np.ones(1), np.ones(1))
 
     @classmethod
@@ -35,7 +39,7 @@ class Layer:
                 tr(
                     "{name} has no level from {top:g} to {bottom:g} m: its levels span "
                     "{first:.0f} to {last:.0f} m. Choose other depths.",
-                    name=cube.name,
+                    name=cube.label,
                     top=top_m,
                     bottom=bottom_m,
                     first=tops.min(),
@@ -57,6 +61,27 @@ class Layer:
         return ratio(*sum_levels(values, self.thickness_m))
 
 
+def runs_of_same_levels(
+    cubes: Sequence[Cube],
+    progress: Progress,
+    key: Callable[[Piece], Hashable] = lambda piece: piece.levels.signature,
+) -> Iterator[tuple[int, list[Cube], Progress]]:
+    """Cut cubes with common steps wherever the next file of any of them has other levels.
+
+    Yields each run's first step, the cubes cut to it, and its share of the progress.
+    `key` tells which files count as alike.
+    """
+    starts = {0}
+    for cube in cubes:
+        pieces = cube.origins[:, 0]
+        for step in np.flatnonzero(np.diff(pieces)) + 1:
+            if key(cube.pieces[pieces[step]]) != key(cube.pieces[pieces[step - 1]]):
+                starts.add(int(step))
+    edges = [*sorted(starts), len(cubes[0].time)]
+    for (start, stop), part in zip(pairwise(edges), progress.split(*np.diff(edges)), strict=True):
+        yield start, [cube.at_steps(slice(start, stop)) for cube in cubes], part
+
+
 def sum_levels(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The weighted sum of the levels that have a value, and the sum of their weights."""
     present = ~np.isnan(values)
@@ -66,25 +91,25 @@ def sum_levels(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.
 
 
 def level_depths(cube: Cube) -> np.ndarray:
-    if cube.levels.depth_m is None:
-        raise InputError(
-            tr(
-                "{name} has no levels at fixed depths, and this needs a range of depths. Give a "
-                "3-D variable, interpolated to depths first if its levels follow the bed.",
-                name=cube.name,
-            )
-        )
-    return cube.levels.depth_m
+    return cube.levels.require_depths(cube.label)
 
 
 def level_bounds(cube: Cube) -> np.ndarray:
     """(levels, 2): the file's own, or else from the surface and halfway between the levels."""
     depth_m = level_depths(cube)
+    if cube.levels.has_wrong_bounds:
+        raise InputError(
+            tr(
+                "The levels of {name} lie outside their own bounds, so their thickness is not "
+                "known. Correct the unit of the bounds in the file, or remove them.",
+                name=cube.label,
+            )
+        )
     if cube.levels.bounds_m is not None:
         return cube.levels.bounds_m
     order = np.argsort(depth_m)
     centres = depth_m[order]
-    edges = np.concatenate([[0], (centres[:-1] + centres[1:]) / 2])
+    edges = np.concatenate([[min(0, centres[0])], (centres[:-1] + centres[1:]) / 2])
     # A file that was cut to deep levels does not start at the surface.
     if len(centres) > 1 and centres[0] > 2 * (centres[1] - centres[0]):
         edges[0] = 2 * centres[0] - edges[1]
@@ -99,7 +124,7 @@ def require_same_levels(first: Cube, other: Cube) -> None:
             tr(
                 "{first} and {other} have different levels. Give output of one model, on the "
                 "same levels.",
-                first=first.name,
-                other=other.name,
+                first=first.label,
+                other=other.label,
             )
         )

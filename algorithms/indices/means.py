@@ -1,30 +1,49 @@
 """The mean of a variable over regions, at one level or over a range of depths."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..io.cubes import Cube
+from ..io.cubes.piece import Piece
 from ..progress import SILENT, Progress
 from .fields import Field, Zeros, batches
-from .levels import Layer
+from .levels import Layer, runs_of_same_levels
 from .regions import Index, MeanMap, Regions
 
 
 @dataclass(frozen=True, eq=False)
 class Slab:
-    """A cube as a series of maps: each cell's thickness-weighted mean over a layer."""
+    """A cube as a series of maps: at the level nearest to `depth_m`, or else at the surface.
+
+    With `range_m`, a top and a bottom, each cell is averaged over that range by thickness.
+    """
 
     cube: Cube
-    layer: Layer
+    depth_m: float | None = None
+    range_m: tuple[float, float] | None = None
     zeros: Zeros = "automatic"
+
+    def layers(self, progress: Progress = SILENT) -> Iterator[tuple[int, Cube, Layer, Progress]]:
+        """As `runs_of_same_levels`, with the layer to read in each run."""
+
+        def key(piece: Piece) -> Hashable:
+            levels = piece.levels
+            return levels.signature if self.range_m else levels.nearest(self.depth_m, piece.label)
+
+        for start, (cube,), part in runs_of_same_levels([self.cube], progress, key):
+            if self.range_m:
+                yield start, cube, Layer.between(cube, *self.range_m), part
+            else:
+                yield start, cube, Layer.at(cube, self.depth_m), part
 
     def maps(self, cells: np.ndarray, progress: Progress) -> Iterator[tuple[slice, np.ndarray]]:
         """Yield steps with their values, (steps, cells)."""
-        field = Field(self.cube, cells, self.layer.levels).without_zero_land(self.zeros, progress)
-        for steps, (values,) in batches([field], progress):
-            yield steps, self.layer.mean(values)
+        for start, cube, layer, part in self.layers(progress):
+            field = Field(cube, cells, layer.levels).without_zero_land(self.zeros, part)
+            for steps, (values,) in batches([field], part, start):
+                yield steps, layer.mean(values)
 
 
 def regional_means(

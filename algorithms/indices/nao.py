@@ -9,7 +9,6 @@ from ..errors import InputError
 from ..io.cubes import Cube
 from ..progress import SILENT, Progress
 from ..translation import tr
-from .levels import Layer
 from .means import Slab, regional_means
 from .picture import Picture
 from .regions import MeanMap, Regions
@@ -43,7 +42,7 @@ def find_poles(
 ) -> Poles:
     """The `share` of cells that are most often in the top, and in the bottom, share of pressure."""
     marks, pressure = np.zeros((2, len(cells)), int), MeanMap(len(cells))
-    for _, values in Slab(cube, Layer.at(cube), "land").maps(cells, progress):
+    for _, values in Slab(cube, zeros="land").maps(cells, progress):
         pressure.add(values)
         ordered = np.sort(values, axis=1)
         count = (~np.isnan(values)).sum(axis=1, keepdims=True)
@@ -68,7 +67,7 @@ def find_poles(
 def pressure_difference(cube: Cube, poles: Poles, progress: Progress = SILENT) -> np.ndarray:
     """The area-weighted mean of the high pole minus that of the low, (steps, 1)."""
     both = Regions.of(cube.grid, {"high": poles.high, "low": poles.low})
-    means = regional_means(Slab(cube, Layer.at(cube), "values"), both, None, progress).values
+    means = regional_means(Slab(cube, zeros="values"), both, None, progress).values
     return means[:, :1] - means[:, 1:]
 
 

@@ -8,14 +8,13 @@ from ..errors import InputError
 from ..io.cubes import Cube
 from ..progress import SILENT, Progress
 from ..translation import tr
+from ..units import require_factor
 from .fields import Field, batches
-from .levels import level_depths, require_same_levels
+from .levels import level_depths, require_same_levels, runs_of_same_levels
 from .means import gather
 from .regions import Index, Regions
-from .variables import describes, require_same_grid, unit_scale
-
-_DENSITY_UNITS = {"kgm3|": 1.0, "gcm3": 1000.0}
-_ZERO_CELSIUS = 273.15
+from .seawater import PotentialDensity
+from .variables import require_same_grid
 
 
 def stratification(
@@ -31,23 +30,16 @@ def stratification(
     """
     for other in cubes[1:]:
         require_same_grid(cubes[0], other)
-        require_same_levels(cubes[0], other)
-    levels, weights = _levels_and_weights(cubes[0], depth_m)
-    # One read for all three levels, since a compressed chunk usually holds them all.
-    span = slice(int(levels.min()), int(levels.max()) + 1)
-    fields = [Field(cube, regions.cells, span) for cube in cubes]
-    density = _Stored(cubes[0]) if len(cubes) == 1 else _Teos10(cubes, regions.cells, levels)
-
     is_sea = np.zeros(len(regions.cells), bool)
 
     def maps() -> Iterator[tuple[slice, np.ndarray]]:
-        for steps, blocks in batches(fields, progress):
-            values = [block[:, levels - span.start].astype(float) for block in blocks]
-            # No water has a density of exactly 0, or a temperature and a salinity that both are.
-            values[-1][np.all([part == 0 for part in values], axis=0)] = np.nan
-            at_levels = density(*values)
-            is_sea[:] |= ~np.isnan(at_levels).all(axis=(0, 1))
-            yield steps, weights @ at_levels
+        for start, run, part in runs_of_same_levels(cubes, progress):
+            for other in run[1:]:
+                require_same_levels(run[0], other)
+            levels, weights = _levels_and_weights(run[0], depth_m)
+            for steps, density in _densities(run, regions.cells, levels, part, start):
+                is_sea[:] |= ~np.isnan(density).all(axis=(0, 1))
+                yield steps, weights @ density
 
     index = gather(maps(), regions, use)
     if shallow := (is_sea & np.isnan(index.mean_map)).sum():
@@ -70,7 +62,7 @@ def _levels_and_weights(cube: Cube, depth_m: float) -> tuple[np.ndarray, np.ndar
             tr(
                 "The levels of {name} run from {top:g} to {bottom:g} m. Choose a DEPTH between "
                 "them.",
-                name=cube.name,
+                name=cube.label,
                 top=depths.min(),
                 bottom=depths.max(),
             )
@@ -83,38 +75,16 @@ def _levels_and_weights(cube: Cube, depth_m: float) -> tuple[np.ndarray, np.ndar
     return levels, weights[levels] - weights[levels].mean()
 
 
-class _Stored:
-    def __init__(self, cube: Cube) -> None:
-        self._scale = unit_scale(cube, _DENSITY_UNITS, "kg/m³")
-
-    def __call__(self, *values: np.ndarray) -> np.ndarray:
-        return self._scale * values[0]
-
-
-class _Teos10:
-    """Potential density at the surface's pressure, from whichever kinds the files hold."""
-
-    def __init__(self, cubes: Sequence[Cube], cells: np.ndarray, levels: np.ndarray) -> None:
-        import gsw
-
-        self._gsw = gsw
-        self._temperature, salinity = cubes
-        lon, lat = salinity.grid.lon[cells], salinity.grid.lat[cells]
-        self._pressure = gsw.p_from_z(-level_depths(salinity)[levels, None], lat)
-        self._offset, self._slope = 0.0, 1.0
-        if not describes(salinity, "absolute"):
-            # The conversion is linear at each place, so its slow atlas is consulted only twice.
-            at_0, at_35 = (gsw.SA_from_SP(salt, self._pressure, lon, lat) for salt in (0, 35))
-            self._offset, self._slope = at_0, (at_35 - at_0) / 35
-
-    def __call__(self, *values: np.ndarray) -> np.ndarray:
-        gsw, (temperature, salinity) = self._gsw, values
-        celsius = np.where(temperature > 200, temperature - _ZERO_CELSIUS, temperature)
-        absolute = self._offset + self._slope * np.maximum(salinity, 0)
-        if describes(self._temperature, "conservative"):
-            return gsw.sigma0(absolute, celsius)
-        if describes(self._temperature, "in.?situ|^sea_water_temperature$") and not describes(
-            self._temperature, "potential"
-        ):
-            return gsw.sigma0(absolute, gsw.CT_from_t(absolute, celsius, self._pressure))
-        return gsw.sigma0(absolute, gsw.CT_from_pt(absolute, celsius))
+def _densities(
+    cubes: Sequence[Cube], cells: np.ndarray, levels: np.ndarray, progress: Progress, start: int
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """Yield steps with their potential density in kg/m³, (steps, levels, cells)."""
+    # One read for all three levels, since a compressed chunk usually holds them all.
+    span = slice(int(levels.min()), int(levels.max()) + 1)
+    computed = PotentialDensity(cubes[0], cubes[1], cells, levels) if len(cubes) > 1 else None
+    scale = 1.0 if computed else require_factor(cubes[0].units, "kg/m³", cubes[0].label)
+    for steps, blocks in batches([Field(cube, cells, span) for cube in cubes], progress, start):
+        values = [block[:, levels - span.start].astype(float) for block in blocks]
+        # No water has a density of exactly 0, or a temperature and a salinity that both are.
+        values[-1][np.all([part == 0 for part in values], axis=0)] = np.nan
+        yield steps, computed.of(*values) if computed else scale * values[0]

@@ -1,7 +1,7 @@
-"""Recognises variables by their usual names, and reads their units."""
+"""Recognises variables by their usual names and descriptions."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -20,7 +20,7 @@ PRODUCTION = Role(("intpp", "nppv?|pp", "chl(os|a|or_a|orophyll)?"), "net_primar
 PRESSURE = Role(("psl|slp|msl|mslp|prmsl",), "air_pressure_at(_mean)?_sea_level")
 DENSITY = Role(("rhopoto|sigma_?(0|theta)|pd",), "sea_water_(potential_density|sigma_theta)")
 TEMPERATURE = Role(
-    ("thetao|votemper", "bigthetao", "temp(erature)?"),
+    ("thetao|votemper|pottmp", "bigthetao", "temp(erature)?"),
     "sea_water_(potential_|conservative_)?temperature",
 )
 SALINITY = Role(("so|vosaline", "salt|sal|salinity"), "sea_water_(practical_|absolute_)?salinity")
@@ -48,28 +48,6 @@ def describes(cube: Cube, pattern: str) -> bool:
     return any(re.search(pattern, text, re.IGNORECASE) for text in texts)
 
 
-def find_scale(cube: Cube, scales: Mapping[str, float]) -> float | None:
-    """The scale whose pattern fits the units, written without signs: m/s and m s-1 are both ms."""
-    units = re.sub(r"per|(?<=[a-z])1$", "", re.sub(r"[^a-z0-9]", "", _spelled(cube.units)))
-    return next((size for unit, size in scales.items() if re.fullmatch(unit, units)), None)
-
-
-def unit_scale(cube: Cube, scales: Mapping[str, float], expected: str) -> float:
-    """As `find_scale`, but other units are an error."""
-    scale = find_scale(cube, scales)
-    if scale is None:
-        raise InputError(
-            tr(
-                '{name} is in "{units}", where {expected} is expected. Choose another variable, '
-                "or correct its units in the file.",
-                name=cube.name,
-                units=cube.units,
-                expected=expected,
-            )
-        )
-    return scale
-
-
 def require_same_grid(first: Cube, other: Cube) -> None:
     if not first.grid.matches(other.grid):
         raise InputError(
@@ -83,16 +61,3 @@ def require_same_grid(first: Cube, other: Cube) -> None:
 
 def _standard_name(cube: Cube) -> str:
     return str(cube.pieces[0].attributes.get("standard_name", ""))
-
-
-def _spelled(units: str) -> str:
-    short = units.lower().replace("²", "2").replace("³", "3")
-    for word, letter in (
-        ("centi", "c"),
-        ("kilo", "k"),
-        ("met(er|re)s?", "m"),
-        ("grams?", "g"),
-        ("sec(ond)?s?", "s"),
-    ):
-        short = re.sub(word, letter, short)
-    return short

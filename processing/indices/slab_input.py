@@ -40,7 +40,6 @@ def zeros_parameter() -> QgsProcessingParameterDefinition:
 
 
 def read_slab(run: "Run", cube: "Cube") -> "Slab":
-    from ...algorithms.indices.levels import Layer
     from ...algorithms.indices.means import Slab
 
     depth, top, bottom = (run.optional_number(n) for n in ("DEPTH", "DEPTH_MIN", "DEPTH_MAX"))
@@ -49,17 +48,16 @@ def read_slab(run: "Run", cube: "Cube") -> "Slab":
         raise InputError(tr("Give DEPTH for one level, or DEPTH_MIN and DEPTH_MAX, but not both."))
     if is_range and (bottom is None or bottom <= (top or 0)):
         raise InputError(tr("DEPTH_MAX must be given, and be greater than DEPTH_MIN."))
+    zeros = run.choice("ZEROS", ZEROS)
     if cube.levels.count == 1 and cube.levels.depth_m is None:
-        layer = Layer.at(cube)
         if is_range or depth:
             run.progress.warn(tr("{name} has no levels, so it is used as it is.", name=cube.name))
-    elif bottom is not None:
-        layer = Layer.between(cube, top or 0, bottom)
-        if layer.bottom_m.max() < bottom:
-            run.progress.warn(
-                tr("{name} ends at {depth:.0f} m.", name=cube.name, depth=layer.bottom_m.max())
-            )
-    else:
-        layer = Layer.at(cube, depth)
-        cube_input.tell_level(cube, depth, run.progress)
-    return Slab(cube, layer, run.choice("ZEROS", ZEROS))
+        return Slab(cube, zeros=zeros)
+    if bottom is None:
+        cube.tell_level(depth, run.progress)
+        return Slab(cube, depth, zeros=zeros)
+    slab = Slab(cube, range_m=(top or 0, bottom), zeros=zeros)
+    reach_m = min(layer.bottom_m.max() for _, _, layer, _ in slab.layers())
+    if reach_m < bottom:
+        run.progress.warn(tr("{name} ends at {depth:.0f} m.", name=cube.name, depth=reach_m))
+    return slab

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from qgis.core import QgsProcessingException
 
-from shelfsea.algorithms.indices.levels import Layer
 from shelfsea.algorithms.indices.means import Slab, regional_means
 from shelfsea.algorithms.indices.periods import UNNAMED, Steps, Windows
 from shelfsea.algorithms.indices.regions import Regions
@@ -174,7 +173,7 @@ def test_memory_does_not_grow_with_the_record(tmp_path, monkeypatch):
     for end in ("2010", "2040"):
         cube = open_cubes(files)[0].between("", end)
         tracemalloc.start()
-        regional_means(Slab(cube, Layer.between(cube, 0, 250)), Regions.of(cube.grid))
+        regional_means(Slab(cube, range_m=(0, 250)), Regions.of(cube.grid))
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     # The longer record holds 17 MB more. The thread that reads ahead may add a few blocks of 1 MB.

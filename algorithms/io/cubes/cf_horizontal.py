@@ -1,9 +1,12 @@
 """Finds where the values of a NetCDF variable lie, by CF attributes or by the usual names."""
 
+import math
 import re
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from typing import NoReturn
 
 import numpy as np
 import xarray as xr
@@ -12,16 +15,20 @@ from pyproj.exceptions import CRSError
 
 from ...grids.sphere import distance_km, positions_km
 from ...translation import tr
+from ...units import conversion_factor, metres_per, same_units
 from . import layout
 from .piece import Layout, NotACube
 
 Dimensions = tuple[Hashable, ...]
 
 _NAMES = {
-    "longitude": r"(nav_|geo|[tux])?lon(gitude|g|c)?(_\w+|\d)?|glam[tuvf]|xt_ocean",
-    "latitude": r"(nav_|geo|[tux])?lat(itude|c)?(_\w+|\d)?|gphi[tuvf]|yt_ocean",
+    "longitude": r"(nav_|geo|[tuxc])?lon(gitude|g|c|cell)?(_\w+|\d)?|glam[tuvf]|xt_ocean",
+    "latitude": r"(nav_|geo|[tuxc])?lat(itude|c|cell)?(_\w+|\d)?|gphi[tuvf]|yt_ocean",
 }
 _UNITS = {"longitude": r"degrees?[_ ]?e(ast)?", "latitude": r"degrees?[_ ]?n(orth)?"}
+# ICON and MPAS always write radians.
+_NAMES_IN_RADIANS = r"c(lon|lat)|(lon|lat)cell"
+_LARGEST_FALSE_ORIGIN_M = 1e8
 _AXES = {
     "x": ("x", "xc", "easting", "rlon", "projection_x_coordinate", "grid_longitude"),
     "y": ("y", "yc", "northing", "rlat", "projection_y_coordinate", "grid_latitude"),
@@ -46,9 +53,10 @@ class LayoutFinder:
             return self._build(layout.from_axes, lon.values, lat.values), (*lat.dims, *lon.dims)
         if set(lon.dims) != set(lat.dims):
             raise NotACube(tr("its longitude and latitude have different dimensions"))
-        projected = self._projected(dataset, variable)
-        if projected and _agrees(*projected, lon, lat):
-            return projected
+        with suppress(NotACube):  # Axes that cannot be used do not matter here.
+            projected = self._projected(dataset, variable)
+            if projected and _agrees(*projected, lon, lat):
+                return projected
         positions = lon.values, lat.transpose(*lon.dims).values
         return self._build(layout.from_positions, *positions), lon.dims
 
@@ -56,12 +64,12 @@ class LayoutFinder:
         self, dataset: xr.Dataset, variable: xr.Variable
     ) -> tuple[Layout, Dimensions] | None:
         x, y = _axis(dataset, variable, "x"), _axis(dataset, variable, "y")
-        crs = _crs(dataset, variable)
-        if x is None or y is None or crs is None:
+        if x is None or y is None:
             return None
-        in_km = re.fullmatch(r"km|kilomet(er|re)s?", _text(x, "units"))
-        scale = 1000 / crs.axis_info[0].unit_conversion_factor if in_km else 1.0
-        axes = x.values.astype(float) * scale, y.values.astype(float) * scale
+        crs = _crs(dataset, variable, metres_per(_text(x, "units")) or 1.0)
+        if crs is None:
+            return None
+        axes = _in_units_of(crs, x), _in_units_of(crs, y)
         return self._build(layout.from_projected_axes, *axes, crs), (*y.dims, *x.dims)
 
     def _build(
@@ -92,8 +100,46 @@ def _coordinate(dataset: xr.Dataset, variable: xr.Variable, kind: str) -> xr.Var
         )
         if declared or re.fullmatch(_NAMES[kind], str(name).lower()):
             # Some curvilinear grids also have nominal 1-D axes: the 2-D ones are the true ones.
-            candidates.append(((name in named, other.ndim, bool(declared)), other))
-    return max(candidates, key=lambda entry: entry[0])[1] if candidates else None
+            candidates.append(((name in named, other.ndim, bool(declared)), str(name)))
+    if not candidates:
+        return None
+    name = max(candidates, key=lambda entry: entry[0])[1]
+    return _in_degrees(name, dataset.variables[name])
+
+
+def _in_degrees(name: str, angle: xr.Variable) -> xr.Variable:
+    """As degrees east or north."""
+    units = _text(angle, "units")
+    if not units and re.fullmatch(_NAMES_IN_RADIANS, name.lower()):
+        units = "radian" if np.nanmax(np.abs(angle.values)) <= 2 * math.pi else ""
+    if re.search("deg|°|^lon|^lat", units) or same_units(units, "1"):
+        factor = -1.0 if re.fullmatch(r"(degrees?|deg|°)[_ ]?(w(est)?|s(outh)?)", units) else 1.0
+    else:
+        factor = conversion_factor(units, "degree") or _refuse_units(name, units)
+    return angle if factor == 1 else xr.Variable(angle.dims, factor * angle.values.astype(float))
+
+
+def _in_units_of(crs: CRS, axis: xr.Variable) -> np.ndarray:
+    """An axis without a unit is in that of its CRS."""
+    name, units = str(axis.dims[0]), _text(axis, "units")
+    if crs.is_geographic:
+        return _in_degrees(name, axis).values
+    crs_metres = crs.axis_info[0].unit_conversion_factor
+    metres = (metres_per(units) or _refuse_units(name, units)) if units else crs_metres
+    # "ft" also stands for the US survey foot, if that is the unit of the CRS.
+    is_same = math.isclose(metres, crs_metres, rel_tol=1e-5)
+    return axis.values.astype(float) * (1 if is_same else metres / crs_metres)
+
+
+def _refuse_units(name: str, units: str) -> NoReturn:
+    raise NotACube(
+        tr(
+            'its coordinate {name} is in "{units}", which cannot be read as a position; correct '
+            "that unit in the file",
+            name=name,
+            units=units,
+        )
+    )
 
 
 def _axis(dataset: xr.Dataset, variable: xr.Variable, letter: str) -> xr.Variable | None:
@@ -105,17 +151,23 @@ def _axis(dataset: xr.Dataset, variable: xr.Variable, letter: str) -> xr.Variabl
     return None
 
 
-def _crs(dataset: xr.Dataset, variable: xr.Variable) -> CRS | None:
+def _crs(dataset: xr.Dataset, variable: xr.Variable, axis_metres: float) -> CRS | None:
     mapping = dataset.variables.get(variable.attrs.get("grid_mapping", ""))
     if mapping is None:
         return None
     # The CF parameters often lack the radius of the sphere, which the PROJ string has.
     proj = [text for key, text in mapping.attrs.items() if key.lower().startswith("proj4")]
+    parameters = dict(mapping.attrs)
     try:
-        return (
-            CRS(proj[0]) if proj and "crs_wkt" not in mapping.attrs else CRS.from_cf(mapping.attrs)
-        )
-    except (CRSError, KeyError):
+        if proj and "crs_wkt" not in parameters:
+            return CRS(proj[0])
+        # CF gives the false origin in the unit of the axes, and pyproj takes it in metres. One
+        # that would lie off the Earth was given in metres already.
+        for key in parameters.keys() & {"false_easting", "false_northing"}:
+            if abs(in_metres := axis_metres * float(parameters[key])) < _LARGEST_FALSE_ORIGIN_M:
+                parameters[key] = in_metres
+        return CRS.from_cf(parameters)
+    except (CRSError, KeyError, ValueError):
         return None
 
 

@@ -44,7 +44,9 @@ class Cube:
 
     @property
     def units(self) -> str:
-        return str(self.pieces[0].attributes.get("units", ""))
+        """As the files declare them. Some files of a series may declare none."""
+        declared = (str(piece.attributes.get("units", "")) for piece in self.pieces)
+        return next(filter(None, declared), "")
 
     @property
     def grid(self) -> Grid:
@@ -52,7 +54,45 @@ class Cube:
 
     @property
     def levels(self) -> Levels:
-        return self.pieces[0].levels
+        """Those of the first step. Other files of the series may have other levels."""
+        return self._first_piece.levels
+
+    @property
+    def label(self) -> str:
+        """The variable and the file of its first step, for a message."""
+        return self._first_piece.label
+
+    @property
+    def _first_piece(self) -> Piece:
+        return self.pieces[self.origins[0, 0] if len(self.origins) else 0]
+
+    def tell_level(self, depth_m: float | None, progress: Progress) -> None:
+        """Log which of several levels is read. A depth that some file lacks is refused."""
+        pieces = [self.pieces[number] for number in np.unique(self.origins[:, 0])]
+        depths = set()
+        for piece in pieces:
+            level = piece.levels.nearest(depth_m, piece.label)
+            if piece.levels.count > 1 and piece.levels.depth_m is not None:
+                depths.add(round(piece.levels.depth_m[level], 1))
+        if len(depths) == 1:
+            progress.inform(tr("The level at {depth:.1f} m is used.", depth=depths.pop()))
+        elif depths:
+            progress.warn(
+                tr(
+                    "The files of {name} have different levels. Each is read at its own nearest "
+                    "one ({depths} m), so the series may jump where they meet.",
+                    name=self.name,
+                    depths=listing(sorted(depths)),
+                )
+            )
+        if any(piece.levels.is_surface_assumed for piece in pieces):
+            progress.warn(
+                tr(
+                    "{name} does not say which of its levels is the surface, so the first is "
+                    'used. If they count from the bed, number them and set positive to "up".',
+                    name=self.label,
+                )
+            )
 
     def at_steps(self, steps: np.ndarray | slice) -> "Cube":
         return replace(self, time=self.time[steps], origins=self.origins[steps])
@@ -167,7 +207,7 @@ class Cube:
         most_values = _MOST_VALUES_PER_READ // (4 if in_order else 1)
         for steps in self._visits(in_order):
             piece, places = self.pieces[self.origins[steps[0], 0]], self.origins[steps, 1]
-            level = piece.levels.nearest(depth_m, self.name)
+            level = piece.levels.nearest(depth_m, piece.label)
             chosen = levels or slice(level, level + 1)
             box, in_box = box_in(piece.layout)
             step_values = math.prod(part.stop - part.start for part in box)

@@ -1,8 +1,10 @@
 """What every file format has to tell about one variable in one file."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,36 +24,62 @@ class NotACube(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """The vertical axis, in the file's order. Terrain-following levels have no depths."""
+    """The vertical axis of one file, in its order.
+
+    Levels that follow the bed, lie in the air or are in unknown `units` have no depths.
+    """
 
     count: int
     surface: int
     depth_m: np.ndarray | None = None
     bounds_m: np.ndarray | None = None
+    units: str = ""
+    has_wrong_bounds: bool = False
+    is_surface_assumed: bool = False
 
-    def nearest(self, depth_m: float | None, variable: str) -> int:
-        """The level for a depth, or the shallowest for None."""
-        if not depth_m:
-            return self.surface
-        if self.depth_m is None:
+    @cached_property
+    def signature(self) -> Hashable:
+        """Equal for files that have the same levels."""
+        arrays = (self.depth_m, self.bounds_m)
+        numbers = [None if part is None else part.round(3).tobytes() for part in arrays]
+        return self.count, self.surface, self.has_wrong_bounds, *numbers
+
+    def require_depths(self, variable: str) -> np.ndarray:
+        """The depth of each level, for work that needs more than the surface."""
+        if self.depth_m is not None:
+            return self.depth_m
+        if self.units:
             raise InputError(
                 tr(
-                    "{variable} has no levels at fixed depths, so it cannot be read at "
-                    "{depth:g} m. Leave DEPTH empty for the surface.",
+                    '{variable} has its levels in "{units}", which cannot be read as depths in '
+                    "the sea. Use the surface only, or give the levels in metres.",
                     variable=variable,
-                    depth=depth_m,
+                    units=self.units,
                 )
             )
-        offsets = np.abs(self.depth_m - depth_m)
-        if offsets.min() > np.abs(np.diff(self.depth_m)).max(initial=1 + 0.1 * depth_m):
+        raise InputError(
+            tr(
+                "{variable} has no levels at fixed depths. Use the surface only, or give a 3-D "
+                "variable, interpolated to depths first if its levels follow the bed.",
+                variable=variable,
+            )
+        )
+
+    def nearest(self, depth_m: float | None, variable: str) -> int:
+        """The level for a depth, or the surface for None."""
+        if not depth_m:
+            return self.surface
+        depths = self.require_depths(variable)
+        offsets = np.abs(depths - depth_m)
+        if offsets.min() > np.abs(np.diff(depths)).max(initial=1 + 0.1 * depth_m):
             raise InputError(
                 tr(
                     "{variable} has no level near {depth:g} m: its levels run from {top:g} to "
                     "{bottom:g} m. Choose another DEPTH.",
                     variable=variable,
                     depth=depth_m,
-                    top=self.depth_m.min(),
-                    bottom=self.depth_m.max(),
+                    top=depths.min(),
+                    bottom=depths.max(),
                 )
             )
         return int(offsets.argmin())
@@ -80,3 +108,8 @@ class Piece:
     chunk_steps: int = 1
     stored_zero: float = 0.0
     """What a 0 in the file is unpacked to. Some models write land so."""
+
+    @property
+    def label(self) -> str:
+        """The variable and its file, for a message."""
+        return f"{self.name} ({Path(self.path).name})"
