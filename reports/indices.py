@@ -12,11 +12,11 @@ from matplotlib.ticker import MaxNLocator
 
 from ..algorithms.grids.sphere import lon_lat
 from ..algorithms.indices import bloom
+from ..algorithms.indices.cropped_map import CroppedMap
 from ..algorithms.indices.inflow import Inflow
 from ..algorithms.indices.lattice import length
 from ..algorithms.indices.nao import Poles
 from ..algorithms.indices.periods import Windows
-from ..algorithms.indices.picture import Picture
 from ..algorithms.io.cubes import Cube
 from ..algorithms.translation import tr
 from . import maps
@@ -30,44 +30,44 @@ _MOST_MARKERS = 60
 
 
 def means_report(
-    title: str, series: pd.DataFrame, means: Mapping[str, tuple[Cube, Picture, np.ndarray]]
+    title: str, series: pd.DataFrame, means: Mapping[str, tuple[Cube, CroppedMap, np.ndarray]]
 ) -> Report:
-    """`means` has, for each column, its cube and its mean at the cells of a picture."""
+    """`means` has, for each column, its cube and its mean at the cells of a map."""
     figures = [
         _map(
             tr(
                 "{name}, averaged over the steps used. Grey is land, or outside the regions.",
                 name=cube.long_name,
             ),
-            picture,
+            cropped,
             mean,
             cube.units,
         )
-        for cube, picture, mean in list(means.values())[:_MOST_VARIABLES]
+        for cube, cropped, mean in list(means.values())[:_MOST_VARIABLES]
     ]
     return _report(title, series, {name: mean[0].units for name, mean in means.items()}, figures)
 
 
 def stratification_report(
-    series: pd.DataFrame, depth_m: float, picture: Picture, mean: np.ndarray
+    series: pd.DataFrame, depth_m: float, cropped: CroppedMap, mean: np.ndarray
 ) -> Report:
     caption = tr(
         "Mean potential density at {depth:g} m minus that at the surface. Grey cells are land, "
         "shallower, or outside the regions.",
         depth=depth_m,
     )
-    figure = _map(caption, picture, mean, "kg/m³")
+    figure = _map(caption, cropped, mean, "kg/m³")
     return _report(tr("Stratification"), series, {series.columns[-1]: "kg/m³"}, [figure])
 
 
-def nao_report(series: pd.DataFrame, cube: Cube, picture: Picture, poles: Poles) -> Report:
+def nao_report(series: pd.DataFrame, cube: Cube, cropped: CroppedMap, poles: Poles) -> Report:
     figure = _map(
         tr("Mean sea-level pressure, with the high and the low pole outlined."),
-        picture,
+        cropped,
         poles.mean_pressure,
         cube.units,
         BLUE_TO_RED,
-        outlined=[np.isin(picture.cells, pole) for pole in (poles.high, poles.low)],
+        outlined=[np.isin(cropped.cells, pole) for pole in (poles.high, poles.low)],
     )
     units = {series.columns[-1]: cube.units}
     return _report(tr("North Atlantic Oscillation"), series, units, [figure])
@@ -76,7 +76,7 @@ def nao_report(series: pd.DataFrame, cube: Cube, picture: Picture, poles: Poles)
 def gyre_report(
     series: pd.DataFrame,
     threshold_sv: float,
-    picture: Picture,
+    cropped: CroppedMap,
     stream: np.ndarray,
     inside: np.ndarray,
 ) -> Report:
@@ -85,7 +85,7 @@ def gyre_report(
         "circulation passes {threshold:g} Sv.",
         threshold=threshold_sv,
     )
-    figure = _map(caption, picture, stream, "Sv", BLUE_TO_RED, about_zero(stream), [inside])
+    figure = _map(caption, cropped, stream, "Sv", BLUE_TO_RED, about_zero(stream), [inside])
     return _report(tr("Gyre strength"), series, {series.columns[-1]: "Sv"}, [figure])
 
 
@@ -99,7 +99,7 @@ def inflow_report(series: pd.DataFrame, nutrient: Cube, inflow: Inflow, is_net: 
     return _report(title, series, {series.columns[-1]: unit}, [figure])
 
 
-def bloom_report(blooms: bloom.Blooms, years: Windows, cube: Cube, picture: Picture) -> Report:
+def bloom_report(blooms: bloom.Blooms, years: Windows, cube: Cube, cropped: CroppedMap) -> Report:
     units = {bloom.START: tr("month"), bloom.PEAK_MONTH: tr("month"), bloom.PEAK_VALUE: cube.units}
     figures = [
         Figure(
@@ -109,8 +109,8 @@ def bloom_report(blooms: bloom.Blooms, years: Windows, cube: Cube, picture: Pict
         ),
         Figure(
             tr("The bloom of each cell, averaged over the years that have one."),
-            partial(_draw_bloom_maps, blooms, picture, cube.units),
-            maps.panels_height(picture.frame, 4, 2),
+            partial(_draw_bloom_maps, blooms, cropped, cube.units),
+            maps.panels_height(cropped.frame, 4, 2),
         ),
     ]
     return _report(tr("Bloom timing"), blooms.table, units, figures)
@@ -224,7 +224,7 @@ def _draw_cycle(cycle: np.ndarray, years: Windows, unit: str, canvas: Canvas) ->
     _name_regions(canvas, axes, years.regions[:_MOST_REGIONS])
 
 
-def _draw_bloom_maps(blooms: bloom.Blooms, picture: Picture, unit: str, canvas: Canvas) -> None:
+def _draw_bloom_maps(blooms: bloom.Blooms, cropped: CroppedMap, unit: str, canvas: Canvas) -> None:
     labels = {
         bloom.START: (tr("Start"), tr("month"), None),
         bloom.PEAK_MONTH: (tr("Peak"), tr("month"), None),
@@ -233,15 +233,15 @@ def _draw_bloom_maps(blooms: bloom.Blooms, picture: Picture, unit: str, canvas: 
     }
     for axes, name in zip(maps.panels(canvas, 4, 2), labels, strict=True):
         title, label, limits = labels[name]
-        image = picture.image(blooms.maps[name])
-        shown = maps.draw_values(axes, picture.frame, image, limits=limits)
+        image = cropped.image(blooms.maps[name])
+        shown = maps.draw_values(axes, cropped.frame, image, limits=limits)
         canvas.colorbar(shown, ax=axes, label=label, shrink=0.9)
         axes.set_title(title)
 
 
 def _map(
     caption: str,
-    picture: Picture,
+    cropped: CroppedMap,
     values: np.ndarray,
     unit: str,
     palette: Palette = VIRIDIS,
@@ -250,14 +250,14 @@ def _map(
 ) -> Figure:
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
-        shown = maps.draw_values(axes, picture.frame, picture.image(values), palette, limits)
+        shown = maps.draw_values(axes, cropped.frame, cropped.image(values), palette, limits)
         canvas.colorbar(shown, ax=axes, label=unit, shrink=0.85, extend="both")
         # Not `maps.draw_lines`, which takes degrees: these are in the map's own CRS.
-        for area in filter(None, map(picture.outline, outlined)):
+        for area in filter(None, map(cropped.outline, outlined)):
             rings = [np.array(ring.coords) for ring in area.boundary.geoms]
             axes.add_collection(LineCollection(rings, color="black", linewidth=1), autolim=False)
 
-    return Figure(caption, draw, maps.panels_height(picture.frame))
+    return Figure(caption, draw, maps.panels_height(cropped.frame))
 
 
 def _draw_edges(inflow: Inflow, unit: str, is_net: bool, canvas: Canvas) -> None:

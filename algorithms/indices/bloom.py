@@ -34,7 +34,10 @@ class BloomRule:
     most_missing: int = 0
 
     def years(self, time: TimeAxis, regions: Sequence[str]) -> Windows:
-        """A year is named after the calendar year that holds most of it; from July, the first."""
+        """The bloom years. Each is named after the calendar year that holds most of it.
+
+        One that runs from July to June is named after the year in which it starts.
+        """
         first = self.first_month - 12 * (self.first_month > 7)
         return Windows.repeating(time, regions, first, first + 11, self.most_missing)
 
@@ -127,7 +130,7 @@ def _each_year(maps: Iterator[np.ndarray], time: TimeAxis, first: float) -> Iter
 
 
 def _cell_medians(slab: Slab, cells: np.ndarray, first: float, progress: Progress) -> np.ndarray:
-    """A median needs the whole record at once, so the cells are read in as many turns as fit."""
+    """Each cell's median over the whole record. Cells are read in parts that fit in memory."""
     time = slab.cube.time
     months = 12 * len(np.unique((month_numbers(time) - int(first - 1)) // 12))
     medians = np.empty(len(cells))
@@ -141,7 +144,7 @@ def _cell_medians(slab: Slab, cells: np.ndarray, first: float, progress: Progres
 
 
 def _median(values: np.ndarray) -> np.ndarray:
-    """Along the last axis, without NaN. Sorting is several times faster than `np.nanmedian`."""
+    """The median along the last axis, ignoring NaN. It is much faster than `np.nanmedian`."""
     ordered = np.sort(values, axis=-1)
     count = (~np.isnan(ordered)).sum(axis=-1, keepdims=True)
     middle = np.concatenate([(count - 1) // 2, count // 2], axis=-1)
@@ -149,7 +152,10 @@ def _median(values: np.ndarray) -> np.ndarray:
 
 
 def blooms_of_group(table: SeriesTable, group: str) -> SeriesTable:
-    """The rows of `group`. A table without groups holds for any, and its only one needs no name."""
+    """The rows of `group` in a bloom table.
+
+    A table without groups serves every group. If it has just one, `group` may be empty.
+    """
     rows = table.rows
     if not {START, PEAK_MONTH} <= set(rows) or rows["time"].dtype.kind != "i":
         raise InputError(
@@ -186,7 +192,7 @@ def bloom_windows(
     regions: Sequence[str],
     most_missing: int = 0,
 ) -> Windows:
-    """From start to peak in each year of one group's bloom table.
+    """The months from start to peak in each year of one group's bloom table.
 
     An index without regions of its own takes those of the table, and gets a series for each.
     """

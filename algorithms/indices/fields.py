@@ -26,7 +26,7 @@ _SAMPLED_STEPS = 24
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """Part of a cube. `land`, (levels, cells), marks values that are there but mean nothing."""
+    """Some cells and levels of a cube. `land`, (levels, cells), marks values to read as gaps."""
 
     cube: Cube
     cells: np.ndarray
@@ -70,7 +70,7 @@ class Field:
         return replace(self, land=land)
 
     def first_step(self) -> np.ndarray:
-        """(levels, cells)"""
+        """The values of the first step, (levels, cells)."""
         (values,) = replace(self, cube=self.cube.at_steps(slice(1))).each_step()
         return values
 
@@ -87,6 +87,7 @@ class Field:
                 yield from block
 
     def _marks_land(self) -> bool:
+        """Whether the file has missing values of its own at the deepest level that is read."""
         # Cells without a position do not tell: NEMO leaves those out, and writes other land as 0.
         placed = np.flatnonzero(np.isfinite(self.cube.grid.lon))
         deepest = 0 if self.cube.levels.surface > self.levels.start else -1

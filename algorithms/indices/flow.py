@@ -39,7 +39,7 @@ class Flow:
         return self.per_width and describes(self.cube, "eastward|northward")
 
     def across(self, side_km: np.ndarray) -> np.ndarray:
-        """The factor to m³/s through faces of these sides; per metre of depth for a velocity."""
+        """The factor from this flow to m³/s through each face; per metre of depth if a velocity."""
         return self.scale * (1000 * length(side_km) if self.per_width else np.ones(len(side_km)))
 
 

@@ -112,7 +112,10 @@ def summed_stream(
 
 
 def needs_eastward(y_flow: Cube, x_flow: Cube | None) -> bool:
-    """Whether the flow points north on a turned grid. Staggered flow never does."""
+    """Whether the flow across the rows has an eastward part, because the grid is rotated.
+
+    Staggered components follow the grid's own axes, so they never need it.
+    """
     if not Flow.of(y_flow).is_geographic or (x_flow and not x_flow.grid.matches(y_flow.grid)):
         return False
     lattice = Lattice.of(y_flow)
@@ -121,7 +124,7 @@ def needs_eastward(y_flow: Cube, x_flow: Cube | None) -> bool:
 
 
 def is_global(grid: Grid) -> bool:
-    """Whether it goes round the world, past the subpolar gyre."""
+    """Whether the grid goes round the world at the latitudes of the subpolar gyre."""
     sectors = np.unique(grid.lon[np.abs(grid.lat - 55) < 10] // 30)
     return len(sectors) >= 12
 
@@ -145,8 +148,11 @@ class _Paths:
     def to(cls, lattice: Lattice, coast: np.ndarray, wanted: np.ndarray) -> "_Paths":
         stretches = []
         columns = np.arange(coast.shape[1])[::-1]
-        for row in np.flatnonzero(wanted.any(axis=1) & (coast.any(axis=1) | (not lattice.wraps))):
-            westward = np.roll(columns, -coast[row, columns].argmax() * lattice.wraps)
+        # A row that goes round the world can start only at a coast. Others may start at the rim.
+        can_start = coast.any(axis=1) | (not lattice.wraps)
+        for row in np.flatnonzero(wanted.any(axis=1) & can_start):
+            first_coast = coast[row, columns].argmax() if lattice.wraps else 0
+            westward = np.roll(columns, -first_coast)
             sea = np.flatnonzero(~coast[row, westward])
             for basin in np.split(westward[sea], np.flatnonzero(np.diff(sea) > 1) + 1):
                 if (ends := np.flatnonzero(wanted[row, basin])).size:
@@ -157,13 +163,13 @@ class _Paths:
         return cls(cells, np.repeat(np.cumsum(lengths) - lengths, lengths))
 
     def sums(self, values: np.ndarray) -> np.ndarray:
-        """From the coast to the centre of each cell, (steps, cells)."""
+        """The running sum from the coast to the centre of each cell, (steps, cells)."""
         before = np.cumsum(values, axis=1) - values
         return before - before[:, self.start] + values / 2
 
 
 def _land(cube: Cube, lattice: Lattice) -> np.ndarray:
-    """On the lattice: what is missing or at rest at the surface, in the first step with a flow."""
+    """A land mask of the lattice: the surface flow is missing or 0, in the first step with any."""
     _, cube, layer, _ = next(Slab(cube).layers())
     surface = Field(cube, lattice.cell.ravel(), layer.levels)
     # The first step nearly always has one, and is far less to read than a block of steps.

@@ -29,8 +29,9 @@ _AS_NEAR = 1.5
 class Edge:
     """The faces around regions, each between a cell inside and one outside.
 
-    At the rim of the grid, `outer` is `inner`. `axis` is that which the face crosses, 1 for x;
-    `inward` is 1 if the region lies up that axis, and -1 if down. `side_km` runs along the face.
+    At the rim of the grid, `outer` is `inner`. `axis` is the one that passes through the face:
+    1 for x and 0 for y. `inward` is 1 if that axis points into the region, and -1 if out of it.
+    `side_km` is the vector along the face.
     """
 
     region: np.ndarray
@@ -81,10 +82,10 @@ def nutrient_inflow(
     zeros: Zeros = "automatic",
     progress: Progress = SILENT,
 ) -> Inflow:
-    """In the nutrient's unit × m³/s. `flows` is x and then y; `mixed_layer` may be a fixed depth.
+    """The flux of a nutrient into each region, in the nutrient's unit × m³/s.
 
-    Concentration and depth at a face are the means of its two cells. Unless `net`, a face and
-    level counts only while its water flows in.
+    `flows` is x and then y. `mixed_layer` may be a fixed depth. Concentration and depth at a face
+    are the means of its two cells. Unless `net`, only water that flows in is counted.
     """
     edge = Edge.around(Lattice.of(nutrient), regions)
     cells, sides = np.unique([edge.inner, edge.outer], return_inverse=True)
@@ -155,7 +156,7 @@ def _deepest(depth: Cube, cells: np.ndarray, progress: Progress) -> tuple[float,
 
 @dataclass(frozen=True, eq=False)
 class _Sampler:
-    """Takes a component of the flow from its `cells` to the faces; `weights` is (cells, faces)."""
+    """Interpolates a component of the flow to the faces. `weights` is (cells, faces)."""
 
     flow: Flow
     cells: np.ndarray
@@ -201,7 +202,7 @@ def _require_model_grid(
     points: np.ndarray,
     distance_km: np.ndarray,
 ) -> None:
-    """The flow has a point per cell of the nutrient, and they lie at the faces or beside them."""
+    """Refuse a flow whose cells differ in size from the nutrient's, or lie far from its faces."""
     area_km2 = nutrient.grid.area_km2[edge.inner[faces]]
     width_km = length(edge.side_km[faces])
     longest_km = np.maximum(width_km, ratio(area_km2, width_km))

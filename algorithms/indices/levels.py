@@ -16,7 +16,7 @@ from .regions import ratio
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """Consecutive levels of a cube, with the top and the bottom of each, and its share in use."""
+    """Consecutive levels of a cube. `share` is the part of each that lies in the depth range."""
 
     levels: slice
     top_m: np.ndarray
@@ -25,7 +25,7 @@ class Layer:
 
     @classmethod
     def at(cls, cube: Cube, depth_m: float | None = None) -> "Layer":
-        """The one level nearest to a depth, or the shallowest. Its thickness is nominal."""
+        """The one level nearest to a depth, or the surface. It counts as 1 m thick."""
         level = cube.levels.nearest(depth_m, cube.label)
         return cls(slice(level, level + 1), np.zeros(1), np.ones(1), np.ones(1))
 
@@ -51,11 +51,11 @@ class Layer:
 
     @property
     def thickness_m(self) -> np.ndarray:
-        """Of the part of each level that is in use."""
+        """The thickness of the part of each level that lies in the depth range."""
         return self.share * (self.bottom_m - self.top_m)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
-        """From (steps, levels, cells) to (steps, cells), over the levels that have a value."""
+        """The mean by thickness of the levels that have a value. It drops the axis of levels."""
         if values.shape[1] == 1:
             return values[:, 0]
         return ratio(*sum_levels(values, self.thickness_m))
@@ -95,7 +95,7 @@ def level_depths(cube: Cube) -> np.ndarray:
 
 
 def level_bounds(cube: Cube) -> np.ndarray:
-    """(levels, 2): the file's own, or else from the surface and halfway between the levels."""
+    """The top and bottom of each level. Without bounds in the file, levels meet halfway."""
     depth_m = level_depths(cube)
     if cube.levels.has_wrong_bounds:
         raise InputError(

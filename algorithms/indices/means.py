@@ -49,7 +49,7 @@ class Slab:
 def regional_means(
     slab: Slab, regions: Regions, use: np.ndarray | None = None, progress: Progress = SILENT
 ) -> Index:
-    """Area-weighted means. `use` is as in `gather`."""
+    """The area-weighted mean of each region at each step. `use` is as in `gather`."""
     return gather(slab.maps(regions.cells, progress), regions, use)
 
 

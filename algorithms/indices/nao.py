@@ -9,8 +9,8 @@ from ..errors import InputError
 from ..io.cubes import Cube
 from ..progress import SILENT, Progress
 from ..translation import tr
+from .cropped_map import CroppedMap
 from .means import Slab, regional_means
-from .picture import Picture
 from .regions import MeanMap, Regions
 
 BOX = (-70.0, 30.0, 10.0, 70.0)
@@ -26,14 +26,14 @@ class Poles:
     cells: np.ndarray
     mean_pressure: np.ndarray
 
-    def outlines(self, picture: Picture) -> pd.DataFrame:
-        """A row for each pole, on a picture of `cells`."""
+    def outlines(self, cropped: CroppedMap) -> pd.DataFrame:
+        """A row for each pole, on a map of `cells`."""
         rows = []
         for name, pole in (("high", self.high), ("low", self.low)):
             inside = np.isin(self.cells, pole)
-            area_km2 = picture.grid.area_km2[self.cells[inside]]
+            area_km2 = cropped.grid.area_km2[self.cells[inside]]
             pressure = np.average(self.mean_pressure[inside], weights=area_km2)
-            rows.append((name, len(pole), pressure, picture.outline(inside)))
+            rows.append((name, len(pole), pressure, cropped.outline(inside)))
         return pd.DataFrame(rows, columns=["pole", "cells", "pressure", "geometry"])
 
 

@@ -17,7 +17,7 @@ _MOST_DENSE = 4
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """Regions may overlap. `cells` is all of theirs, and `area_km2` is (cells, regions)."""
+    """Regions may overlap. `cells` is their union, and `area_km2` is (cells, regions)."""
 
     names: tuple[str, ...]
     members: tuple[np.ndarray, ...]
@@ -26,7 +26,7 @@ class Regions:
 
     @classmethod
     def of(cls, grid: Grid, members: Mapping[str, np.ndarray] | None = None) -> "Regions":
-        """From the cells of each region; by default, the whole grid as one without a name."""
+        """`members` has the cells of each region. By default the grid is one unnamed region."""
         members = members or {"": np.flatnonzero(np.isfinite(grid.lon))}
         listed = np.concatenate(list(members.values()))
         cells, rows = np.unique(listed, return_inverse=True)
@@ -36,7 +36,7 @@ class Regions:
         return cls(tuple(members), tuple(members.values()), cells, weights)
 
     def means(self, values: np.ndarray) -> np.ndarray:
-        """From (steps, cells) to (steps, regions), over the cells that have a value."""
+        """Area-weighted means, (steps, regions), of the values (steps, cells) that are present."""
         present = ~np.isnan(values)
         return ratio(np.where(present, values, 0) @ self.area_km2, present @ self.area_km2)
 
@@ -73,10 +73,10 @@ class Index:
 
 
 def cells_in_box(grid: Grid, box: tuple[float, float, float, float]) -> np.ndarray:
-    """From west, south, east and north. Cells on its sides are in it, however they are rounded."""
+    """The cells in a box of west, south, east and north, with those exactly on its sides."""
     return cells_inside(grid, shapely.box(*np.add(box, [-1e-4, -1e-4, 1e-4, 1e-4])))
 
 
 def ratio(total: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """NaN where there is no weight."""
+    """`total` divided by `weight`, and NaN where there is no weight."""
     return total / np.where(weight > 0, weight, np.nan)

@@ -24,9 +24,10 @@ def stratification(
     use: np.ndarray | None = None,
     progress: Progress = SILENT,
 ) -> Index:
-    """In kg/m³, from a cube of potential density, or from one each of temperature and salinity.
+    """Potential density at `depth_m` minus that at the surface, in kg/m³.
 
-    Density is interpolated linearly to `depth_m`. Cells that are not so deep have no value.
+    `cubes` is potential density, or temperature and salinity. Density is interpolated linearly
+    to the depth. Shallower cells have no value.
     """
     for other in cubes[1:]:
         require_same_grid(cubes[0], other)

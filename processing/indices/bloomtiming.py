@@ -66,8 +66,8 @@ class BloomTiming(Algorithm):
 
     def execute(self, run: "Run") -> None:
         from ...algorithms.indices.bloom import START, BloomRule, bloom_timing
+        from ...algorithms.indices.cropped_map import CroppedMap
         from ...algorithms.indices.periods import require_months
-        from ...algorithms.indices.picture import Picture
         from ...algorithms.indices.variables import PRODUCTION
         from ...algorithms.io.rasters import write_raster
         from ...ui.styles.rasters import Ramp
@@ -91,13 +91,13 @@ class BloomTiming(Algorithm):
         blooms = bloom_timing(slab, regions, years, rule, with_maps, working)
         output.write(blooms.table, self.title, tr("So is a year without a bloom."))
 
-        picture = Picture(cube.grid, regions.cells)
+        cropped = CroppedMap(cube.grid, regions.cells)
         if run.outputs.wants("OUTPUT_MAP"):
-            bands = {name: picture.image(values) for name, values in blooms.maps.items()}
+            bands = {name: cropped.image(values) for name, values in blooms.maps.items()}
             title = output.titled(tr("Mean month of the bloom's start"))
             path = run.outputs.raster("OUTPUT_MAP", title, Ramp.over(bands[START]))
-            write_raster(path, picture.frame, bands)
+            write_raster(path, cropped.frame, bands)
         if run.outputs.wants("OUTPUT_REPORT"):
             from ...reports.indices import bloom_report
 
-            run.write_report(bloom_report(blooms, years, cube, picture))
+            run.write_report(bloom_report(blooms, years, cube, cropped))

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from ...algorithms.grids.grid import Grid
-    from ...algorithms.indices.picture import Picture
+    from ...algorithms.indices.cropped_map import CroppedMap
     from ...algorithms.indices.regions import Regions
     from ...algorithms.io.cubes import Cube
     from ..run import Run
@@ -93,8 +93,8 @@ class GyreIndex(Algorithm):
 
     def execute(self, run: "Run") -> None:
         from ...algorithms.indices import gyre
+        from ...algorithms.indices.cropped_map import CroppedMap
         from ...algorithms.indices.flow import Flow
-        from ...algorithms.indices.picture import Picture
 
         opening, working, _ = run.progress.split(1, 18, 1)
         output = SeriesOutput(run)
@@ -112,9 +112,9 @@ class GyreIndex(Algorithm):
         index = gyre.gyre_strength(maps, regions, grid.lat[regions.cells], threshold, period.use)
         series = period.table(name, index.values)
 
-        picture = Picture(grid, regions.cells)
+        cropped = CroppedMap(grid, regions.cells)
         inside = gyre.cyclonic(index.mean_map, grid.lat[regions.cells]) > threshold
-        _write_maps(run, output, picture, index.mean_map, inside)
+        _write_maps(run, output, cropped, index.mean_map, inside)
         why_gaps = tr("So is one at which the cyclonic circulation nowhere passes THRESHOLD.")
         if is_ready:
             why_gaps += " " + tr("Check the sign of the stream function, and REVERSE.")
@@ -122,7 +122,7 @@ class GyreIndex(Algorithm):
         if run.outputs.wants("OUTPUT_REPORT"):
             from ...reports.indices import gyre_report
 
-            run.write_report(gyre_report(series, threshold, picture, index.mean_map, inside))
+            run.write_report(gyre_report(series, threshold, cropped, index.mean_map, inside))
 
 
 def _read_flow(run: "Run", progress: Progress) -> "tuple[bool, list[Cube]]":
@@ -163,7 +163,7 @@ def _read_regions(run: "Run", grid: "Grid") -> "Regions":
 def _write_maps(
     run: "Run",
     output: SeriesOutput,
-    picture: "Picture",
+    cropped: "CroppedMap",
     stream: "np.ndarray",
     inside: "np.ndarray",
 ) -> None:
@@ -178,8 +178,8 @@ def _write_maps(
     if run.outputs.wants("OUTPUT_OUTLINE"):
         row = {
             "threshold_sv": run.number("THRESHOLD"),
-            "area_km2": picture.grid.area_km2[picture.cells[inside]].sum(),
-            "geometry": picture.outline(inside),
+            "area_km2": cropped.grid.area_km2[cropped.cells[inside]].sum(),
+            "geometry": cropped.outline(inside),
         }
         run.outputs.table(
             "OUTPUT_OUTLINE",
@@ -187,9 +187,9 @@ def _write_maps(
             output.titled(tr("Gyre outline")),
             Plain("#000000", 0.5),
             Qgis.WkbType.MultiPolygon,
-            picture.frame.crs,
+            cropped.frame.crs,
         )
     if run.outputs.wants("OUTPUT_STREAM"):
         style = Ramp(*about_zero(stream), BLUE_TO_RED, "Sv")
         path = run.outputs.raster("OUTPUT_STREAM", output.titled(tr("Stream function")), style)
-        write_raster(path, picture.frame, {"stream_function": picture.image(stream)}, "Sv")
+        write_raster(path, cropped.frame, {"stream_function": cropped.image(stream)}, "Sv")

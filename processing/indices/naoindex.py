@@ -74,7 +74,7 @@ class NaoIndex(Algorithm):
 
     def execute(self, run: "Run") -> None:
         from ...algorithms.indices import nao
-        from ...algorithms.indices.picture import Picture
+        from ...algorithms.indices.cropped_map import CroppedMap
         from ...algorithms.indices.variables import PRESSURE
         from ...reports.palettes import BLUE_TO_RED
         from ...ui.styles.vectors import Categories
@@ -90,22 +90,22 @@ class NaoIndex(Algorithm):
         difference = nao.pressure_difference(cube.at_steps(period.steps), poles, averaging)
         series = period.table(name, difference)
 
-        picture = Picture(cube.grid, cells)
+        cropped = CroppedMap(cube.grid, cells)
         if run.outputs.wants("OUTPUT_POLES"):
             entries = [("high", tr("High"), BLUE_TO_RED[-1]), ("low", tr("Low"), BLUE_TO_RED[0])]
             run.outputs.table(
                 "OUTPUT_POLES",
-                poles.outlines(picture),
+                poles.outlines(cropped),
                 output.titled(tr("NAO poles")),
                 Categories("pole", entries, opacity=0.6),
                 Qgis.WkbType.MultiPolygon,
-                picture.frame.crs,
+                cropped.frame.crs,
             )
         output.write(series, self.title)
         if run.outputs.wants("OUTPUT_REPORT"):
             from ...reports.indices import nao_report
 
-            run.write_report(nao_report(series, cube, picture, poles))
+            run.write_report(nao_report(series, cube, cropped, poles))
 
 
 def _require_both_poles(run: "Run", grid: "Grid", cells: "np.ndarray") -> None:

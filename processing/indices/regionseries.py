@@ -63,9 +63,9 @@ class RegionSeries(Algorithm):
 
     def execute(self, run: "Run") -> None:
         from ...algorithms.indices import periods
+        from ...algorithms.indices.cropped_map import CroppedMap
         from ...algorithms.indices.joining import SeriesTable, join_tables
         from ...algorithms.indices.means import regional_means
-        from ...algorithms.indices.picture import Picture
         from ...algorithms.io.series import regions_as_columns
 
         opening, working, _ = run.progress.split(1, 18, 1)
@@ -88,7 +88,7 @@ class RegionSeries(Algorithm):
             regions = regions_of[slab.cube.grid]
             index = regional_means(slab, regions, None, part)
             tables.append(SeriesTable(name, period.table(name, index.values)))
-            means[name] = slab.cube, Picture(slab.cube.grid, regions.cells), index.mean_map
+            means[name] = slab.cube, CroppedMap(slab.cube.grid, regions.cells), index.mean_map
         series = join_tables(tables, run.progress)
         as_columns = run.choice("LAYOUT", _LAYOUTS) == "columns" and "region" in series
         output.write(regions_as_columns(series) if as_columns else series, self.title)

@@ -58,8 +58,8 @@ class SeasonalIndex(Algorithm):
         yield report_output()
 
     def execute(self, run: "Run") -> None:
+        from ...algorithms.indices.cropped_map import CroppedMap
         from ...algorithms.indices.means import regional_means
-        from ...algorithms.indices.picture import Picture
 
         opening, working, _ = run.progress.split(1, 18, 1)
         output = SeriesOutput(run)
@@ -75,5 +75,5 @@ class SeasonalIndex(Algorithm):
         if run.outputs.wants("OUTPUT_REPORT"):
             from ...reports.indices import means_report
 
-            means = {name: (cube, Picture(cube.grid, regions.cells), index.mean_map)}
+            means = {name: (cube, CroppedMap(cube.grid, regions.cells), index.mean_map)}
             run.write_report(means_report(title, series, means))

@@ -63,7 +63,7 @@ class Stratification(Algorithm):
         yield report_output()
 
     def execute(self, run: "Run") -> None:
-        from ...algorithms.indices.picture import Picture
+        from ...algorithms.indices.cropped_map import CroppedMap
         from ...algorithms.indices.stratification import stratification
         from ...algorithms.io.rasters import write_raster
         from ...ui.styles.rasters import Ramp
@@ -79,16 +79,16 @@ class Stratification(Algorithm):
         series = period.table(name, index.values)
         output.write(series, self.title)
 
-        picture = Picture(cubes[0].grid, regions.cells)
+        cropped = CroppedMap(cubes[0].grid, regions.cells)
         if run.outputs.wants("OUTPUT_MAP"):
-            image = picture.image(index.mean_map)
+            image = cropped.image(index.mean_map)
             title = output.titled(tr("Stratification to {depth:g} m", depth=depth_m))
             path = run.outputs.raster("OUTPUT_MAP", title, Ramp.over(image, unit=_UNIT))
-            write_raster(path, picture.frame, {name: image}, _UNIT)
+            write_raster(path, cropped.frame, {name: image}, _UNIT)
         if run.outputs.wants("OUTPUT_REPORT"):
             from ...reports.indices import stratification_report
 
-            run.write_report(stratification_report(series, depth_m, picture, index.mean_map))
+            run.write_report(stratification_report(series, depth_m, cropped, index.mean_map))
 
 
 def _read_water(run: "Run", progress: Progress) -> "list[Cube]":

@@ -116,7 +116,7 @@ def test_refusals(run, tmp_path):
     for name, cube, message in [
         ("a", north, "eastward velocity too"),
         ("b", field("vo", 1, TIME, "m/s"), "no levels at fixed depths"),
-        ("c", field("vo", 1, TIME, "cubits", edges=EDGES_M), '"knots", where m/s'),
+        ("c", field("vo", 1, TIME, "cubits", edges=EDGES_M), '"cubits", where m/s'),
         ("d", field("sst", 1, TIME), "set V to one of: sst"),
     ]:
         with pytest.raises(QgsProcessingException, match=message):

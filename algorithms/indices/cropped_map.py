@@ -1,4 +1,4 @@
-"""Values at some cells of a grid, as a raster that shows just those."""
+"""A map of some cells of a grid, cropped to the smallest box that holds them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,9 @@ from ..grids.outlines import outlines
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class CroppedMap:
+    """Turns values at `cells` into a raster, and a choice among them into polygons."""
+
     grid: Grid
     cells: np.ndarray
 
@@ -34,8 +36,9 @@ class Picture:
         return Frame(Affine(a, b, float(x), d, e, float(y)), whole.crs, *places.shape)
 
     def image(self, values: np.ndarray) -> np.ndarray:
+        """A raster of one value per cell. Other pixels, whose place is -1, get the added NaN."""
         return np.append(values, np.nan)[self._place_of_pixel[0]]
 
     def outline(self, chosen: np.ndarray) -> shapely.MultiPolygon | None:
-        """Around the cells that are `chosen`, in the frame's CRS; None if there are none."""
+        """The polygons around the cells that are `chosen`, in the frame's CRS; None if there are none."""
         return outlines(self.frame, self.image(chosen) == 1).get(1)
