@@ -33,9 +33,10 @@ class ShelfSeaPlugin:
 
     def initGui(self) -> None:
         self.initProcessing()
+        from .processing.models import MODELS
         from .ui.desktop import Desktop
 
-        self.desktop = Desktop(self._iface)
+        self.desktop = Desktop(self._iface, MODELS)
 
     def unload(self) -> None:
         if self.desktop is not None:

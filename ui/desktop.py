@@ -1,13 +1,13 @@
 """What the plugin adds to the QGIS desktop: a menu, a toolbar and the parameter widgets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
 from qgis.gui import QgsGui
 from qgis.PyQt.QtGui import QIcon
-from qgis.PyQt.QtWidgets import QMenu
+from qgis.PyQt.QtWidgets import QDialog, QMenu
 
 from ..algorithms.translation import tr
 from . import ICON_PATH
@@ -23,8 +23,11 @@ _WORKFLOWS = (
 
 
 class Desktop:
-    def __init__(self, iface: Any) -> None:
+    def __init__(self, iface: Any, models: Sequence[Any]) -> None:
+        """`models` are the classes of the shipped Processing models."""
         self._iface = iface
+        # Qt alone would keep a window but not its Python half, and its buttons would do nothing.
+        self._windows: dict[Callable[[Any], QDialog], QDialog] = {}
         self.explorer: Any = None
         self._choosers = ChooserFactory()
         QgsGui.processingGuiRegistry().addParameterWidgetFactory(self._choosers)
@@ -46,7 +49,8 @@ class Desktop:
         self.bands = BandStepper(self.toolbar)
         iface.currentLayerChanged.connect(self.bands.follow)
         self.models = self.menu.addMenu(icon_of("/processingModel.svg"), tr("Copy a Model"))
-        self.models.aboutToShow.connect(self._list_models)
+        for model in models:
+            self.models.addAction(model.title).triggered.connect(partial(_design, model))
         self.menu.addSeparator()
         self._add(tr("Check Set-up…"), icon_of("/mActionOptions.svg"), self._check_setup)
         self._add(tr("Manual"), icon_of("/mActionHelpContents.svg"), self._open_manual)
@@ -57,7 +61,7 @@ class Desktop:
             self.explorer.remove()
         QgsGui.processingGuiRegistry().removeParameterWidgetFactory(self._choosers)
         self._iface.pluginMenu().removeAction(self.menu.menuAction())
-        for widget in (self.menu, self.toolbar):
+        for widget in (self.menu, self.toolbar, *self._windows.values()):
             widget.setParent(None)
             widget.deleteLater()
 
@@ -73,24 +77,25 @@ class Desktop:
         self.explorer = self.explorer or Explorer(self._iface, self.explore)
         self.explorer.activate()
 
-    def _list_models(self) -> None:
-        from ..processing.models import MODELS
-
-        self.models.clear()
-        for model in MODELS:
-            self.models.addAction(model.title).triggered.connect(partial(_design, model))
-
     def _check_setup(self) -> None:
-        from .setup.dialog import show_setup_check
+        from .setup.dialog import SetupCheck
 
-        show_setup_check(self._iface.mainWindow())
+        self._show(SetupCheck).check_again()
 
     def _open_manual(self) -> None:
         from .manual import Manual
 
-        manual = Manual(self._iface.mainWindow())
-        manual.finished.connect(manual.deleteLater)
-        manual.show()
+        self._show(Manual)
+
+    def _show(self, kind: Callable[[Any], QDialog]) -> Any:
+        """There is one window of each kind, so that an installation goes on while it is closed."""
+        if kind not in self._windows:
+            self._windows[kind] = kind(self._iface.mainWindow())
+        window = self._windows[kind]
+        window.show()
+        window.raise_()
+        window.activateWindow()
+        return window
 
 
 def _open_algorithm(key: str) -> None:

@@ -1,9 +1,11 @@
 """What a user does in the desktop."""
 
 import base64
+import gc
 import os
 import re
 import time
+from concurrent.futures import Future
 from pathlib import Path
 
 import processing
@@ -13,6 +15,7 @@ from qgis.gui import QgsAbstractProcessingParameterWidgetWrapper
 from qgis.PyQt.QtCore import QCoreApplication, QEvent, QEventLoop, Qt, QTimer
 from qgis.PyQt.QtGui import QImage
 from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QAbstractButton, QApplication
 from qgis.utils import iface
 
 
@@ -34,6 +37,41 @@ def wait_for(condition, seconds=90):
 
 def desktop():
     return qgis.utils.plugins["shelfsea"].desktop
+
+
+def open_windows():
+    windows = QApplication.topLevelWidgets()
+    return [each for each in windows if each.isVisible() and each is not iface.mainWindow()]
+
+
+def from_menu(label, use, menu=None):
+    """Choose a menu entry, collect the garbage, `use` the one window that opens, and close it."""
+    action = next(each for each in (menu or desktop().menu).actions() if each.text() == label)
+    before, outcome = open_windows(), Future()
+
+    def visit():
+        gc.collect()
+        opened = [window for window in open_windows() if window not in before]
+        try:
+            (window,) = opened
+            outcome.set_result(use(window))
+        except BaseException as error:
+            outcome.set_exception(error)
+        for window in opened:
+            window.close()
+
+    # From a timer, since an algorithm's dialog keeps `trigger` waiting until it closes.
+    QTimer.singleShot(0, visit)
+    action.trigger()
+    wait_for(outcome.done)
+    return outcome.result()
+
+
+def button(window, text):
+    buttons = window.findChildren(QAbstractButton)
+    return next(
+        each for each in buttons if each.text().replace("&", "") == text and each.isVisible()
+    )
 
 
 def picture(widget, name):

@@ -23,15 +23,6 @@ from .installation import Installation, terminal_command
 from .widgets import CommandBox, PackageList, paragraph, terminal_text
 
 
-def show_setup_check(parent: QWidget) -> "SetupCheck":
-    """There is one window, so that an installation goes on while it is closed."""
-    dialog = parent.findChild(SetupCheck) or SetupCheck(parent)
-    dialog.check_again()
-    dialog.show()
-    dialog.raise_()
-    return dialog
-
-
 class SetupCheck(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)

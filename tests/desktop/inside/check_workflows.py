@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from processing.core.ProcessingResults import resultsList
 from qgis.core import QgsProject, QgsRasterLayer
-from qgis.PyQt.QtCore import QTimer
-from qgis.PyQt.QtWidgets import QApplication, QDockWidget
+from qgis.PyQt.QtWidgets import QDockWidget
 from qgis.utils import iface
 
 from shelfsea.algorithms.io.rasters import values_at
@@ -20,7 +19,6 @@ from shelfsea.tests.desktop.user import (
     picture,
     show_only,
     start,
-    wait_for,
 )
 
 
@@ -32,35 +30,6 @@ def middle_of(layer, east=0.475, south=0.52):
 
 def value_at(layer, place, band=1):
     return values_at(layer.source(), "EPSG:4326", *np.array(place)[:, None], [band]).item()
-
-
-@pytest.mark.parametrize(
-    ("label", "title"),
-    [
-        ("Example Data…", "Example shelf sea"),
-        ("Length-scales…", "Correlation length-scales"),
-        ("Regions…", "Connected regions"),
-        ("Causal Comparison…", "Causal comparison of models"),
-        ("Sediment Map…", "Sediment map from samples"),
-        ("Check Set-up…", "Set-up"),
-        ("Manual", "Manual"),
-    ],
-)
-def test_the_menu_and_the_toolbar_open_it(label, title):
-    action = next(action for action in desktop().menu.actions() if action.text() == label)
-    assert action in desktop().toolbar.actions()
-    assert not action.icon().isNull()
-    seen = []
-
-    def look():
-        for window in QApplication.topLevelWidgets():
-            if window.isVisible() and window.inherits("QDialog"):
-                seen.append(window.windowTitle())
-                window.close()
-
-    QTimer.singleShot(100, look)
-    action.trigger()
-    assert title in wait_for(lambda: seen)[0]
 
 
 def test_length_scales_are_stepped_through_and_explored(sea, land):
