@@ -30,7 +30,7 @@ def test_the_zip_holds_the_plugin_and_nothing_else(tmp_path):
     root = TOOLS_RUN.parents[1]
     with zipfile.ZipFile(make_zip(root, tmp_path)) as archive:
         names = {name.removeprefix("shelfsea/") for name in archive.namelist()}
-    folders = ("algorithms", "dependencies", "docs", "processing", "ui")
+    folders = ("algorithms", "api", "reports", "dependencies", "docs", "processing", "ui")
     files = (
         p for top in folders for p in (root / top).rglob("*.*") if "__pycache__" not in p.parts
     )

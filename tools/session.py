@@ -1,27 +1,33 @@
-"""QGIS without a window, with this plugin loaded, for the scripts in this folder."""
+"""QGIS without a screen, with this plugin loaded."""
 
-import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsApplication
-
 from .. import classFactory
+from ..ui.headless import headless_qgis
+
+
+@contextmanager
+def qgis_with_processing() -> Iterator[None]:
+    with headless_qgis():
+        from processing.core.Processing import Processing
+
+        Processing.initialize()
+        yield
+
+
+@contextmanager
+def loaded_plugin() -> Iterator[Any]:
+    """Gives the provider."""
+    plugin = classFactory(None)
+    plugin.initProcessing()
+    yield plugin.provider
+    plugin.unload()
 
 
 @contextmanager
 def qgis_with_plugin() -> Iterator[Any]:
     """Gives the provider."""
-    # Without a profile, QGIS would leave its databases in the working folder.
-    profile = Path(os.environ["QGIS_CUSTOM_CONFIG_PATH"], "profiles", "default")
-    application = QgsApplication([], False, str(profile))
-    application.initQgis()
-    sys.path.append(str(Path(QgsApplication.pkgDataPath(), "python", "plugins")))
-    plugin = classFactory(None)
-    plugin.initProcessing()
-    yield plugin.provider
-    plugin.unload()
-    application.exitQgis()
+    with qgis_with_processing(), loaded_plugin() as provider:
+        yield provider

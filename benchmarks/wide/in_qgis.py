@@ -1,31 +1,19 @@
 """What runs inside QGIS. It imports nothing heavy, so that the plugin's own start can be timed."""
 
-import sys
 import time
 from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsApplication
 
-_RUNNING: list[object] = []
-"""QGIS and the plugin, which must outlive the functions that start them."""
+from ...tools.session import loaded_plugin, qgis_with_processing
 
 
-def start() -> float:
-    """Start QGIS. Gives the seconds that the plugin adds to that."""
-    application = QgsApplication([], False)
-    application.initQgis()
-    sys.path.append(str(Path(QgsApplication.pkgDataPath(), "python", "plugins")))
-    from processing.core.Processing import Processing
-
-    Processing.initialize()
-    started = time.perf_counter()
-    from shelfsea import classFactory
-
-    plugin = classFactory(None)
-    plugin.initProcessing()
-    _RUNNING.extend([application, plugin])
-    return time.perf_counter() - started
+def seconds_to_load_plugin() -> float:
+    with qgis_with_processing():
+        started = time.perf_counter()
+        with loaded_plugin():
+            return time.perf_counter() - started
 
 
 def default_outputs(algorithm: str, folder: Path) -> dict[str, str]:
@@ -45,4 +33,4 @@ def run(algorithm: str, parameters: dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
-    print(start())
+    print(seconds_to_load_plugin())

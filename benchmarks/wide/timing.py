@@ -52,18 +52,19 @@ def _run_earlier(job: Job, folder: Path) -> None:
 
 def _through_processing(job: Job, folder: Path) -> list[tuple[float, dict[str, Any]]]:
     """The time and the parameters at each scale, in a session that has run the job before."""
+    from ...tools.session import qgis_with_plugin
     from . import in_qgis
 
-    in_qgis.start()
     found = []
-    for scale in (SCALES[0], *SCALES):
-        data = _data(folder, scale)
-        shutil.rmtree(data / job.name, ignore_errors=True)
-        (data / job.name).mkdir()
-        outputs = in_qgis.default_outputs(job.algorithm, data / job.name)
-        parameters, trial = job.parameters_in(data, scale) | outputs, Trial(folder)
-        trial.time(partial(in_qgis.run, job.algorithm, parameters))
-        found.append((trial.seconds, parameters))
+    with qgis_with_plugin():
+        for scale in (SCALES[0], *SCALES):
+            data = _data(folder, scale)
+            shutil.rmtree(data / job.name, ignore_errors=True)
+            (data / job.name).mkdir()
+            outputs = in_qgis.default_outputs(job.algorithm, data / job.name)
+            parameters, trial = job.parameters_in(data, scale) | outputs, Trial(folder)
+            trial.time(partial(in_qgis.run, job.algorithm, parameters))
+            found.append((trial.seconds, parameters))
     return found[1:]
 
 
@@ -96,6 +97,6 @@ def _command(algorithm: str, parameters: dict[str, Any], **settings: str) -> tup
 
 
 def _start() -> float:
-    command = [sys.executable, str(Path(__file__).with_name("in_qgis.py"))]
+    command = [sys.executable, "-m", f"{__package__}.in_qgis"]
     with TemporaryDirectory() as scratch:
         return float(subprocess.run(command, cwd=scratch, capture_output=True, check=False).stdout)

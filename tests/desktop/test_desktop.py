@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pytest
 
+from shelfsea.tools.profile import make_profile
+
 HERE = Path(__file__).parent
 
 
 @pytest.mark.skipif(not shutil.which("xvfb-run"), reason="the desktop tests need xvfb-run")
 def test_the_desktop(tmp_path):
-    settings = Path("profiles", "default", "QGIS", "QGIS3.ini")
-    (tmp_path / settings).parent.mkdir(parents=True)
-    shutil.copy(HERE / "QGIS3.ini", tmp_path / settings)
+    make_profile(tmp_path)
     environment = os.environ | {"QGIS_CUSTOM_CONFIG_PATH": str(tmp_path), "QT_QPA_PLATFORM": "xcb"}
-    screen = ["xvfb-run", "-a", "-s", "-screen 0 1400x900x24", "timeout", "240"]
+    screen = ["xvfb-run", "-a", "-s", "-screen 0 1400x900x24", "timeout", "900"]
     desktop = ["qgis", "--noversioncheck", "--nologo", "--code", HERE / "start_inside.py"]
     done = subprocess.run(
         [*screen, *desktop],

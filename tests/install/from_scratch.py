@@ -16,19 +16,9 @@ import pytest
 
 from shelfsea.tests.support import TOOLS_RUN, bands_of
 from shelfsea.tools.make_zip import make_zip
+from shelfsea.tools.profile import make_profile
 
 ROOT = TOOLS_RUN.parents[1]
-# Nothing but the installer is to reach for the network.
-SETTINGS = r"""
-[plugin-manager]
-automatically-check-for-updates=false
-[fonts]
-downloadMissingFonts=false
-[app]
-news-feed\items\httpsfeedqgisorg\disabled=true
-[core]
-NewsFeed\httpsfeedqgisorg\disabled=true
-"""
 API_JOB = """
 import importlib.util, pathlib
 import numpy as np
@@ -73,9 +63,7 @@ class BareQgis:
         packages = ("python=3.11", "qgis=3.44", "sqlite>=3.50", "pip")
         create = ("create", "--yes", "--prefix", self.prefix, "--channel", "conda-forge")
         outside(self.tool, *create, *packages, cwd=home)
-        self.profile = home / "profiles" / "default"
-        (self.profile / "QGIS").mkdir(parents=True)
-        (self.profile / "QGIS" / "QGIS3.ini").write_text(SETTINGS)
+        self.profile = make_profile(home)
 
     def run(self, *command, **variables):
         variables["QGIS_CUSTOM_CONFIG_PATH"] = str(self.home)
