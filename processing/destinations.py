@@ -11,13 +11,13 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingOutputLayerDefinition,
     QgsProperty,
-    QgsVectorFileWriter,
 )
 
 from ..algorithms.errors import InputError
 from ..algorithms.io.staging import Staging
 from ..algorithms.translation import tr
 from .geopackages import Place
+from .table_formats import table_extensions
 
 # Such as memory:, ogr:dbname=... and postgres://, but not the drive letter in C:\maps.
 _PROVIDER_PREFIX = re.compile(r"\w{2,}:")
@@ -103,10 +103,10 @@ class Destinations:
         if not place.is_in_package:
             path = self._algorithm.parameterAsOutputLayer({name: text}, name, self._context)
             place = Place(Path(path).absolute()).as_output()
-            if not QgsVectorFileWriter.driverForExtension(place.path.suffix):
+            if place.path.suffix.lower().removeprefix(".") not in table_extensions():
                 raise InputError(
                     tr(
-                        "QGIS writes no table like {path}. End its name in .gpkg or .csv.",
+                        "Shelf Sea writes no table like {path}. End its name in .gpkg or .csv.",
                         path=path,
                     )
                 )

@@ -1,6 +1,9 @@
 """Layers in files that hold several, where the others must come to no harm."""
 
 import re
+import sqlite3
+import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,11 +11,13 @@ from qgis.core import QgsDataSourceUri, QgsProviderRegistry
 
 from ..algorithms.errors import InputError, listing
 from ..algorithms.io.staging import unwritten
+from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
 
 _PACKAGE_SUFFIXES = (".gpkg", ".sqlite")
 _WORKBOOK_SUFFIXES = (".xlsx", ".ods")
 _NAMED_LAYER = re.compile(r"(.+?)\|(?:.*\|)?layername=([^|]+).*")
+_VARIABLE = re.compile(r'(?:NETCDF|HDF5):"?(.+?)"?:([^:"]+)', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,11 +29,12 @@ class Place:
 
     @classmethod
     def of(cls, text: str) -> "Place":
-        """From a path, `path|layername=layer` or `ogr:dbname='path' table="layer"`."""
+        """From a path, `path|layername=layer`, `ogr:dbname='path' table="layer"` or
+        `NETCDF:"path":variable`."""
         if text.startswith("ogr:"):
             uri = QgsDataSourceUri(text.removeprefix("ogr:"))
             return cls(Path(uri.database() or text.removeprefix("ogr:")).absolute(), uri.table())
-        if parts := _NAMED_LAYER.fullmatch(text):
+        if parts := _NAMED_LAYER.fullmatch(text) or _VARIABLE.fullmatch(text):
             return cls(Path(parts[1]).absolute(), parts[2])
         return cls(Path(text).absolute())
 
@@ -40,9 +46,13 @@ class Place:
         return bool(self.layer) and self.path.suffix.lower() in _PACKAGE_SUFFIXES
 
     @property
+    def is_in_existing_package(self) -> bool:
+        return self.is_in_package and _is_database(self.path)
+
+    @property
     def is_whole_file(self) -> bool:
         """Whether writing it makes a file anew, and does not add to one."""
-        return self.layer in ("", self.path.stem) and not (self.layer and _is_database(self.path))
+        return self.layer in ("", self.path.stem) and not self.is_in_existing_package
 
     def overlaps(self, other: "Place") -> bool:
         if self.path.exists() and other.path.exists():
@@ -91,11 +101,39 @@ def add_to_package(staged: Path, place: Place) -> None:
         raise unwritten(place, error) from error
 
 
+def wait_for_lock(place: Place, seconds: float, progress: Progress) -> None:
+    """Return once the package can be written; refuse it if it stays locked for this long."""
+    deadline = time.monotonic() + seconds
+    while error := _error_of(place.path, "begin exclusive"):
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+            raise unwritten(place.path, error)
+        if time.monotonic() > deadline:
+            raise InputError(
+                tr(
+                    "{path} is locked by another program. Finish the edit or close the file "
+                    "there, or choose another name.",
+                    path=place.path,
+                )
+            )
+        progress.check()
+        time.sleep(0.1)
+
+
 def _is_database(path: Path) -> bool:
-    if not path.is_file():
+    """Asked of SQLite: to open and close the file in another way would drop QGIS's locks on it."""
+    if not path.is_file() or not path.stat().st_size:
         return False
-    with path.open("rb") as file:
-        return file.read(6) == b"SQLite"
+    error = _error_of(path, "pragma schema_version")
+    return error is None or error.sqlite_errorcode != sqlite3.SQLITE_NOTADB
+
+
+def _error_of(path: Path, statement: str) -> sqlite3.Error | None:
+    try:
+        with closing(sqlite3.connect(path, timeout=0)) as database:
+            database.execute(statement)
+    except sqlite3.Error as error:
+        return error
+    return None
 
 
 def _layer_names(path: Path) -> list[str]:

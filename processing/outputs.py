@@ -20,19 +20,23 @@ from qgis.core import (
 )
 
 from ..algorithms.errors import InputError
-from ..algorithms.io.staging import Staging, unwritten
-from ..algorithms.progress import Progress
+from ..algorithms.io.staging import Staging, is_replaceable, require_replaceable, unwritten
+from ..algorithms.progress import SILENT, Progress
 from ..algorithms.translation import tr
 from ..ui.styles import Style
 from .destinations import Destinations, Route
-from .geopackages import Place, add_to_package
+from .geopackages import Place, add_to_package, wait_for_lock
+from .loaded_layers import place_of, released, require_no_edits
 from .presentation import Presentation
 from .recipe import Recipe
+from .table_formats import require_rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _STYLED_BY_FILE = (".shp", ".geojson", ".fgb", ".kml", ".tif", ".asc", ".vrt", ".img")
+# A lock is worth a longer wait once there is work to lose.
+_LOCK_SECONDS_BEFORE, _LOCK_SECONDS_AFTER = 10, 120
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class Outputs:
         staging: Staging,
         settings: Callable[[], list[tuple[str, str]]],
         recipe: Recipe,
+        progress: Progress = SILENT,
     ) -> None:
         self._algorithm, self._parameters, self._context = algorithm, parameters, context
         self._staging, self._settings, self._recipe = staging, settings, recipe
@@ -63,6 +68,7 @@ class Outputs:
         self._extras: dict[str, Presentation] = {}
         self.values: dict[str, Any] = {}
         """Outputs that are not files or layers, such as numbers."""
+        self._require_free(progress)
 
     def wants(self, *names: str) -> bool:
         """Whether the user asked for any of these outputs."""
@@ -143,6 +149,7 @@ class Outputs:
             self._spare_namesake(name, progress)
         for name in self._tables.keys() & self._destinations.by_route(Route.MEMORY):
             results[name] = self._write_table(name, self._parameters, progress)
+        self._wait_for_packages(_LOCK_SECONDS_AFTER, progress)
         progress.update(1)
         progress.check()
 
@@ -156,9 +163,39 @@ class Outputs:
                 else:
                     results[name] = self._write_table(name, self._parameters, Progress())
 
-        self._staging.commit(write_in_place)
+        with released(self._replaced(), self._context.project()):
+            self._staging.commit(write_in_place)
         self._queue_for_loading(results)
         return results | self.values
+
+    def _require_free(self, progress: Progress) -> None:
+        """Find out before the work whether anything holds on to what it is to replace."""
+        places, project = self._destinations.places, self._context.project()
+        existing = [
+            places[name] for name in self._destinations.staged if places[name].path.is_file()
+        ]
+        require_no_edits(existing, project)
+        self._wait_for_packages(_LOCK_SECONDS_BEFORE, progress)
+        for name in self._destinations.by_route(Route.FILE):
+            if not is_replaceable(places[name].path):
+                with released({places[name]: None}, project):
+                    require_replaceable(places[name].path)
+
+    def _wait_for_packages(self, seconds: float, progress: Progress) -> None:
+        for place in self._destinations.places.values():
+            if place.is_in_existing_package:
+                wait_for_lock(place, seconds, progress)
+
+    def _replaced(self) -> dict[Place, Presentation | None]:
+        """What delivery will replace, with the look of its successor."""
+        places = self._destinations.places
+        replaced: dict[Place, Presentation | None] = dict.fromkeys(
+            map(Place, self._staging.destinations())
+        )
+        replaced |= {place_of("gdal", source): look for source, look in self._extras.items()}
+        for name in self._destinations.staged:
+            replaced[places[name]] = self._presentations.get(name)
+        return {place: look for place, look in replaced.items() if place.path.is_file()}
 
     def _spare_namesake(self, name: str, progress: Progress) -> None:
         """QGIS styles coast.shp and coast.tif alike by coast.qml, so that is left as it is."""
@@ -183,17 +220,12 @@ class Outputs:
     def _stage_table(self, name: str, progress: Progress) -> None:
         path = self.path(name)
         self._write_table(name, {name: str(path)}, progress)
-        # A package is written in one transaction, whose failure QGIS does not report.
-        rows = len(self._tables[name].frame)
-        if path.suffix.lower() == ".gpkg" and QgsVectorLayer(str(path)).featureCount() != rows:
-            raise unwritten(self._destinations.places[name], tr("rows are missing"))
+        require_rows(path, len(self._tables[name].frame), self._destinations.places[name])
 
     def _add_to_package(self, name: str) -> str:
         place, presentation = self._destinations.places[name], self._presentations[name]
         add_to_package(self.path(name), place)
-        if presentation.style is not None:
-            presentation.apply(layer := QgsVectorLayer(str(place)))
-            layer.saveStyleToDatabaseV2(place.layer, presentation.title, True, "")
+        presentation.store_in_package(QgsVectorLayer(str(place)), place.layer)
         return str(place)
 
     def _write_table(self, name: str, parameters: dict[Any, Any], progress: Progress) -> str:
@@ -218,7 +250,9 @@ class Outputs:
             progress.check()
             if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
                 raise unwritten(self._destinations.places.get(name, name), sink.lastError())
-        sink.finalize()
+        # Not `finalize`, which QGIS 3.40 lacks.
+        if not sink.flushBuffer():
+            raise unwritten(self._destinations.places.get(name, name), sink.lastError())
         return identifier
 
     def _queue_for_loading(self, results: dict[str, str]) -> None:

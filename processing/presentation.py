@@ -46,13 +46,27 @@ class Presentation:
         """Save the style where QGIS looks for it whenever the file is opened, in `folder`."""
         if self.style is None or path.suffix.lower() == ".csv":
             return
-        is_raster = path.suffix.lower() in (".tif", ".tiff")
-        layer = QgsRasterLayer(str(path)) if is_raster else QgsVectorLayer(str(path))
-        self.apply(layer, folder)
+        layer = _open_quietly(path) if _is_geotiff(path) else QgsVectorLayer(str(path))
         if path.suffix.lower() == ".gpkg":
-            layer.saveStyleToDatabaseV2(path.stem, self.title, True, "")
+            self.store_in_package(layer, path.stem, folder)
         else:
+            self.apply(layer, folder)
             layer.saveNamedStyle(str(path.with_suffix(".qml")))
+
+    def store_in_package(self, layer: Any, name: str, folder: Path | None = None) -> None:
+        if self.style is not None:
+            self.apply(layer, folder)
+            # QGIS 3.44 added the second form, and warns of the first.
+            save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
+            save(name, self.title, True, "")
+
+    def renew(self, layer: QgsMapLayer, destination: Path) -> None:
+        """For a layer whose file was replaced. A name that the user gave it stays."""
+        # What follows a colon is the band's name, which changes as the user steps through them.
+        earlier_title = layer.metadata().title().partition(":")[0]
+        if Recipe.of(layer) and earlier_title and layer.name().startswith(earlier_title):
+            layer.setName(self.layer_name(str(destination)))
+        self.apply(layer)
 
     def on_loading(
         self,
@@ -62,8 +76,24 @@ class Presentation:
     ) -> None:
         details.forceName = True
         details.groupName = self.algorithm_title
-        details.setPostProcessor(_Styler(self))
+        opened = None
+        if details.outputName and _is_geotiff(Path(layer_id)):
+            # The Toolbox then takes this layer, and does not open the file itself.
+            opened = context.temporaryLayerStore().addMapLayer(_open_quietly(Path(layer_id)))
+        details.setPostProcessor(_Styler(self, opened.id() if opened else ""))
         context.addLayerToLoadOnCompletion(layer_id, details)
+
+
+def _is_geotiff(path: Path) -> bool:
+    return path.suffix.lower() in (".tif", ".tiff")
+
+
+def _open_quietly(path: Path) -> QgsRasterLayer:
+    """QGIS first tries a style of its own, whose statistics fail on a constant or empty band."""
+    from osgeo import gdal
+
+    with gdal.quiet_errors():
+        return QgsRasterLayer(str(path))
 
 
 # QGIS keeps only the C++ half of a post-processor. Without this, styles apply only sometimes.
@@ -71,12 +101,14 @@ _waiting: set["_Styler"] = set()
 
 
 class _Styler(QgsProcessingLayerPostProcessorInterface):
-    def __init__(self, presentation: Presentation) -> None:
+    def __init__(self, presentation: Presentation, opened_id: str) -> None:
         super().__init__()
-        self._presentation = presentation
+        self._presentation, self._opened_id = presentation, opened_id
         _waiting.add(self)
 
     def postProcessLayer(self, layer: Any, context: QgsProcessingContext, feedback: Any) -> None:
         self._presentation.apply(layer)
         layer.triggerRepaint()
+        # It is left over, and holds the file open, if the project had a layer of that file.
+        context.temporaryLayerStore().removeMapLayer(self._opened_id)
         _waiting.discard(self)

@@ -1,32 +1,33 @@
 """All-or-nothing outputs: files are written aside, and moved into place together at the end."""
 
-import shutil
-import tempfile
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
 from ..errors import InputError
 from ..translation import tr
+from .scratch import Scratch, clear_abandoned
 
 # What GDAL and SQLite keep beside a file. Left there, these would describe the file's predecessor.
 _STALE_SUFFIXES = (".aux.xml", ".ovr", "-wal", "-shm")
-_STALE_SIBLINGS = {".csv": (".csvt",), ".shp": (".qix", ".sbn", ".sbx")}
+_STALE_SIBLINGS = {".csv": (".csvt",), ".gml": (".gfs",), ".shp": (".qix", ".sbn", ".sbx")}
 _SPARE_BYTES = 65_536
+_SECONDS_FOR_BUSY_FILE = 3
 
 
 class Staging:
     """Use as a context manager; whatever is not committed by its end is thrown away."""
 
     def __init__(self) -> None:
-        self._homes: dict[Path, Path] = {}
+        self._homes: dict[Scratch, Path] = {}
 
     def __enter__(self) -> "Staging":
         return self
 
     def __exit__(self, *_: object) -> None:
         for scratch in self._homes:
-            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.remove()
 
     def file(self, destination: Path) -> Path:
         """Where to write `destination`. Files written beside it, such as a style, go with it."""
@@ -43,10 +44,14 @@ class Staging:
         existing = next(path for path in (destination, *destination.parents) if path.exists())
         return self._scratch(destination, existing, destination)
 
+    def destinations(self) -> list[Path]:
+        """Where the files that are written so far will go."""
+        return [home / new.name for at, home in self._homes.items() for new in at.new.iterdir()]
+
     def require_room(self) -> None:
         """GDAL does not report a disk that fills as it closes a file; the file then cannot grow."""
         for scratch, home in self._homes.items():
-            for path in (scratch / "new").iterdir():
+            for path in scratch.new.iterdir():
                 size = path.stat().st_size
                 try:
                     with path.open("ab") as file:
@@ -60,9 +65,9 @@ class Staging:
         self.require_room()
         moves = []
         for scratch, home in self._homes.items():
-            new_files = sorted((scratch / "new").iterdir())
+            new_files = sorted(scratch.new.iterdir())
             old_names = {name for new in new_files for name in _replaced_by(new)}
-            moves += [(home / name, scratch / "old" / name) for name in old_names]
+            moves += [(home / name, scratch.old / name) for name in old_names]
             moves += [(new, home / new.name) for new in new_files]
         with ExitStack() as undo:
             for source, target in moves:
@@ -75,7 +80,9 @@ class Staging:
     def _scratch(self, destination: Path, near: Path, home: Path) -> Path:
         # On the destination's own disk, where a move is instant and cannot run out of space.
         try:
-            scratch = Path(tempfile.mkdtemp(prefix=".shelfsea-", dir=near))
+            if all(near != other.path.parent for other in self._homes):
+                clear_abandoned(near)
+            scratch = Scratch(near)
         except OSError as error:
             raise InputError(
                 tr(
@@ -86,8 +93,7 @@ class Staging:
                 )
             ) from error
         self._homes[scratch] = home
-        (scratch / "new").mkdir()
-        return scratch / "new"
+        return scratch.new
 
 
 def unwritten(name: object, reason: object) -> InputError:
@@ -101,20 +107,42 @@ def unwritten(name: object, reason: object) -> InputError:
     )
 
 
+def is_replaceable(path: Path) -> bool:
+    """Windows moves no file that a program has open, not even to its own name."""
+    try:
+        if path.is_file():
+            path.replace(path)
+    except PermissionError:
+        return False
+    return True
+
+
+def require_replaceable(path: Path) -> None:
+    if path.is_file():
+        _move(path, path)
+
+
 def _replaced_by(new: Path) -> list[str]:
     siblings = [new.stem + end for end in _STALE_SIBLINGS.get(new.suffix.lower(), ())]
     return [new.name + end for end in ("", *_STALE_SUFFIXES)] + siblings
 
 
 def _move(source: Path, target: Path) -> None:
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        source.replace(target)
-    except OSError as error:
-        raise InputError(
-            tr(
-                "{name} cannot be replaced: {reason}. Close it in other programs.",
-                name=target.name,
-                reason=error.strerror,
-            )
-        ) from error
+    """A virus scanner, or a map that is being drawn, holds a file for a moment: so try again."""
+    deadline = time.monotonic() + _SECONDS_FOR_BUSY_FILE
+    while True:
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.replace(target)
+        except OSError as error:
+            if not isinstance(error, PermissionError) or time.monotonic() > deadline:
+                raise InputError(
+                    tr(
+                        "{name} cannot be replaced: {reason}. Close it in other programs.",
+                        name=target.name,
+                        reason=error.strerror,
+                    )
+                ) from error
+            time.sleep(0.1)
+        else:
+            return

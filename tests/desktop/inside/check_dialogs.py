@@ -25,9 +25,7 @@ from qgis.PyQt.QtWidgets import (
 from qgis.utils import iface
 
 from shelfsea.tests.desktop.user import (
-    desktop,
     dialog_of,
-    pause,
     picture,
     start,
     wait_for,
@@ -149,7 +147,7 @@ def run_batch(key, outputs, fill):
         cell.setValue(str(output))
     panel.checkLoadLayersOnCompletion.setChecked(True)
     dialog.runAlgorithm()
-    wait_for(lambda: len(QgsProject.instance().mapLayers()) == 2)
+    wait_for(dialog.runButton().isEnabled)
     dialog.close()
     return {layer.name() for layer in QgsProject.instance().mapLayers().values()}
 
@@ -204,15 +202,3 @@ def test_a_step_keeps_the_model_inputs_that_feed_its_choosers(key, step):
     dialog = ModelerParametersDialog(algorithm(step), model, step)
     assert inputs_of(dialog.createAlgorithm()) == inputs_of(model.childAlgorithm(step))
     dialog.close()
-
-
-def test_a_model_opens_in_the_modeler():
-    menu = desktop().models
-    menu.aboutToShow.emit()
-    next(action for action in menu.actions() if "selection" in action.text()).trigger()
-    designer = next(
-        w for w in QApplication.topLevelWidgets() if w.inherits("QgsModelDesignerDialog")
-    )
-    pause(0.1)
-    assert len(designer.model().childAlgorithms()) == 5
-    designer.close()

@@ -1,0 +1,46 @@
+"""A second run onto files that are on the canvas, from the dialog, in a batch and in a model."""
+
+import numpy as np
+from qgis.core import QgsProject
+from qgis.utils import iface
+
+from shelfsea.tests.desktop.inside.check_dialogs import run_batch
+from shelfsea.tests.desktop.user import dialog_of, show_only, start
+from shelfsea.tests.support import bands_of, table_of
+
+
+def shown_by(layer):
+    block = layer.dataProvider().block(1, layer.extent(), layer.width(), layer.height())
+    return np.frombuffer(bytes(block.data()), np.float32).reshape(layer.height(), layer.width())
+
+
+def test_a_raster_on_the_canvas_shows_the_second_run(sea, tmp_path):
+    path = tmp_path / "lengths.tif"
+    cube = {"INPUT": [str(sea / "ocean.nc")], "END": "2001-04", "OUTPUT": str(path)}
+    start(dialog_of("lengthscales", **cube, VARIABLES="salinity"))()
+    copy = iface.addRasterLayer(str(path), "Mine")
+    show_only(copy)
+    start(dialog_of("lengthscales", **cube, VARIABLES="oxygen", COARSEN=2))()
+    layers = [
+        each for each in QgsProject.instance().mapLayers().values() if each.source() == str(path)
+    ]
+    assert {layer.name() for layer in layers} == {"Mine", "Length-scale: oxygen r=0.5 [lengths]"}
+    for layer in layers:
+        np.testing.assert_array_equal(shown_by(layer), bands_of(path)["oxygen r=0.5"])
+
+
+def test_a_model_in_a_batch_renews_its_tables(sea, tmp_path):
+    paths = [tmp_path / "a.gpkg", tmp_path / "b.csv"]
+    seen = []
+    for driver in ("mixing", "nutrient"):
+
+        def fill(_, cells, context, driver=driver):
+            cells["INPUT"].setParameterValue(str(sea / "models.csv"), context)
+            cells["FIELDS"].setParameterValue([driver, "bloom"], context)
+
+        run_batch("causalstudy", paths, fill)
+        layers = QgsProject.instance().mapLayers().values()
+        seen.append(
+            [table_of(layer).dissimilarity.astype(float).round(4).tolist() for layer in layers]
+        )
+    assert seen[1][0] == seen[1][1] != seen[0][0]

@@ -1,0 +1,280 @@
+"""Outputs that replace files which are loaded, locked or on a full disk; and killed runs."""
+
+import socket
+import sqlite3
+import stat
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from qgis.core import (
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProject,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
+
+from shelfsea.algorithms.io import staging
+from shelfsea.algorithms.io.staging import Staging
+from shelfsea.tests.support import GRAIN_FIELDS, bands_of, table_of
+
+
+@pytest.fixture
+def project(provider):
+    yield QgsProject.instance()
+    QgsProject.instance().clear()
+
+
+@pytest.fixture
+def classify(run, tmp_path_factory):
+    """`classify(output, rows)` classes so many made-up samples, with a field `extra` if asked."""
+    folder = tmp_path_factory.mktemp("samples")
+
+    def classify(output, rows, extra="note", **more):
+        path = folder / f"{rows}{extra}.csv"
+        lines = [f"{i / 97},{i / 89},{i % 60},{90 - i % 60},10,n{i}" for i in range(rows)]
+        path.write_text("\n".join([f"lon,lat,mud,sand,gravel,{extra}", *lines]))
+        uri = f"{path.as_uri()}?xField=lon&yField=lat&crs=EPSG:4326"
+        samples = QgsVectorLayer(uri, "samples", "delimitedtext")
+        return run("classifysamples", INPUT=samples, **GRAIN_FIELDS, OUTPUT=output, **more)[
+            "OUTPUT"
+        ]
+
+    return classify
+
+
+@pytest.fixture
+def as_on_windows(monkeypatch):
+    """A file that this process has open cannot be moved."""
+    replace = Path.replace
+
+    def refusing(source, target):
+        if str(source) in {each.path for each in psutil.Process().open_files()}:
+            raise PermissionError(13, "In use")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", refusing)
+    monkeypatch.setattr(staging, "_SECONDS_FOR_BUSY_FILE", 0.3)
+
+
+class Watched(QgsProcessingFeedback):
+    """Calls `action` once, when the work has begun."""
+
+    def __init__(self, action):
+        super().__init__()
+        self.actions = [action]
+        self.progressChanged.connect(lambda _: self.actions and self.actions.pop()())
+
+
+def before_the_work():
+    return Watched(lambda: None)
+
+
+@pytest.mark.usefixtures("as_on_windows")
+def test_every_layer_of_a_raster_shows_the_new_data(run, example, project, tmp_path):
+    job = {"INPUT": example / "ocean.nc", "END": "2001-04", "OUTPUT": tmp_path / "a.tif"}
+    path = run("lengthscales", **job, VARIABLES="salinity")["OUTPUT"]
+    layers = [project.addMapLayer(QgsRasterLayer(path, name)) for name in ("one", "two")]
+    run("lengthscales", **job, VARIABLES="oxygen", COARSEN=2)
+    fresh = QgsRasterLayer(path)
+    for layer in layers:
+        block = layer.dataProvider().block(1, layer.extent(), layer.width(), layer.height())
+        shown = np.frombuffer(bytes(block.data()), np.float32)
+        np.testing.assert_array_equal(shown, bands_of(path)["oxygen r=0.5"].ravel())
+        assert layer.renderer().classificationMax() == fresh.renderer().classificationMax()
+    assert [layer.name() for layer in layers] == ["one", "two"]
+
+
+@pytest.mark.usefixtures("as_on_windows")
+@pytest.mark.parametrize("suffix", ["gpkg", "sqlite", "shp", "geojson", "fgb", "csv", "xlsx"])
+def test_a_layer_of_a_table_shows_the_new_rows_and_fields(classify, project, tmp_path, suffix):
+    path = tmp_path / f"a.{suffix}"
+    layer = project.addMapLayer(QgsVectorLayer(classify(path, 3)))
+    if suffix == "gpkg":
+        other = project.addMapLayer(QgsVectorLayer(classify(f"{path}|layername=other", 2)))
+    assert len(table_of(layer)) == 3
+    classify(path, 5, "remark")
+    assert sorted(table_of(layer).remark) == [f"n{i}" for i in range(5)]
+    assert layer.featureCount() == 5
+    assert suffix != "gpkg" or table_of(other).note.tolist() == ["n0", "n1"]
+
+
+def test_layers_of_a_folders_files_show_the_new_data(run, project, tmp_path):
+    run("exampledata", SIZE=40, OUTPUT=tmp_path)
+    sources = [f'NETCDF:"{tmp_path / "ocean.nc"}":oxygen', str(tmp_path / "bathymetry.tif")]
+    layers = [project.addMapLayer(QgsRasterLayer(source)) for source in sources]
+    before = [layer.width() for layer in layers]
+    run("exampledata", SIZE=50, OUTPUT=tmp_path)
+    after = [layer.width() for layer in layers]
+    assert after == [QgsRasterLayer(source).width() for source in sources]
+    assert after[0] > before[0]
+
+
+def test_a_layer_that_is_being_edited_is_not_replaced(classify, project, tmp_path):
+    layer = project.addMapLayer(QgsVectorLayer(classify(tmp_path / "a.geojson", 3), "Grabs"))
+    layer.startEditing()
+    with pytest.raises(QgsProcessingException, match="Grabs is being edited"):
+        classify(tmp_path / "a.geojson", 5)
+    layer.rollBack()
+
+
+@pytest.mark.usefixtures("as_on_windows")
+def test_another_holder_of_a_file_is_found_before_the_work(classify, project, tmp_path):
+    path, feedback = tmp_path / "a.shp", before_the_work()
+    layer = project.addMapLayer(QgsVectorLayer(classify(path, 3)))
+    with path.open(), pytest.raises(QgsProcessingException, match=r"a\.shp cannot be replaced"):
+        classify(path, 5, feedback=feedback)
+    assert feedback.actions
+    assert len(table_of(layer)) == 3
+
+
+def locked(path):
+    database = sqlite3.connect(path, check_same_thread=False)
+    database.execute("begin exclusive")
+    return database
+
+
+def test_a_locked_package_is_found_before_the_work(classify, tmp_path, monkeypatch):
+    monkeypatch.setattr("shelfsea.processing.outputs._LOCK_SECONDS_BEFORE", 0.3)
+    path, feedback = tmp_path / "a.gpkg", before_the_work()
+    classify(path, 3)
+    with closing(locked(path)), pytest.raises(QgsProcessingException, match="is locked by another"):
+        classify(path, 5, feedback=feedback)
+    assert feedback.actions
+    assert len(table_of(path)) == 3
+
+
+def test_a_short_lock_is_waited_out_before_and_after_the_work(classify, tmp_path, monkeypatch):
+    monkeypatch.setenv("SQLITE_BUSY_TIMEOUT", "0")  # GDAL's own patience would hide ours.
+    path = tmp_path / "a.gpkg"
+    classify(path, 3)
+
+    def lock_briefly():
+        threading.Timer(1.5, locked(path).close).start()
+
+    lock_briefly()
+    feedback = Watched(lock_briefly)
+    assert len(table_of(classify(path, 5, feedback=feedback))) == 5
+    assert not feedback.actions
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A real one: with a limit on each file's size, a writer's temporary files take no room."""
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", tmp_path]).returncode:
+        pytest.skip("a small disk can be made only by root, on Linux")
+    yield tmp_path
+    subprocess.run(["umount", "--lazy", tmp_path], check=True)
+
+
+def test_a_full_disk_never_leaves_a_broken_table(classify, small_disk):
+    from shelfsea.processing.table_formats import table_extensions
+
+    def files(folder):
+        return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+    def leave_room(size):
+        size += psutil.disk_usage(str(small_disk)).used
+        subprocess.run(["mount", "-o", f"remount,size={int(size)}", small_disk], check=True)
+
+    rows, plenty = 600, 10e6
+    for suffix in table_extensions():
+        (folder := small_disk / suffix).mkdir()
+        whole, failures = folder / f"a.{suffix}", 0
+        classify(whole, rows)
+        size = sum(map(len, files(folder).values()))
+        for share in (0.5, 1.1, 1.6):
+            classify(whole, 2)
+            earlier = files(folder)
+            leave_room(share * size)
+            try:
+                classify(whole, rows)
+            except QgsProcessingException:
+                failures += 1
+                # A package takes back a failed change, but not to the byte.
+                is_package = suffix in ("gpkg", "sqlite")
+                assert len(table_of(whole)) == 2 if is_package else files(folder) == earlier, suffix
+            else:
+                assert suffix == "sql" or len(table_of(whole)) == rows, suffix
+            leave_room(plenty)
+        assert failures, suffix
+
+
+WRITER = """
+import pathlib, sys
+from shelfsea.algorithms.io.staging import Staging
+with Staging() as staging:
+    staging.file(pathlib.Path(sys.argv[1])).write_text("half")
+    print(flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.fixture
+def writer(tmp_path):
+    """Another process, in the middle of a run."""
+    command = [sys.executable, "-c", WRITER, tmp_path / "theirs"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        yield process
+
+
+def names_after_a_run(folder):
+    with Staging() as later:
+        later.file(folder / "ours").write_text("whole")
+        later.commit()
+    return sorted(path.name[:10] for path in folder.iterdir())
+
+
+def test_a_runs_folder_is_cleared_only_once_its_process_has_ended(writer, tmp_path):
+    assert names_after_a_run(tmp_path) == [".shelfsea-", "ours"]
+    writer.kill(), writer.wait()
+    with Staging() as in_this_process:
+        path = in_this_process.file(tmp_path / "third")
+        assert names_after_a_run(tmp_path) == [".shelfsea-", "ours"]
+        assert path.parent.is_dir()
+
+
+def test_another_machines_folder_stays(writer, tmp_path, monkeypatch):
+    writer.kill(), writer.wait()
+    monkeypatch.setattr(socket, "gethostname", lambda: "colleague")
+    assert names_after_a_run(tmp_path) == [".shelfsea-", "ours"]
+
+
+def test_a_file_that_a_killed_run_had_moved_aside_comes_back(writer, tmp_path):
+    writer.kill(), writer.wait()
+    (old := next(tmp_path.iterdir()) / "old").mkdir()
+    (old / "theirs").write_text("earlier")
+    assert names_after_a_run(tmp_path) == ["ours", "theirs"]
+
+
+def test_outputs_are_written_in_a_folder_with_the_usual_permissions(tmp_path):
+    """On Windows a file keeps the permissions of the folder in which it was made."""
+    (tmp_path / "usual").mkdir()
+    with Staging() as staged:
+        folders = staged.file(tmp_path / "a").parents[:2]
+        assert {stat.S_IMODE(f.stat().st_mode) for f in (*folders, tmp_path / "usual")} == {
+            stat.S_IMODE((tmp_path / "usual").stat().st_mode)
+        }
+
+
+@pytest.mark.parametrize("depth", [-20.0, np.nan])
+def test_a_constant_or_empty_band_prints_no_error(load, tmp_path, capfd, depth):
+    from affine import Affine
+
+    from shelfsea.algorithms.grids.frame import Frame
+    from shelfsea.algorithms.io.rasters import write_raster
+
+    # On a flat seabed each measure is constant; one cell alone has no slope.
+    flat = np.full((30, 30), depth)
+    flat[15, 15] = -20
+    frame = Frame(Affine(100, 0, 500_000, 0, -100, 6_000_000), "EPSG:32631", 30, 30)
+    write_raster(tmp_path / "flat.tif", frame, {"elevation": flat})
+    assert load("terrain", INPUT=tmp_path / "flat.tif", OUTPUT=tmp_path / "terrain.tif")
+    assert "ERROR" not in capfd.readouterr().err
