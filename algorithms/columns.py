@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .errors import InputError
+from .missing import blank_codes
 from .progress import SILENT, Progress
 from .translation import tr
 
 _BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", ".")
-_MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, 999, 9999, 99999)
 _DECIMAL_COMMA = r"[+-]?\d*,\d+(?:e[+-]?\d+)?"
 _SPACED_THOUSANDS = r"[+-]?[1-9]\d{0,2}(?:\s\d{3})+(?:[.,]\d+)?"
 _COMMA_THOUSANDS = r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
@@ -93,21 +93,8 @@ def require_numbers(column: pd.Series, table_name: str) -> np.ndarray:
 
 
 def measured_values(column: pd.Series, table_name: str, progress: Progress) -> np.ndarray:
-    """As `require_numbers`, without codes such as -99 that lie far outside all the others."""
-    numbers = require_numbers(column, table_name)
-    numbers[np.abs(numbers) >= 1e19] = np.nan
-    is_code = np.isin(numbers, _MISSING_CODES)
-    others = numbers[~is_code & ~np.isnan(numbers)]
-    if is_code.any() and others.size:
-        low, high = others.min(), others.max()
-        is_code &= (numbers < low - (high - low) / 2) | (numbers > high + (high - low))
-        is_code |= np.isin(numbers, _MISSING_CODES) & (numbers < 0) & (low >= 0)
-        for code in np.unique(numbers[is_code]):
-            progress.warn(
-                tr("{field}: {code:g} is read as a missing value.", field=column.name, code=code)
-            )
-        numbers[is_code] = np.nan
-    return numbers
+    """As `require_numbers`, without missing-value codes such as -99."""
+    return blank_codes(require_numbers(column, table_name), str(column.name), progress.warn)
 
 
 def labels(table: pd.DataFrame, fields: Sequence[str], progress: Progress = SILENT) -> np.ndarray:

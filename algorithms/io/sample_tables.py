@@ -9,9 +9,9 @@ import shapely
 from ..columns import labels, measured_values, parse_numbers
 from ..errors import InputError
 from ..grids.frame import LON_LAT
+from ..missing import CATEGORIES, blank_codes
 from ..progress import Progress
 from ..translation import tr
-from .rasters import blank_fill_values
 from .tables.table import without_unit
 
 _COORDINATE_NAMES = (
@@ -90,7 +90,9 @@ def field_values(
             progress.inform(tr("{name} holds words, so it is categorical.", name=column.name))
         words = labels(column.to_frame(), [str(column.name)], progress)
         return np.where(is_text | is_number, words, np.nan), True
-    if not is_categorical:  # A category may well be numbered 999.
+    if is_categorical:
+        blank_codes(numbers, str(column.name), progress.warn, plausible=CATEGORIES)
+    else:
         numbers = measured_values(column, table_name, progress)
     if not is_number.any():
         raise InputError(
@@ -100,4 +102,4 @@ def field_values(
                 name=column.name,
             )
         )
-    return blank_fill_values(numbers).astype(np.float32), is_categorical
+    return numbers.astype(np.float32), is_categorical

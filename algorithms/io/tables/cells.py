@@ -20,7 +20,7 @@ def table_under(head: Head, top: Sequence[Row], body: pd.DataFrame, name: str) -
     """`body` holds the rows of values. The head's other rows give the fields' aliases."""
     header = [] if head.header is None else list(top[head.header])
     header = (header + [""] * body.shape[1])[: body.shape[1]]
-    while header and not header[-1].strip() and body.iloc[:, len(header) - 1].isna().all():
+    while any(header) and not header[-1].strip() and body.iloc[:, len(header) - 1].isna().all():
         header.pop()  # It follows a separator at the end of each line.
     names = field_names(header)
     aliases = {}

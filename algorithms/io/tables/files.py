@@ -51,7 +51,12 @@ def _read_with_gdal(path: Path, layer: str) -> pd.DataFrame:
                     names=listing(layers),
                 )
             )
-        return pyogrio.read_dataframe(path, layer=layer or 0)
+        frame = pyogrio.read_dataframe(path, layer=layer or 0)
+        if path.suffix.lower() in (".xlsx", ".xlsm", ".ods"):
+            # pyogrio leaves out a column of clock times, unless it reads every column as text.
+            texts = pyogrio.read_dataframe(path, layer=layer or 0, FIELD_TYPES="STRING")
+            return texts.assign(**frame)
+        return frame
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
         raise InputError(
             tr(

@@ -99,15 +99,17 @@ class _Rows:
     def is_header(self, number: int) -> bool:
         cells = self.filled[number]
         is_named = number > 0 and 2 * sum(map(_is_name, cells)) > len(cells)
-        has_name_over_value = any(
-            _is_name(cell) and is_value(under)
-            for below in self.cells[number + 1 : number + 3]  # The first may hold units.
-            for cell, under in zip(self.cells[number], below, strict=False)
+        has_name_over_values = any(
+            _is_name(cell)
+            and any(map(is_value, under))
+            # The first may be a unit.
+            and not any(map(_is_name, under[1:]))
+            for cell, *under in zip_longest(*self.cells[number:], fillvalue="")
         )
         return (
             not self.has_number(number)
             or is_named
-            or has_name_over_value
+            or has_name_over_values
             or self.is_scale(number)
             or self.is_column_numbers(number)
         )
@@ -128,6 +130,9 @@ class _Rows:
         )
 
     def is_units(self, number: int) -> bool:
+        """Dashes alone say that there are no units, or rule off the header."""
+        if not "".join(self.filled[number]).strip("-–= "):
+            return True
         cells = [cell for cell in self._over_values(number) if cell not in _NUMERIC_UNITS]
         others = [cell for cell in cells if not is_unit(cell)]
         return 3 * (len(cells) - len(others)) >= max(1, len(cells)) and not any(

@@ -15,7 +15,7 @@ from ...progress import Progress
 from ...translation import tr
 from .cells import table_under, tell_of_skipped
 from .formulas import without_apostrophe
-from .headers import NUMBER, TOP_ROWS, Row, find_head
+from .headers import NUMBER, TOP_ROWS, Row, find_head, is_value
 from .providers import with_providers_names
 from .spaced import spaced_rows, split_at_spaces
 from .table import Table, require_room
@@ -40,6 +40,8 @@ def read_text(path: Path, name: str, progress: Progress, encoding: str = "") -> 
     widest = max(map(len, _split(top_lines, mark)), default=0)
     require_room(name, text.count("\n"), widest)
     rows = spaced_rows(text, name) if mark == _SPACES else _delimited_rows(text, mark, name)
+    if not any(rows):
+        raise InputError(tr("{table} has no rows.", table=name))
     progress.check()
 
     head = find_head(rows[:TOP_ROWS])
@@ -120,7 +122,7 @@ def _separator(lines: Sequence[str]) -> str:
 
 def _delimited_rows(text: str, mark: str, name: str) -> list[list[str]]:
     rows = _split(io.StringIO(text), mark)
-    if rows[-1] and rows[-1][-1].endswith("\n") and not text.rstrip().endswith('"'):
+    if rows and rows[-1] and rows[-1][-1].endswith("\n") and not text.rstrip().endswith('"'):
         raise InputError(
             tr(
                 '{table}: the quotation mark before "{text}" is never closed. Close or remove it.',
@@ -152,7 +154,11 @@ def _values(rows: Sequence[Row], name: str, progress: Progress) -> list[Row]:
         progress.inform(
             tr("{table}: {count} rows of notes at the end are skipped.", table=name, count=count)
         )
-    return [row for row in rows[:end] if row and not (row[0][:2] == "# " or row == ["#"])]
+    return [row for row in rows[:end] if row and row != [""] and not _is_comment(row)]
+
+
+def _is_comment(row: Row) -> bool:
+    return row[0][:1] == "#" and bool(_COMMENT.match(row[0])) and not any(map(is_value, row))
 
 
 def _refuse_extra_cells(rows: Sequence[Row], width: int, name: str) -> None:

@@ -6,9 +6,9 @@ import pytest
 from osgeo import gdal
 from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
 
+from shelfsea.algorithms.columns import parse_numbers
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.io.sample_tables import field_values
-from shelfsea.algorithms.io.tables import parse_numbers
 from shelfsea.algorithms.progress import SILENT
 from shelfsea.tests.support import bands_of, table_of
 from shelfsea.tests.synthetic import dataset_of, save, smooth_field
