@@ -40,5 +40,5 @@ class CroppedMap:
         return np.append(values, np.nan)[self._place_of_pixel[0]]
 
     def outline(self, chosen: np.ndarray) -> shapely.MultiPolygon | None:
-        """The polygons around the cells that are `chosen`, in the frame's CRS; None if there are none."""
+        """Polygons around the `chosen` cells, in the frame's CRS; None if there are none."""
         return outlines(self.frame, self.image(chosen) == 1).get(1)

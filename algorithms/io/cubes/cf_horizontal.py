@@ -64,10 +64,8 @@ class LayoutFinder:
         self, dataset: xr.Dataset, variable: xr.Variable
     ) -> tuple[Layout, Dimensions] | None:
         x, y = _axis(dataset, variable, "x"), _axis(dataset, variable, "y")
-        if x is None or y is None:
-            return None
-        crs = _crs(dataset, variable, metres_per(_text(x, "units")) or 1.0)
-        if crs is None:
+        crs = crs_of(dataset, variable)
+        if x is None or y is None or crs is None:
             return None
         axes = _in_units_of(crs, x), _in_units_of(crs, y)
         return self._build(layout.from_projected_axes, *axes, crs), (*y.dims, *x.dims)
@@ -88,6 +86,12 @@ def _text(variable: xr.Variable, attribute: str) -> str:
 
 
 def _coordinate(dataset: xr.Dataset, variable: xr.Variable, kind: str) -> xr.Variable | None:
+    name = position_name(dataset, variable, kind)
+    return None if name is None else _in_degrees(name, dataset.variables[name])
+
+
+def position_name(dataset: xr.Dataset, variable: xr.Variable, kind: str) -> str | None:
+    """The name of the variable's "longitude" or "latitude"."""
     named = str(variable.attrs.get("coordinates", "")).split()
     candidates = []
     for name, other in dataset.variables.items():
@@ -101,10 +105,7 @@ def _coordinate(dataset: xr.Dataset, variable: xr.Variable, kind: str) -> xr.Var
         if declared or re.fullmatch(_NAMES[kind], str(name).lower()):
             # Some curvilinear grids also have nominal 1-D axes: the 2-D ones are the true ones.
             candidates.append(((name in named, other.ndim, bool(declared)), str(name)))
-    if not candidates:
-        return None
-    name = max(candidates, key=lambda entry: entry[0])[1]
-    return _in_degrees(name, dataset.variables[name])
+    return max(candidates, key=lambda entry: entry[0])[1] if candidates else None
 
 
 def _in_degrees(name: str, angle: xr.Variable) -> xr.Variable:
@@ -151,13 +152,15 @@ def _axis(dataset: xr.Dataset, variable: xr.Variable, letter: str) -> xr.Variabl
     return None
 
 
-def _crs(dataset: xr.Dataset, variable: xr.Variable, axis_metres: float) -> CRS | None:
+def crs_of(dataset: xr.Dataset, variable: xr.Variable) -> CRS | None:
+    """The CRS of the variable's grid mapping, if it has one that can be read."""
     mapping = dataset.variables.get(variable.attrs.get("grid_mapping", ""))
     if mapping is None:
         return None
     # The CF parameters often lack the radius of the sphere, which the PROJ string has.
     proj = [text for key, text in mapping.attrs.items() if key.lower().startswith("proj4")]
-    parameters = dict(mapping.attrs)
+    parameters, x = dict(mapping.attrs), _axis(dataset, variable, "x")
+    axis_metres = 1.0 if x is None else metres_per(_text(x, "units")) or 1.0
     try:
         if proj and "crs_wkt" not in parameters:
             return CRS(proj[0])

@@ -5,14 +5,18 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...errors import InputError
 from ...grids.grid import Grid
+from ...missing import Packing
 from ...timeaxis import TimeAxis
 from ...translation import tr
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 ReadBox = Callable[[slice, slice, tuple[slice, ...]], np.ndarray]
 """Takes steps, levels and a horizontal box; gives (steps, levels, *box) with NaN for no value."""
@@ -108,6 +112,10 @@ class Piece:
     chunk_steps: int = 1
     stored_zero: float = 0.0
     """What a 0 in the file is unpacked to. Some models write land so."""
+    packing: Packing = field(default_factory=Packing)
+    """How the file stores its values."""
+    horizontal: "Callable[[], xr.Dataset] | None" = None
+    """Gives the input's own horizontal coordinates; None for a raster."""
 
     @property
     def label(self) -> str:
