@@ -7,19 +7,24 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import xarray as xr
+
 from ...errors import InputError, listing
 from ...grids.frame import Frame
 from ...progress import SILENT, Progress
 from ...translation import tr
+from .arrays import as_datasets, scan_array
 from .bands import scan_raster
 from .cf_horizontal import LayoutFinder
+from .cf_values import VALID_RANGE
+from .codes import without_codes
 from .cube import Cube
 from .joining import join
-from .netcdf import VALID_RANGE, scan_netcdf
+from .netcdf import scan_netcdf
 from .piece import Layout, NotACube, Piece
 
 _NETCDF_SUFFIXES = (".nc", ".nc4", ".nc3", ".cdf", ".netcdf", ".h5")
-_RASTER_SUFFIXES = (".tif", ".tiff")
+_RASTER_SUFFIXES = (".tif", ".tiff", ".grib", ".grb", ".grib2", ".grb2")
 _SUBDATASET = re.compile(r'NETCDF:"(.+)":/?(.+)', re.IGNORECASE)
 
 
@@ -50,24 +55,30 @@ def find_sources(inputs: Iterable[str | Path | CubeSource]) -> list[CubeSource]:
 
 
 def open_cubes(
-    inputs: Iterable[str | Path | CubeSource],
+    inputs: Iterable[str | Path | CubeSource | xr.DataArray | xr.Dataset],
     variables: Sequence[str] = (),
     progress: Progress = SILENT,
 ) -> list[Cube]:
     """A cube for each of `variables`, or for every gridded series. No values are read yet."""
-    sources = find_sources(inputs)
+    entries = list(inputs)
+    sources: list[CubeSource | xr.Dataset] = [
+        *find_sources(e for e in entries if not isinstance(e, xr.DataArray | xr.Dataset)),
+        *as_datasets(e for e in entries if isinstance(e, xr.DataArray | xr.Dataset)),
+    ]
     wanted = {name.lower() for name in variables}
     pieces: dict[str, list[Piece]] = defaultdict(list)
     refusals: dict[str, str] = {}
     layouts, raster_layouts = LayoutFinder(), dict[Frame, Layout]()
     names = {}
     for source, _ in progress.each(sources):
-        if Path(source.path).suffix.lower() in _NETCDF_SUFFIXES:
+        if isinstance(source, xr.Dataset):
+            found = scan_array(source, wanted, layouts)
+        elif Path(source.path).suffix.lower() in _NETCDF_SUFFIXES:
             found = scan_netcdf(source.path, wanted, layouts)
         else:
             found = scan_raster(source.path, source.crs, raster_layouts)
         for name, piece in found.items():
-            if source.variable not in ("", name):
+            if isinstance(source, CubeSource) and source.variable not in ("", name):
                 continue
             names[name] = piece
             if isinstance(piece, Piece):
@@ -76,11 +87,11 @@ def open_cubes(
                 refusals[name] = tr(
                     "{name} in {file} is not a gridded series, because {reason}.",
                     name=name,
-                    file=Path(source.path).name,
+                    file=_label(source),
                     reason=piece,
                 )
 
-    files = listing((Path(source.path).name for source in sources), most=3)
+    files = listing(map(_label, sources), most=3)
     chosen = dict.fromkeys(_spelling(name, list(names), files) for name in variables) or pieces
     if not chosen:
         reasons = list(refusals.values())[:3]
@@ -101,7 +112,11 @@ def open_cubes(
                     high=limits[1],
                 )
             )
-    return [join(pieces[name], progress) for name in chosen]
+    return [join(without_codes(pieces[name], progress), progress) for name in chosen]
+
+
+def _label(source: CubeSource | xr.Dataset) -> str:
+    return source.encoding["source"] if isinstance(source, xr.Dataset) else Path(source.path).name
 
 
 def _spelling(name: str, names: list[str], files: str) -> str:
