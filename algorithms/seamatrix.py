@@ -53,6 +53,12 @@ class SeaMatrix:
         drawn = np.sort(np.random.default_rng(seed).permutation(len(self.sea_cells))[:count])
         return replace(self, values=self.values[:, drawn], sea_cells=self.sea_cells[drawn])
 
+    def at_middle(self) -> "SeaMatrix":
+        """Only the cell that is nearest to the middle of the sea."""
+        positions = self.grid.positions[self.sea_cells]
+        column = [np.linalg.norm(positions - positions.mean(axis=0), axis=1).argmin()]
+        return replace(self, values=self.values[:, column], sea_cells=self.sea_cells[column])
+
     def sea_blocks(self, size: int) -> np.ndarray:
         """The blocks of `size` × `size` cells that are more than half sea."""
         block, _ = self.grid.block_of_cell(size)

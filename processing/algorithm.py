@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from html import escape
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -18,10 +19,11 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..algorithms.errors import Cancelled, InputError
 from ..algorithms.translation import tr
+from ..api.function import keywords_of
 from ..dependencies.requirements import Requirement, providing
 from ..ui import ICON_PATH
-from .layers import LayerInputs, why_unopened
-from .parameters import with_defaults
+from .layers import LayerInputs, why_unopened, with_stand_ins
+from .parameters import follow_keyword, with_defaults
 
 if TYPE_CHECKING:
     from .run import Run
@@ -47,6 +49,8 @@ class Algorithm(QgsProcessingAlgorithm):
     """Subclasses set the attributes below, and write `declare` and `execute`."""
 
     key: ClassVar[str]
+    function: ClassVar["staticmethod[..., Any]"]
+    """Of the API. It does the work, and gives the parameters their defaults and limits."""
     title: ClassVar[str]
     section: ClassVar[Section]
     keywords: ClassVar[str]
@@ -61,7 +65,7 @@ class Algorithm(QgsProcessingAlgorithm):
         raise NotImplementedError
 
     def execute(self, run: "Run") -> None:
-        """Do the work, off the main thread. Raise `InputError` for input that cannot be used."""
+        """Call the function through `run.call`, off the main thread, and hand over its layers."""
         raise NotImplementedError
 
     def name(self) -> str:
@@ -99,6 +103,8 @@ class Algorithm(QgsProcessingAlgorithm):
             if isinstance(definition, QgsProcessingOutputDefinition):
                 self.addOutput(definition)
                 continue
+            if hasattr(self, "function"):
+                follow_keyword(definition, keywords_of(self.function)[definition.name().lower()])
             if definition.name() == "OUTPUT_REPORT":  # The Results Viewer lists it by its label.
                 definition.setDescription(tr("Report: {algorithm}", algorithm=self.title))
             self.addParameter(definition)
@@ -110,8 +116,9 @@ class Algorithm(QgsProcessingAlgorithm):
     def checkParameterValues(
         self, parameters: dict[Any, Any], context: QgsProcessingContext
     ) -> tuple[bool, str | None]:
-        parameters = with_defaults(self, parameters)
-        is_acceptable, reason = super().checkParameterValues(parameters, context)
+        with _without_gdal_messages():
+            parameters = with_stand_ins(self, with_defaults(self, parameters), context)
+            is_acceptable, reason = super().checkParameterValues(parameters, context)
         if not is_acceptable:
             reason = why_unopened(self, parameters, context) or reason
         return is_acceptable, reason
@@ -121,7 +128,8 @@ class Algorithm(QgsProcessingAlgorithm):
     ) -> bool:
         self._layers: LayerInputs | InputError
         try:
-            self._layers = LayerInputs(self, with_defaults(self, parameters), context)
+            with _without_gdal_messages():
+                self._layers = LayerInputs(self, with_defaults(self, parameters), context)
         except InputError as error:
             # Raised from here, its text would be replaced by "There were errors".
             self._layers = error
@@ -142,7 +150,7 @@ class Algorithm(QgsProcessingAlgorithm):
                 raise self._layers
             with Run(self, with_defaults(self, parameters), context, feedback, self._layers) as run:
                 self._execute_on_python_thread(run)
-                return run.finish()
+                return run.deliver()
         except Cancelled:
             message = tr("Cancelled. Nothing was written.")
         except InputError as error:
@@ -188,6 +196,13 @@ class Algorithm(QgsProcessingAlgorithm):
 
 def help_text(paragraphs: Iterable[str]) -> str:
     return "\n".join(escape(paragraph, quote=False) for paragraph in paragraphs)
+
+
+def _without_gdal_messages() -> AbstractContextManager[None]:
+    """GDAL prints an error when QGIS opens a raster whose band is constant."""
+    from osgeo import gdal
+
+    return gdal.quiet_errors()
 
 
 def _without(packages: list[str]) -> str:

@@ -1,17 +1,9 @@
 """The SCHEDULER parameter, which sends an algorithm's independent pieces to a Dask cluster."""
 
-from importlib.util import find_spec
-from typing import TYPE_CHECKING
-
 from qgis.core import QgsProcessingParameterString
 
-from ..algorithms.errors import InputError
-from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
 from .parameters import advanced, text
-
-if TYPE_CHECKING:
-    from ..algorithms.cluster.executor import Cluster
 
 SCHEDULER = "SCHEDULER"
 
@@ -22,16 +14,3 @@ def scheduler_parameter() -> QgsProcessingParameterString:
         "sent to its workers, which need Shelf Sea but not QGIS. Empty means this machine alone."
     )
     return advanced(text(SCHEDULER, tr("Dask scheduler"), tooltip))
-
-
-def connect(address: str, progress: Progress) -> "Cluster":
-    if not find_spec("distributed"):
-        raise InputError(
-            tr(
-                "SCHEDULER needs the Python package distributed, which QGIS does not have. Install "
-                "the version that the cluster runs, or leave SCHEDULER empty."
-            )
-        )
-    from ..algorithms.cluster.executor import Cluster
-
-    return Cluster(address, progress)

@@ -38,6 +38,7 @@ ANOMALIES: dict[Any, str] = {
     "running": tr("Running scores"),
     "climatology": tr("Remove monthly climatology and trend"),
     "trend": tr("Remove trend"),
+    "smooth": tr("Remove curved trend and drifting seasons"),
 }
 
 

@@ -5,7 +5,11 @@ from typing import TYPE_CHECKING
 
 from qgis.core import QgsProcessingParameterFolderDestination
 
+from .. import api
 from ..algorithms.translation import tr
+from ..reports.palettes import DEEP_TO_SHALLOW
+from ..ui.styles.rasters import Ramp
+from ..ui.styles.vectors import Plain
 from .algorithm import EXAMPLES, Algorithm, Definition
 from .cube_input import CUBE_MODULES
 from .parameters import explained, number, seed
@@ -16,6 +20,7 @@ if TYPE_CHECKING:
 
 class ExampleData(Algorithm):
     key = "exampledata"
+    function = staticmethod(api.example_data)
     title = tr("Example shelf sea")
     section = EXAMPLES
     keywords = tr("example, demo, synthetic, sample data, tutorial")
@@ -36,19 +41,13 @@ class ExampleData(Algorithm):
 
     def declare(self) -> Iterator[Definition]:
         tooltip = tr("The sea is always 620 km wide, so more cells are smaller ones.")
-        yield number("SIZE", tr("Cells from west to east"), tooltip, 100, 30, 400)
+        yield number("SIZE", tr("Cells from west to east"), tooltip)
         yield seed()
         folder = QgsProcessingParameterFolderDestination("OUTPUT", tr("Folder"))
         yield explained(folder, tr("It is made if it does not exist. Other files in it are kept."))
 
     def execute(self, run: "Run") -> None:
-        from ..algorithms.io.example import write_example
-        from ..reports.palettes import DEEP_TO_SHALLOW
-        from ..ui.styles.rasters import Ramp
-        from ..ui.styles.vectors import Plain
-
-        folder = run.outputs.path("OUTPUT")
-        write_example(folder, run.integer("SIZE"), run.integer("SEED"), run.progress)
+        run.call(api.example_data)
         run.outputs.member("OUTPUT", "samples.geojson", tr("Grab samples"), Plain("#5b3a1e", 1.0))
         run.outputs.member("OUTPUT", "land.geojson", tr("Land"), Plain("#e4dcc6"))
         depths = Ramp(-200, 0, DEEP_TO_SHALLOW, "m")

@@ -30,11 +30,12 @@ from ..algorithms.errors import InputError
 from ..algorithms.io.table_formats import split_source
 from ..algorithms.legend import MapClass
 from ..algorithms.progress import SILENT, Progress
+from ..algorithms.raster import Raster
 from ..algorithms.translation import tr
+from ..ui.recipe import file_of
 from ..ui.table_files import TableFile, table_file
 from .geopackages import Place
 from .parameters import SourceType
-from .recipe import file_of
 
 if TYPE_CHECKING:
     from ..algorithms.io.tables import Table
@@ -68,17 +69,6 @@ class FeatureInput:
         return fields
 
 
-@dataclass(frozen=True)
-class RasterInput:
-    """`source` is what GDAL opens. `crs` is the layer's, which the user may have set, as WKT."""
-
-    name: str
-    source: str
-    crs: str
-    legend: tuple[MapClass, ...] = ()
-    """The classes of a layer that is drawn by its unique values."""
-
-
 class LayerInputs:
     """The layers of every parameter by its name, and the files behind them."""
 
@@ -89,7 +79,7 @@ class LayerInputs:
         context: QgsProcessingContext,
     ) -> None:
         self.features: dict[str, list[FeatureInput]] = {}
-        self.rasters: dict[str, list[RasterInput]] = {}
+        self.rasters: dict[str, list[Raster]] = {}
         self.files: list[str] = []
         self._context = context
         for definition in algorithm.parameterDefinitions():
@@ -177,7 +167,9 @@ class LayerInputs:
             )
             self.features.setdefault(name, []).append(_with_file(found, layer))
         elif isinstance(layer, QgsRasterLayer) and layer.providerType() == "gdal":
-            raster = RasterInput(layer.name(), layer.source(), layer.crs().toWkt(), _legend(layer))
+            source, crs = layer.source(), layer.crs().toWkt()
+            is_temporary = Path(source).is_relative_to(QgsProcessingUtils.tempFolder())
+            raster = Raster(layer.name(), source, crs, _legend(layer), is_temporary)
             self.rasters.setdefault(name, []).append(raster)
         else:
             raise InputError(

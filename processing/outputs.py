@@ -23,12 +23,12 @@ from ..algorithms.errors import InputError
 from ..algorithms.io.staging import Staging, is_replaceable, require_replaceable, unwritten
 from ..algorithms.progress import SILENT, Progress
 from ..algorithms.translation import tr
+from ..ui.recipe import Recipe
 from ..ui.styles import Style
 from .destinations import Destinations, Route
 from .geopackages import Place, add_to_package, wait_for_lock
 from .loaded_layers import place_of, released, require_no_edits
 from .presentation import Presentation
-from .recipe import Recipe
 from .table_formats import require_rows
 
 if TYPE_CHECKING:

@@ -1,4 +1,7 @@
-"""Builders of parameters. Each takes a name, a label and a tooltip."""
+"""Builders of parameters. Each takes a name, a label and a tooltip.
+
+Defaults, limits and what is optional come from the keyword of that name in the API.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
@@ -23,10 +26,13 @@ from qgis.core import (
 )
 
 from ..algorithms.translation import tr
+from ..api.keywords import Keyword
 from ..ui.choosers import WIDGET_TYPE
 
 Parameter = TypeVar("Parameter", bound=QgsProcessingParameterDefinition)
 SourceType = Qgis.ProcessingSourceType
+
+_LABELS = "labels"
 
 
 def with_defaults(algorithm: QgsProcessingAlgorithm, parameters: dict[Any, Any]) -> dict[Any, Any]:
@@ -48,6 +54,33 @@ def _is_empty(value: Any) -> bool:
     return value in (None, "", [""])
 
 
+def follow_keyword(parameter: Any, keyword: Keyword) -> None:
+    """Give a parameter the default, the limits and the choices of its keyword."""
+    if parameter.isDestination():
+        parameter.setCreateByDefault(keyword.default)
+        return
+    default = None if keyword.is_required or keyword.default in ("", ()) else keyword.default
+    if parameter.type() == "number" and keyword.limits:
+        kinds = Qgis.ProcessingNumberParameterType
+        parameter.setDataType(kinds.Integer if keyword.kind is int else kinds.Double)
+        parameter.setMinimum(keyword.limits.least)
+        parameter.setMaximum(keyword.limits.most)
+    elif parameter.type() == "enum":
+        labels = parameter.metadata()[_LABELS]
+        parameter.setMetadata({})
+        parameter.setOptions([labels[word] for word in keyword.choices])
+        parameter.setAllowMultiple(keyword.is_list)
+        if default is not None:
+            number_of = keyword.choices.index
+            default = [*map(number_of, default)] if keyword.is_list else number_of(default)
+    elif keyword.is_list and default:
+        default = ",".join(map(str, default))
+    parameter.setDefaultValue(default)
+    optional = Qgis.ProcessingParameterFlag.Optional
+    flags = parameter.flags() | optional
+    parameter.setFlags(flags if default is None and not keyword.is_required else flags ^ optional)
+
+
 def explained(parameter: Parameter, tooltip: str) -> Parameter:
     parameter.setHelp(tooltip)
     return parameter
@@ -65,7 +98,12 @@ def offering(options: str, parameter: Parameter) -> Parameter:
 
 
 def number(
-    name: str, label: str, tooltip: str, default: float | None, least: float, most: float = 1e9
+    name: str,
+    label: str,
+    tooltip: str,
+    default: float | None = None,
+    least: float = 0,
+    most: float = 1e9,
 ) -> QgsProcessingParameterNumber:
     """A whole number if `least` is an int. Optional if there is no default."""
     kinds = Qgis.ProcessingNumberParameterType
@@ -90,15 +128,18 @@ def variable(name: str, label: str, tooltip: str) -> QgsProcessingParameterStrin
     return offering("variable", text(name, label, tooltip))
 
 
-def switch(name: str, label: str, tooltip: str, default: bool) -> QgsProcessingParameterBoolean:
+def switch(
+    name: str, label: str, tooltip: str, default: bool = False
+) -> QgsProcessingParameterBoolean:
     return explained(QgsProcessingParameterBoolean(name, label, default), tooltip)
 
 
 def choice(
     name: str, label: str, tooltip: str, options: Mapping[Any, str], default: int = 0
 ) -> QgsProcessingParameterEnum:
-    """`options` maps what `Run.choice` gives back to what the user reads."""
+    """`options` maps each of the keyword's words to what the user reads."""
     parameter = QgsProcessingParameterEnum(name, label, list(options.values()), False, default)
+    parameter.setMetadata({_LABELS: {str(word): text for word, text in options.items()}})
     return explained(parameter, tooltip)
 
 
@@ -137,7 +178,7 @@ def fields(
     parameter = QgsProcessingParameterField(
         name, label, parentLayerParameterName=layer, allowMultiple=True, optional=optional
     )
-    return explained(parameter, tooltip)
+    return offering("fields", explained(parameter, tooltip))
 
 
 def grain_fields() -> Iterator[QgsProcessingParameterField]:

@@ -14,8 +14,8 @@ from qgis.core import (
 )
 
 from ..algorithms.translation import tr
+from ..ui.recipe import Recipe
 from ..ui.styles import Style
-from .recipe import Recipe
 
 
 @dataclass(frozen=True)

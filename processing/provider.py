@@ -7,6 +7,7 @@ from ..ui import ICON_PATH
 from . import causal, classes, connectivity, indices, seabed, terrain
 from .exampledata import ExampleData
 from .models import MODELS
+from .table_formats import table_extensions
 
 ALGORITHMS = (
     *connectivity.ALGORITHMS,
@@ -34,6 +35,9 @@ class Provider(QgsProcessingProvider):
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["tif", "tiff"]
+
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        return table_extensions()
 
     def register(self) -> None:
         QgsApplication.processingRegistry().addProvider(self)

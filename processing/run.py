@@ -1,14 +1,14 @@
 """One run of an algorithm: its parameter values, progress, threads and outputs."""
 
 import os
-import re
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from qgis.core import (
+    Qgis,
     QgsCoordinateReferenceSystem,
     QgsProcessingContext,
     QgsProcessingFeedback,
@@ -18,24 +18,33 @@ from qgis.core import (
 from ..algorithms.errors import InputError
 from ..algorithms.io.staging import Staging
 from ..algorithms.progress import Progress
+from ..algorithms.raster import Raster
 from ..algorithms.translation import tr
-from .cluster_input import SCHEDULER, connect
-from .layers import FeatureInput, LayerInputs, RasterInput
+from ..api.function import keywords_of
+from ..api.job import Job
+from ..api.keywords import Keyword
+from ..ui.recipe import Recipe, keyword_value, words
+from .cluster_input import SCHEDULER
+from .layers import FeatureInput, LayerInputs
 from .outputs import Outputs
-from .recipe import Recipe
 
 if TYPE_CHECKING:
+    import geopandas as gpd
     import pandas as pd
     import shapely
 
+    from ..algorithms.io.cubes import Cube
+    from ..algorithms.io.tables import Table
     from ..reports.layout import Report
+    from ..ui.styles import Style
     from .algorithm import Algorithm
 
 Option = TypeVar("Option")
+Found = TypeVar("Found")
 
 
-class Run:
-    """A context manager. Nothing reaches the user's destinations until `finish`."""
+class Run(Job):
+    """The job that Processing gives a function. Nothing reaches its destination until `deliver`."""
 
     def __init__(
         self,
@@ -45,52 +54,132 @@ class Run:
         feedback: QgsProcessingFeedback,
         layers: LayerInputs,
     ) -> None:
-        self.algorithm, self.parameters, self.context = algorithm, parameters, context
-        self._feedback, self._layers = feedback, layers
-        self.recipe = Recipe(algorithm.key, self._plain_values())
-        """Goes with every output layer. Algorithms add what a click on one needs to know."""
-        self._choices: list[str] = []
-        self._left_out: list[str] = []
-        self.progress = Progress(
+        progress = Progress(
             lambda share: feedback.setProgress(100 * share),
             feedback.isCanceled,
-            self._inform,
-            self._warn,
+            feedback.pushInfo,
+            feedback.pushWarning,
         )
+        super().__init__(progress)
+        self.algorithm, self.parameters, self.context = algorithm, parameters, context
+        self._layers = layers
+        self._tables: dict[str, list[Table]] = {}
+        self.recipe = Recipe(algorithm.key, self._plain_values())
+        """Goes with every output layer. Algorithms add what a click on one needs to know."""
 
-    def __enter__(self) -> "Run":
+    def __enter__(self) -> Self:
         with ExitStack() as stack:
             staging = stack.enter_context(Staging())
             self.outputs = Outputs(
-                self.algorithm, self.parameters, self.context, staging, self.settings, self.recipe
+                self.algorithm,
+                self.parameters,
+                self.context,
+                staging,
+                self.settings,
+                self.recipe,
+                self.progress,
             )
             self.outputs.protect(self._layers.files)
             threads = self.context.maximumThreads()
             pool = ThreadPoolExecutor(threads if threads > 0 else os.cpu_count())
             self.executor = stack.enter_context(pool)
-            self._cleanup = stack.pop_all()
+            self._cleanup.push(stack.pop_all())
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
+    def call(self, function: Callable[..., Found], **special: Any) -> Found:
+        """With each parameter as the keyword of its name, unless it is among `special`."""
+        arguments = {
+            keyword.name: self._argument(definition, keyword)
+            for definition in self.algorithm.parameterDefinitions()
+            if (keyword := keywords_of(function)[definition.name().lower()]).name not in special
+        }
+        return function(**arguments, **special, job=self)
 
-    def finish(self) -> dict[str, Any]:
+    def show_raster(self, output: str, title: str, style: "Style") -> None:
+        """Give a raster output its layer's name and style, if it is wanted."""
+        if self.wants(output):
+            self.outputs.raster(output, title, style)
+
+    def show_features(
+        self,
+        output: str,
+        features: "gpd.GeoDataFrame | None",
+        title: str,
+        style: "Style",
+        kind: Qgis.WkbType,
+    ) -> None:
+        """Hand over features, if there are any and they are wanted."""
+        if features is not None:
+            crs = features.crs.to_wkt() if features.crs else ""
+            self.outputs.table(output, features, title, style, kind, crs)
+
+    def wants(self, *outputs: str) -> bool:
+        return self.outputs.wants(*map(str.upper, outputs))
+
+    def staged(self, output: str) -> Path | None:
+        return self.outputs.path(output.upper()) if self.wants(output) else None
+
+    def destination(self, output: str) -> Path:
+        return self.outputs.destination(output.upper())
+
+    def protect(self, inputs: Iterable[str]) -> None:
+        self.outputs.protect(inputs)
+
+    def save(self, **tables: "pd.DataFrame | None") -> None:
+        """Left to the algorithm, which hands each table over with its style."""
+
+    def deliver(self) -> dict[str, Any]:
         return self.outputs.deliver(self.progress)
 
-    def cluster(self) -> Executor | None:
-        """Connect to the cluster that SCHEDULER names, if any, until the run ends."""
-        if not (address := self.text(SCHEDULER)):
+    def cubes_from(self, given: Any, variables: Sequence[str], progress: Progress) -> "list[Cube]":
+        from ..algorithms.io.cubes import find_sources
+
+        sources = find_sources(given)
+        cubes = super().cubes_from(sources, variables, progress)
+        self.recipe.note_cubes(sources, [cube.name for cube in cubes])
+        return cubes
+
+    def _argument(self, definition: Any, keyword: Keyword) -> Any:
+        name, kind = definition.name(), definition.type()
+        if definition.isDestination():
+            return self.wants(name)
+        if not self.is_set(name):
             return None
-        cluster = self._cleanup.enter_context(connect(address, self.progress))
-        # Only to the log: a report is the same wherever its work was done.
-        self._feedback.pushInfo(
-            tr(
-                "Workers in the cluster: {workers}. Threads in all: {threads}.",
-                workers=len(cluster.threads),
-                threads=sum(cluster.threads.values()),
-            )
-        )
-        return cluster
+        if name in self.recipe.values:
+            return keyword_value(keyword, self.recipe.values[name])
+        if layers := self._layer_arguments(name):
+            return layers if kind == "multilayer" else layers[0]
+        lon_lat = QgsCoordinateReferenceSystem("EPSG:4326")
+        place = self.parameters, name, self.context
+        match kind:
+            case "multilayer":
+                return self.files(name)
+            case "file":
+                return next(iter(self.files(name)), None)
+            case "field":
+                fields = self.fields(name)
+                return fields if keyword.is_list else next(iter(fields), None)
+            case "band":
+                return number if (number := self.integer(name)) >= 1 else None
+            case "crs":
+                return self.algorithm.parameterAsCrs(*place).toWkt()
+            case "extent":
+                return self.bounds(name, "EPSG:4326")
+            case "point":
+                point = self.algorithm.parameterAsPoint(*place, lon_lat)
+                return point.x(), point.y()
+        return self.text(name) or None
+
+    def _layer_arguments(self, name: str) -> list[Any]:
+        tables = self._read_tables(name)
+        if name == "MASK" and tables:
+            self.recipe.areas[name] = tables[0].area("EPSG:4326").wkt
+        return [*tables, *self.rasters(name)]
+
+    def _read_tables(self, name: str) -> "list[Table]":
+        if name not in self._tables:
+            self._tables[name] = [t.table(self.context, self.progress) for t in self.tables(name)]
+        return self._tables[name]
 
     def is_set(self, name: str) -> bool:
         value = self.parameters.get(name)
@@ -116,7 +205,7 @@ class Run:
 
     def words(self, name: str) -> list[str]:
         """Comma-separated text."""
-        return _words(self.text(name))
+        return words(self.text(name))
 
     def numbers(self, name: str) -> list[float]:
         """Comma-separated numbers, each once."""
@@ -134,8 +223,10 @@ class Run:
     def fields(self, name: str) -> list[str]:
         """Field names. From the command line they may be separated by commas or semicolons."""
         given = self.algorithm.parameterAsStrings(self.parameters, name, self.context)
-        known = {n for found in self._layers.features.values() for n in found[0].fields.names()}
-        parts = ([entry] if entry in known else _words(entry) for entry in given)
+        definition: Any = self.algorithm.parameterDefinition(name)
+        tables = self._read_tables(definition.parentLayerParameterName())
+        known = [field for table in tables for field in table.fields]
+        parts = ([entry] if entry in known else words(entry) for entry in given)
         return list(dict.fromkeys(field for part in parts for field in part if field))
 
     def bounds(self, name: str, crs: str) -> tuple[float, float, float, float] | None:
@@ -153,7 +244,7 @@ class Run:
         self.outputs.protect(paths)
         return paths
 
-    def rasters(self, name: str) -> list[RasterInput]:
+    def rasters(self, name: str) -> list[Raster]:
         return self._layers.rasters.get(name, [])
 
     def tables(self, name: str) -> list[FeatureInput]:
@@ -184,7 +275,7 @@ class Run:
         """Write OUTPUT_REPORT, adding the settings and all that the log was told."""
         from ..reports.layout import render
 
-        page = render(report, self.settings(), self._choices, self._left_out, self.progress)
+        page = render(report, self.settings(), self._choices, self._warnings, self.progress)
         self.outputs.path("OUTPUT_REPORT").write_text(page, encoding="utf-8")
 
     def settings(self) -> list[tuple[str, str]]:
@@ -199,7 +290,7 @@ class Run:
         """As they are read, since a number may be given as text or as an expression."""
         readers: dict[str, Callable[[str], Any]] = {
             "string": self.text,
-            "number": self.number,
+            "number": self._whole_or_real,
             "enum": self._chosen,
             "boolean": self.switch,
         }
@@ -208,6 +299,11 @@ class Run:
             for definition in self._recorded_inputs()
             if definition.type() in readers and self.is_set(definition.name())
         }
+
+    def _whole_or_real(self, name: str) -> float:
+        kind = self.algorithm.parameterDefinition(name).dataType()  # type: ignore[attr-defined]
+        is_whole = kind == Qgis.ProcessingNumberParameterType.Integer
+        return self.integer(name) if is_whole else self.number(name)
 
     def _chosen(self, name: str) -> int | list[int]:
         indices = self.algorithm.parameterAsEnums(self.parameters, name, self.context)
@@ -232,17 +328,3 @@ class Run:
         if kind == "boolean":
             return tr("yes") if self.switch(name) else tr("no")
         return f"{self.number(name):.10g}" if kind == "number" else self.text(name)
-
-    def _inform(self, message: str) -> None:
-        if message not in self._choices:
-            self._choices.append(message)
-            self._feedback.pushInfo(message)
-
-    def _warn(self, message: str) -> None:
-        if message not in self._left_out:
-            self._left_out.append(message)
-            self._feedback.pushWarning(message)
-
-
-def _words(text: str) -> list[str]:
-    return [word.strip() for word in re.split("[,;]", text) if word.strip()]

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from scipy.cluster.hierarchy import dendrogram
 
 from ..algorithms.legend import distinct_colour
-from ..algorithms.networks.couplings import Couplings
+from ..algorithms.networks.variable_groups import VariableCorrelations
 from ..algorithms.translation import tr
 from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
@@ -20,26 +20,26 @@ from .palettes import MAGMA_REVERSED, VIRIDIS
 _SHOWN_PAIRS = 30
 
 
-def groups_report(couplings: Couplings, groups: np.ndarray) -> Report:
-    pairs, count = couplings.pairs(), len(couplings.names)
-    members = couplings.members(groups).groupby("group").variable.agg(", ".join)
+def groups_report(correlations: VariableCorrelations, groups: np.ndarray) -> Report:
+    pairs, count = correlations.pairs(), len(correlations.names)
+    members = correlations.members(groups).groupby("group").variable.agg(", ".join)
     listed = pd.DataFrame({tr("Group"): members.index, tr("Variables"): members.to_numpy()})
     network = Figure(
         tr(
             "The strongest quarter of all pairs. Thicker lines are stronger correlations, and "
             "variables without a link stand apart, below."
         ),
-        partial(_draw_network, couplings.graph(groups)),
+        partial(_draw_network, correlations.graph(groups)),
         min(2.8 + 0.12 * count, 7),
     )
     means = Figure(
         tr("Mean absolute Spearman correlation at the best lag, in the order of the dendrogram."),
-        partial(_draw_means, couplings),
+        partial(_draw_means, correlations),
         matrix_height(count) + 0.6,
     )
     variation = Figure(
         tr("How much that correlation varies from point to point: its coefficient of variation."),
-        partial(_draw_variation, couplings),
+        partial(_draw_variation, correlations),
         matrix_height(count),
     )
     headings = {
@@ -67,22 +67,22 @@ def groups_report(couplings: Couplings, groups: np.ndarray) -> Report:
     return Report(tr("Variable groups"), summary, sections, HIGGS)
 
 
-def _draw_means(couplings: Couplings, canvas: Canvas) -> None:
-    order, axes = couplings.order, canvas.subplots()
-    names = [couplings.names[index] for index in order]
-    shown = draw_matrix(axes, couplings.mean[np.ix_(order, order)], names, VIRIDIS, (0, 1))
+def _draw_means(correlations: VariableCorrelations, canvas: Canvas) -> None:
+    order, axes = correlations.order, canvas.subplots()
+    names = [correlations.names[index] for index in order]
+    shown = draw_matrix(axes, correlations.mean[np.ix_(order, order)], names, VIRIDIS, (0, 1))
     tree = axes.inset_axes((0, 1.01, 1, 0.16))
-    dendrogram(couplings.merges, ax=tree, no_labels=True, link_color_func=lambda _: "0.3")
+    dendrogram(correlations.merges, ax=tree, no_labels=True, link_color_func=lambda _: "0.3")
     tree.collections[0].set_linewidth(0.7)
     tree.set_axis_off()
     canvas.colorbar(shown, label=tr("Mean correlation"), shrink=0.8)
 
 
-def _draw_variation(couplings: Couplings, canvas: Canvas) -> None:
-    order = couplings.order
-    values = couplings.variation_percent[np.ix_(order, order)]
+def _draw_variation(correlations: VariableCorrelations, canvas: Canvas) -> None:
+    order = correlations.order
+    values = correlations.variation_percent[np.ix_(order, order)]
     np.fill_diagonal(values, np.nan)
-    names = [couplings.names[index] for index in order]
+    names = [correlations.names[index] for index in order]
     limits = 0, np.nanmax(values, initial=1)
     shown = draw_matrix(canvas.subplots(), values, names, MAGMA_REVERSED, limits, ".0f")
     canvas.colorbar(shown, label=tr("Coefficient of variation (%)"), shrink=0.8)

@@ -13,6 +13,8 @@ ROOT = Path(__file__).resolve().parents[1]
 # QGIS speaks the system's language, and the tests read English.
 os.environ.pop("LANGUAGE", None)
 os.environ["LC_ALL"] = "C.UTF-8"
+# Else a change of CRS could fetch a grid, and depend on the connection.
+os.environ["PROJ_NETWORK"] = "OFF"
 
 # With the root on the path, its processing/ would hide QGIS's own.
 sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != ROOT]

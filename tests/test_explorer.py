@@ -5,12 +5,12 @@ from dataclasses import replace
 from qgis.core import QgsCoordinateReferenceSystem, QgsPointXY, QgsProperty, QgsRasterLayer
 
 from shelfsea.algorithms.progress import SILENT
-from shelfsea.processing.recipe import Recipe
 from shelfsea.tests.rasters import lon_lat, save_raster
 from shelfsea.tests.support import GRAIN_FIELDS, table_of
 from shelfsea.tests.synthetic import smooth_field
 from shelfsea.ui.explore import sediment
 from shelfsea.ui.explore.cube import CubeExplorer
+from shelfsea.ui.recipe import Recipe
 
 
 def click(explorer, path, lon, lat):

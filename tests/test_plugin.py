@@ -18,7 +18,7 @@ from shelfsea.tests.support import TOOLS_RUN
 ROOT = TOOLS_RUN.parents[1]
 SOURCES = [
     p
-    for top in ("algorithms", "dependencies", "processing", "ui")
+    for top in ("algorithms", "api", "dependencies", "processing", "reports", "ui")
     for p in sorted((ROOT / top).rglob("*.py"))
 ]
 
@@ -66,7 +66,7 @@ def test_loading_the_plugin_imports_no_heavy_library(tmp_path):
     )
     assert "shelfsea.processing.provider" in modules
     heavy = {"scipy", "pandas", "xarray", "numba", "sklearn", "matplotlib", "rasterio", "tigramite"}
-    assert modules & heavy == set()
+    assert modules & {*heavy, "geopandas", "pyproj", "shapely"} == set()
 
 
 def module_name(path):
@@ -79,7 +79,7 @@ def test_methods_and_reports_need_no_qgis():
     names = [
         module_name(p)
         for p in SOURCES
-        if {"algorithms", "reports"} & set(p.relative_to(ROOT).parts)
+        if {"algorithms", "api", "reports"} & set(p.relative_to(ROOT).parts)
     ]
     modules = imported_by("\n".join(f"import {name}" for name in names))
     assert modules >= set(names)

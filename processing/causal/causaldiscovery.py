@@ -97,7 +97,7 @@ class CausalDiscovery(Algorithm):
         from ...algorithms.causal.paths import indirect_paths
         from ...algorithms.io.links import links_table
 
-        executor = run.cluster() or run.executor
+        executor = run.cluster(run.text("SCHEDULER")) or run.executor
         groups = discovery_input.read_groups(run, "INPUT", "FIELDS", run.fields("GROUP_FIELD"))
         settings = discovery_input.read_settings(run, groups[0].variables, discovery_input.TESTS)
         settings = replace(settings, seed=run.integer("SEED"))

@@ -54,7 +54,7 @@ class CausalMap(Algorithm):
         from ...algorithms.causal.cells import driver_map
 
         reading, working, writing = run.progress.split(2, 17, 1)
-        executor = run.cluster() or run.executor
+        executor = run.cluster(run.text("SCHEDULER")) or run.executor
         source = cell_input.read_cells(run, reading)
         found = driver_map(
             source.variables, source.anomalies, source.time, source.settings, working, executor

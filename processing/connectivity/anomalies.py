@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ... import api
 from ...algorithms.translation import tr
+from ...ui.styles.rasters import Ramp
 from ..algorithm import CONNECTIVITY, Algorithm, Definition
 from ..parameters import file_output, report_output
-from .anomaly_input import METHOD_SOURCE, MODULES, AnomalyInput, anomaly_parameters
+from .shared import METHOD_SOURCE, MODULES, anomaly_parameters
 
 if TYPE_CHECKING:
     from ..run import Run
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 
 class Anomalies(Algorithm):
     key = "anomalies"
+    function = staticmethod(api.anomalies)
     title = tr("Anomalies")
     section = CONNECTIVITY
     keywords = tr("anomaly, detrend, deseasonalise, climatology, standardise, filter, netcdf")
@@ -39,30 +42,7 @@ class Anomalies(Algorithm):
         yield report_output()
 
     def execute(self, run: "Run") -> None:
-        from ...algorithms.anomalies import describe
-        from ...algorithms.io.cubes.writer import CubeWriter
-        from ...reports.anomalies import Example, anomalies_report
-        from ...ui.styles.rasters import Ramp
-
-        opening, working = run.progress.split(1, 19)
-        source = AnomalyInput(run, opening)
-        examples = []
-        with CubeWriter(run.outputs.path("OUTPUT"), source.grid, "Anomalies") as writer:
-            for cube, part in working.each(source.cubes):
-                reading, removing, writing = part.split(1, 1, 1)
-                if (raw := source.sea_matrix(cube, reading)) is None:
-                    continue
-                matrix, method = source.anomalies(raw, removing), source.method_for(raw)
-                unit = "1" if method == "running" else cube.units
-                attributes = {"long_name": cube.long_name, "units": unit, "anomaly": method}
-                writer.write(matrix, attributes, writing)
-                examples.append(Example.of(raw, matrix, cube.units, describe(method)))
-                del raw, matrix
-
-        if run.outputs.wants("OUTPUT_REPORT"):
-            run.write_report(anomalies_report(examples))
-        # QGIS can place a NetCDF raster only if its cells are the pixels of a map.
-        if source.grid.view.is_cell_for_cell:
-            shown = examples[0]
-            title = tr("Anomalies: {name}", name=shown.name)
-            run.outputs.variable("OUTPUT", shown.name, title, Ramp.about_zero(shown.anomalies))
+        found = run.call(api.anomalies)
+        if found.is_raster:
+            name, style = found.variables[0], Ramp.about_zero(found.examples[0].anomalies)
+            run.outputs.variable("OUTPUT", name, tr("Anomalies: {name}", name=name), style)

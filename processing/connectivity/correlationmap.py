@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsProcessingParameterPoint
+from qgis.core import Qgis, QgsProcessingParameterPoint
 
-from ...algorithms.errors import InputError
+from ... import api
 from ...algorithms.translation import tr
+from ...reports.palettes import BLUE_TO_RED
+from ...ui.styles.rasters import Ramp
+from ...ui.styles.vectors import Plain
 from ..algorithm import CONNECTIVITY, Algorithm, Definition
 from ..parameters import SourceType, explained, raster_output, report_output, table_output
-from .anomaly_input import METHOD_SOURCE, MODULES, AnomalyInput, anomaly_parameters
-from .circle_input import circle_parameters, read_circles
+from .shared import METHOD_SOURCE, MODULES, anomaly_parameters, circle_parameters
 
 if TYPE_CHECKING:
     from ..run import Run
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 class CorrelationMap(Algorithm):
     key = "correlationmap"
+    function = staticmethod(api.correlation_map)
     title = tr("Correlation map of a point")
     section = CONNECTIVITY
     keywords = tr("correlation, point, teleconnection, one-point map, decay, spearman, netcdf")
@@ -44,51 +47,14 @@ class CorrelationMap(Algorithm):
         yield report_output()
 
     def execute(self, run: "Run") -> None:
-        import numpy as np
-        import pandas as pd
-
-        from ...algorithms.grids.frame import LON_LAT
-        from ...algorithms.io.rasters import write_raster
-        from ...algorithms.networks.neighbourhood import neighbourhood
-        from ...reports.palettes import BLUE_TO_RED
-        from ...ui.styles.rasters import Ramp
-        from ...ui.styles.vectors import Plain
-
-        opening, working = run.progress.split(1, 19)
-        point = self.parameterAsPoint(
-            run.parameters, "POINT", run.context, QgsCoordinateReferenceSystem(LON_LAT)
+        found = run.call(api.correlation_map)
+        first = found.neighbourhoods[0].name
+        run.show_features(
+            "OUTPUT_CIRCLES",
+            found.circles,
+            tr("Length circles: {name}", name=first),
+            Plain("#1c1c1c", 0.4, "threshold", only=("variable", first)),
+            Qgis.WkbType.MultiLineString,
         )
-        if point.isEmpty() or not abs(point.y()) <= 90:
-            raise InputError(
-                tr("POINT is not a longitude and latitude. Add its CRS, as in x,y [EPSG:32631].")
-            )
-        circles = read_circles(run)
-        source = AnomalyInput(run, opening)
-        results = source.analyse(
-            lambda ranks, _: neighbourhood(ranks, point.x(), point.y(), circles), working
-        )
-
-        for found in results:
-            for threshold in np.compress(np.isinf(found.length_km), found.thresholds):
-                message = tr(
-                    "{name} never falls to {threshold:g} around the point, so it has no circle.",
-                    name=found.name,
-                    threshold=threshold,
-                )
-                run.progress.warn(message)
-        table = pd.concat([found.circles() for found in results])
-        first = results[0].name
-        style = Plain("#1c1c1c", 0.4, "threshold", only=("variable", first))
-        title = tr("Length circles: {name}", name=first)
-        run.outputs.table(
-            "OUTPUT_CIRCLES", table, title, style, Qgis.WkbType.MultiLineString, LON_LAT
-        )
-
-        grid = source.grid
         title = tr("Correlation with the point: {name}", name=first)
-        path = run.outputs.raster("OUTPUT", title, Ramp(-1, 1, BLUE_TO_RED))
-        write_raster(path, grid.view.frame, {r.name: grid.to_map(r.correlation) for r in results})
-        if run.outputs.wants("OUTPUT_REPORT"):
-            from ...reports.correlationmap import correlation_report
-
-            run.write_report(correlation_report(grid, results))
+        run.show_raster("OUTPUT", title, Ramp(-1, 1, BLUE_TO_RED))

@@ -125,7 +125,7 @@ class SedimentPredict(Algorithm):
         from ...ui.styles.sediment import present
 
         reading, mapping, _ = run.progress.split(1, 30, 1)
-        executor = run.cluster() or run.executor
+        executor = run.cluster(run.text("SCHEDULER")) or run.executor
         model = read_model(Path(run.files("MODEL")[0]), reading)
         outputs = {product: f"OUTPUT_{product.name}" for product in Product}
         outputs[Product.FRACTIONS] = "OUTPUT"

@@ -17,9 +17,9 @@ from shelfsea.algorithms.cluster.executor import Cluster
 from shelfsea.algorithms.io import sediment_maps
 from shelfsea.algorithms.parallel import map_pieces
 from shelfsea.algorithms.translation import use_language
-from shelfsea.processing.recipe import Recipe
 from shelfsea.tests.cluster.processes import wait_until
 from shelfsea.tests.support import GRAIN_FIELDS, bands_of, table_of
+from shelfsea.ui.recipe import Recipe
 
 
 @pytest.fixture

@@ -31,11 +31,11 @@ def model_files(folder, name, random):
     """
     first_year, calendar, day = MODELS[name]
     time = months(YEARS, first_year, day, calendar)
-    couplings = [0.7, 0.7, 0 if name == "odd" else 0.7]
+    correlations = [0.7, 0.7, 0 if name == "odd" else 0.7]
     yearly = random.normal(size=(YEARS, 4))
     for year in range(1, YEARS):
         yearly[year] += 0.5 * yearly[year - 1]
-        for effect, coupling in enumerate(couplings, 1):
+        for effect, coupling in enumerate(correlations, 1):
             yearly[year, effect] += coupling * yearly[year, effect - 1]
     nao, mixing, nitrate, bloom = (yearly / yearly.std(axis=0)).T
     month = np.arange(12)

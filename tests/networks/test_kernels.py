@@ -17,10 +17,10 @@ from sklearn.metrics import adjusted_rand_score
 from shelfsea.algorithms.networks import network
 from shelfsea.algorithms.networks.circles import Circles, length_scales
 from shelfsea.algorithms.networks.correlation import Ranks
-from shelfsea.algorithms.networks.couplings import couple_variables
 from shelfsea.algorithms.networks.footprints import Footprints
 from shelfsea.algorithms.networks.kmeans import k_means
 from shelfsea.algorithms.networks.spectral import Spectrum, agreement
+from shelfsea.algorithms.networks.variable_groups import correlate_variables
 from shelfsea.tests.networks import plain
 from shelfsea.tests.synthetic import matrix_of, smooth_field
 
@@ -167,7 +167,7 @@ def test_couplings_equal_plain_lagged_correlations():
     leader = smooth_field(83, (3, 3), seed=1)
     follower = with_holes(smooth_field(80, (3, 3), seed=2) - leader[:-3], 3, gaps=0.1)
     first, second = matrix_of(leader[3:]), replace(matrix_of(follower), name="w")
-    found = couple_variables([first, second], np.arange(9), 4)
+    found = correlate_variables([first, second], np.arange(9), 4)
     best = []
     for cell in range(9):
         a, b = (pd.Series(rankdata(m.values[:, cell], nan_policy="omit")) for m in (first, second))

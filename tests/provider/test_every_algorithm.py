@@ -12,12 +12,11 @@ import rasterio
 from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
 
 from shelfsea.processing.provider import ALGORITHMS
+from shelfsea.tests.provider.runs import QUICK, destinations
 from shelfsea.tests.support import CancelAt, as_parameters, files_no_larger_than, table_of
 
 pytestmark = pytest.mark.parametrize("key", [algorithm.key for algorithm in ALGORITHMS])
 
-# The defaults run once. The other runs leave out repetition that only takes time.
-QUICK = {"TREES": 10, "REPEATS": 1, "ROUNDS": 10, "SIZE": 30}
 EARLIER = b"an earlier output"
 
 
@@ -36,15 +35,6 @@ def quick(inputs, definitions, key):
 def folder(tmp_path):
     (path := tmp_path / "résultats d’été 1").mkdir()
     return path
-
-
-def destinations(definitions, folder, tables="csv", reports=True):
-    found = {}
-    for name, definition in definitions.items():
-        if definition.isDestination() and (reports or name != "OUTPUT_REPORT"):
-            ending = tables if definition.type() == "sink" else definition.defaultFileExtension()
-            found[name] = folder / f"{name} é{'.' * bool(ending)}{ending}"
-    return found
 
 
 def with_earlier_files(outputs):

@@ -9,7 +9,7 @@ from qgis.core import QgsPointXY
 from ...algorithms.errors import InputError
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
-from ...processing.recipe import Recipe
+from ..recipe import Recipe
 from . import Answer, Question
 
 _MOST_GRAPHS = 6

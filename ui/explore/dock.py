@@ -17,8 +17,8 @@ from qgis.PyQt.QtGui import QColor, QPainter, QPixmap
 from qgis.PyQt.QtWidgets import QLabel, QProgressBar, QVBoxLayout, QWidget
 
 from ...algorithms.translation import tr
-from ...processing.recipe import Recipe
 from ..background import Background
+from ..recipe import Recipe
 from . import Answer, Question, causal, cube, sediment
 
 _LON_LAT = QgsCoordinateReferenceSystem("EPSG:4326")

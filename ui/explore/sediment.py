@@ -9,13 +9,12 @@ from qgis.core import QgsPointXY
 from ...algorithms.errors import InputError
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
-from ...processing.recipe import Recipe
-from ...processing.seabed import SedimentPredict
+from ..recipe import Recipe
 from . import Answer, Question
 
 
 def question(layer: Any, recipe: Recipe, place: QgsPointXY) -> Question | None:
-    if recipe.algorithm != SedimentPredict.key:
+    if recipe.algorithm != "sedimentpredict":
         return None
     shows_folk = Path(layer.source()) in map(Path, recipe.files.get("OUTPUT_FOLK", ()))
     return partial(_answer, recipe, shows_folk, layer.crs().toWkt(), place.x(), place.y())

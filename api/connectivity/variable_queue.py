@@ -6,14 +6,13 @@ from dataclasses import replace
 from functools import partial
 from itertools import starmap
 from operator import itemgetter
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from ...algorithms.io.cubes import Cube
+from ...algorithms.networks.correlation import Ranks
+from ...algorithms.networks.variables import Analysis, Variable, analyse_variable
+from ...algorithms.parallel import map_reporting
 from ...algorithms.progress import SILENT, Progress
-
-if TYPE_CHECKING:
-    from ...algorithms.io.cubes import Cube
-    from ...algorithms.networks.correlation import Ranks
-    from ...algorithms.networks.variables import Analysis, Variable
 
 Result = TypeVar("Result")
 
@@ -23,10 +22,10 @@ class VariableQueue:
 
     def __init__(
         self,
-        cubes: "list[Cube]",
-        read: "Callable[[Cube, Progress], Variable | None]",
+        cubes: list[Cube],
+        read: Callable[[Cube, Progress], Variable | None],
         progress: Progress,
-        threads: Executor,
+        threads: Executor | None,
         cluster: Executor | None,
     ) -> None:
         self._count, self._read, self._progress = len(cubes), read, progress
@@ -36,17 +35,14 @@ class VariableQueue:
         self._unread = filter(None, starmap(self._with_progress, stretches))
         self._held: list[tuple[Variable, Progress]] = []
 
-    def first_ranks(self) -> "Ranks":
+    def first_ranks(self) -> Ranks:
         """For settings that the first variable fixes for all. They are not computed again."""
         self._held = self._held or [next(self._unread)]
         variable, part = self._held[0]
         return variable.ranks(part.split(1, 2)[0], self._threads)
 
-    def analyse(self, analysis: "Analysis[Result]") -> Iterator[Result]:
+    def analyse(self, analysis: Analysis[Result]) -> Iterator[Result]:
         """For a cluster, `analysis` must come from `algorithms`, since workers have no QGIS."""
-        from ...algorithms.networks.variables import analyse_variable
-        from ...algorithms.parallel import map_reporting
-
         if not self._cluster:
             return starmap(partial(analyse_variable, analysis, self._threads), self._remaining())
         work = partial(analyse_variable, analysis, None)
@@ -55,12 +51,12 @@ class VariableQueue:
             work, pieces, self._progress, self._cluster, count=self._count, are_large=True
         )
 
-    def _with_progress(self, cube: "Cube", part: Progress) -> "tuple[Variable, Progress] | None":
+    def _with_progress(self, cube: Cube, part: Progress) -> tuple[Variable, Progress] | None:
         reading, working = part.split(1, 3)
         variable = self._read(cube, reading)
         return (variable, working) if variable else None
 
-    def _remaining(self) -> "Iterator[tuple[Variable, Progress]]":
+    def _remaining(self) -> Iterator[tuple[Variable, Progress]]:
         if self._held:
             yield self._held.pop()
         yield from self._unread

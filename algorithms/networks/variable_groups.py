@@ -25,7 +25,7 @@ _MOST_AUTOMATIC_GROUPS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Couplings:
+class VariableCorrelations:
     """Square matrices over `names`, from the points at which both variables are sea.
 
     `mean` is of the largest absolute Spearman correlation over lags. `lag[i, j]` is the commonest
@@ -109,13 +109,13 @@ def common_points(matrices: Sequence[SeaMatrix], count: int, seed: int = 0) -> n
     return np.sort(cells[np.lexsort((luck, -uses))[:count]])
 
 
-def couple_variables(
+def correlate_variables(
     anomalies: Sequence[SeaMatrix],
     cells: np.ndarray,
     max_lag: int,
     progress: Progress = SILENT,
     executor: Executor | None = None,
-) -> Couplings:
+) -> VariableCorrelations:
     """Compare the variables at the points `cells`, over the steps that each pair has."""
     slots = shared_slots({matrix.name: matrix.time for matrix in anomalies})
     steps = max(int(own[-1]) for own in slots) + 1
@@ -150,7 +150,7 @@ def couple_variables(
     votes = [((best == index) & is_known).sum(axis=0) for index in range(len(lags))]
     np.fill_diagonal(mean, 1)
     names = [matrix.name for matrix in anomalies]
-    return Couplings(names, mean, variation, lags[np.argmax(votes, axis=0)], points)
+    return VariableCorrelations(names, mean, variation, lags[np.argmax(votes, axis=0)], points)
 
 
 def _lagged(rows: np.ndarray, max_lag: int) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Length-scales, networks and regions from gridded ocean series."""

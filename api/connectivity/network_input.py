@@ -1,0 +1,42 @@
+"""What the network functions share: the size of the nodes, and the number of links."""
+
+from ...algorithms.errors import InputError
+from ...algorithms.grids.grid import Grid
+from ...algorithms.networks.analyses import Linking
+from ...algorithms.networks.correlation import Ranks
+from ...algorithms.networks.network import coarsening_for
+from ...algorithms.progress import Progress
+from ...algorithms.seamatrix import SeaMatrix
+from ...algorithms.translation import tr
+from .keywords import NetworkKeywords
+
+_FEWEST_NODES = 4
+
+
+class NetworkInput:
+    """The first variable sets the size of the nodes and the number of links for all."""
+
+    def __init__(self, given: NetworkKeywords, grid: Grid, progress: Progress) -> None:
+        self._size, self._density, self._progress = given.coarsen, given.density / 100, progress
+        self.grid = grid
+        """That of the nodes, once a variable has been coarsened."""
+
+    def coarsen(self, matrix: SeaMatrix) -> SeaMatrix:
+        self._size = self._size or coarsening_for(matrix)
+        coarse = matrix.coarsened(self._size)
+        if len(coarse.sea_cells) < _FEWEST_NODES:
+            raise InputError(
+                tr(
+                    "{name} leaves {nodes} nodes of {size} × {size} cells, too few for a network. "
+                    "Lower COARSEN, or use a larger area.",
+                    name=matrix.name,
+                    nodes=len(coarse.sea_cells),
+                    size=self._size,
+                )
+            )
+        self.grid = coarse.grid
+        self._progress.inform(tr("A node is {size} × {size} cells.", size=self._size))
+        return coarse
+
+    def linking(self, first: Ranks) -> Linking:
+        return Linking.at_density(len(first), self._density, self._progress)
