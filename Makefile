@@ -1,6 +1,6 @@
 RUN := tools/run
 
-.PHONY: reference pictures demo qgis zip test test-install bench bench-wide lint messages
+.PHONY: reference pictures demo qgis zip test test-install validity bench bench-wide lint messages
 
 demo: ## Run the main jobs on the example sea; leaves a project, pictures and reports in demo/
 	$(RUN) python -m shelfsea.tools.demo demo
@@ -22,6 +22,9 @@ test:
 
 test-install: ## Install in each way on a QGIS without the packages; takes minutes, and the network
 	$(RUN) pytest tests/install/from_scratch.py
+
+validity: ## Run the null and power trials; ROWS="causal anomalies.recall" picks trials
+	@$(RUN) python -m shelfsea.validity $(ROWS)
 
 # The peers go beside the environment and not into it, so that nothing else can come to need them.
 bench: ## Time Shelf Sea beside its peers; ROWS="network bpi" picks rows

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
+from ..intervals import resolution_of
 from ..timeaxis import TimeAxis
 
 _YEARS_PER_KNOT = 30
 _DRIFTING_HARMONICS = 2
 # The daily cycle (S1, S2) and the main tides (M2, N2, K1, O1, M4, MS4).
 _TIDAL_HOURS = (24, 12, 12.4206012, 12.6583475, 23.9344696, 25.8193417, 6.2103006, 6.1033393)
-_MONTH_DAYS = 27
 
 
 def line_terms(time: TimeAxis) -> np.ndarray:
@@ -63,8 +63,16 @@ def _spline(time: TimeAxis, terms: int) -> np.ndarray:
     return np.maximum(2 - distance, 0) ** 3 - 4 * np.maximum(1 - distance, 0) ** 3
 
 
+def _is_in_calendar_months(time: TimeAxis) -> bool:
+    """Steps of 30 days are not: they move through the months."""
+    if resolution_of(time) != "month":
+        return False
+    months_a_step = np.diff(time.month_numbers) / np.diff(time.slots)
+    return len(np.unique(months_a_step)) == 1
+
+
 def _seasons(time: TimeAxis) -> np.ndarray:
-    if time.step_days > _MONTH_DAYS:
+    if _is_in_calendar_months(time):
         # The same as all six harmonics. Five would leave a part of a bloom that lasts one month.
         return np.eye(12)[time.months - 1]
     resolved = round(time.year_days / time.step_days) // 2
@@ -83,8 +91,7 @@ def _seasonal_drift(time: TimeAxis) -> np.ndarray:
 
 def _annual_harmonics(time: TimeAxis, count: int) -> np.ndarray:
     # Calendar months are uneven in days, which would add terms that differ only by that.
-    in_months = time.step_days > _MONTH_DAYS
-    years = time.months / 12 if in_months else time.days / time.year_days
+    years = time.months / 12 if _is_in_calendar_months(time) else time.days / time.year_days
     return _waves(np.outer(years, np.arange(1, count + 1)))
 
 

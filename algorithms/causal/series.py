@@ -7,12 +7,10 @@ import pandas as pd
 
 from .. import anomalies
 from ..errors import InputError, listing
+from ..intervals import resolution_of
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
-
-MONTH_DAYS = 27
-"""Steps longer than this are months or more."""
 
 # A variable of which less than this share of the variance is its own counts as a copy.
 _LEAST_OWN_VARIANCE = 1e-4
@@ -46,7 +44,7 @@ def anomaly_method(choice: str, time: TimeAxis) -> anomalies.Method:
         return "smooth"
     if choice == "climatology":
         # Monthly means would leave a jump in all finer series at once, on the first of each month.
-        return "harmonics" if time.is_dated and time.step_days < MONTH_DAYS else "climatology"
+        return "harmonics" if resolution_of(time) in ("second", "day") else "climatology"
     return "trend" if choice == "trend" else "none"
 
 

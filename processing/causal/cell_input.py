@@ -17,7 +17,7 @@ from . import discovery_input
 if TYPE_CHECKING:
     import numpy as np
 
-    from ...algorithms.causal.alignment import Alignment
+    from ...algorithms.alignment import Alignment
     from ...algorithms.causal.discovery import Settings
     from ...algorithms.causal.series import Series
     from ...algorithms.grids.grid import Grid
@@ -62,7 +62,7 @@ def parameters() -> Iterator[Definition]:
 
 def read_cells(run: "Run", progress: Progress) -> CellInput:
     from ...algorithms import anomalies
-    from ...algorithms.causal.alignment import align
+    from ...algorithms.alignment import align
     from ...algorithms.causal.cells import on_cells, with_outside_drivers
     from ...algorithms.causal.discovery import require_length, require_months
     from ...algorithms.causal.series import anomaly_method, warn_of_daily_cycles
@@ -79,7 +79,7 @@ def read_cells(run: "Run", progress: Progress) -> CellInput:
 
     source = cube_input.CubeInput.of(run, cubes, 1 / run.integer("COARSEN") ** 2)
     axes = {cube.name: cube.time for cube in reversed(cubes)}
-    shared = align(axes | (dict.fromkeys(drivers, table.time) if table else {}))
+    shared = align(axes | (dict.fromkeys(drivers, table.time) if table else {}), progress)
     time, period = shared.time, tr("The shared period")
     require_length(period, len(time), len(variables), settings.max_lag)
     require_months(period, time, settings.months)
@@ -183,5 +183,3 @@ def _log(progress: Progress, shared: "Alignment", anomaly: str) -> None:
             method=anomaly,
         )
     )
-    if averaged := [name for name in shared.members if shared.is_averaged(name)]:
-        progress.inform(tr("Averaged onto these steps: {names}.", names=listing(averaged)))

@@ -127,7 +127,7 @@ def read_groups(
                 parameter=fields_parameter,
             )
         )
-    frame = run.read(table, [*keys, *variables])
+    frame = run.read(table, [*keys, *variables] if time_fields else None)
     if len(time_fields) == 1 and month_fields(variables) and not run.fields(fields_parameter):
         frame = months_as_rows(frame, keys, table.name)
         time_fields, variables = [*time_fields, "month"], [table.name]

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from qgis.core import QgsProcessingException
 
-from shelfsea.algorithms.causal.alignment import align
+from shelfsea.algorithms.alignment import align
 from shelfsea.algorithms.causal.skill import random_process
 from shelfsea.algorithms.timeaxis import TimeAxis
 from shelfsea.tests.support import CancelAt, bands_of, qgis_process, table_of

@@ -1,0 +1,1 @@
+"""A module of trials for each area. Each lists its own in `TRIALS`."""
