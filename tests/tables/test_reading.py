@@ -17,7 +17,15 @@ from shelfsea.algorithms.io.sample_tables import coordinate_fields
 from shelfsea.algorithms.io.series import read_series
 from shelfsea.algorithms.io.tables import as_table
 from shelfsea.algorithms.positions import parse_positions
-from shelfsea.tests.tables.files import GRABS, SERIES, buoy_dataset, pangaea, with_row, workbook
+from shelfsea.tests.tables.files import (
+    GRABS,
+    SERIES,
+    buoy,
+    buoy_dataset,
+    pangaea,
+    with_row,
+    workbook,
+)
 
 PLAIN = GRABS.to_csv(index=False)
 
@@ -136,6 +144,7 @@ MONTH_NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
     [
         (f" 2001 2003\n{YEARS}  -9.9\n An index, from 2001\n 5 N to 5 S\n", None),
         (f"An index\n{MONTH_NAMES}\n{YEARS}", "-9.90"),
+        (f"An index\n# Year {' '.join(map(str, range(1, 13)))}\n{YEARS}", "-9.90"),
         (f"year {MONTH_NAMES}\n{YEARS.replace('  -9.90', '-99.90')}", "-99.90"),
         (f"{MONTH_NAMES}\n{YEARS.removesuffix('-9.90' + chr(10))}", None),
     ],
@@ -146,8 +155,13 @@ def test_a_climate_index_has_a_year_and_its_months_in_each_row(read, text, last)
     assert cells(table)[2:] == [["2003", *["0.50"] * 11, last]]
 
 
-def test_an_index_without_a_header_may_have_a_row_for_each_month(read):
+def test_an_index_without_a_header_may_have_a_row_for_each_month_or_day(read):
     assert read("2001 11 0.5\n2001 12 0.1\n2002 1 -0.2\n").fields == ["year", "month", "t"]
+    assert read("2001 1 31 0.5\n2001 2 1 0.1\n").fields == ["year", "month", "day", "t"]
+
+
+def test_buoy_files_may_be_joined_with_their_headers(read):
+    assert read(buoy() * 2).rows.sst.astype(float).tolist() == 2 * SERIES.sst.tolist()
 
 
 def test_an_old_buoy_file_has_short_years_and_letters_for_gaps(read):
@@ -202,7 +216,7 @@ def test_polygons_in_any_crs_give_one_area(tmp_path, suffix):
     if suffix:
         given.to_file(path := tmp_path / f"areas{suffix}")
     table = as_table(path if suffix else given)
-    assert table.fields == ["name"]
+    assert table.fields == (["fid", "name"] if suffix == ".gpkg" else ["name"])
     assert table.area("EPSG:4326").area == pytest.approx(2, rel=1e-4)
 
 

@@ -51,11 +51,12 @@ def _read_with_gdal(path: Path, layer: str) -> pd.DataFrame:
                     names=listing(layers),
                 )
             )
-        frame = pyogrio.read_dataframe(path, layer=layer or 0)
+        has_fid = path.suffix.lower() == ".gpkg"  # QGIS shows it as a field.
+        frame = pyogrio.read_dataframe(path, layer=layer or 0, fid_as_index=has_fid)
         if path.suffix.lower() in (".xlsx", ".xlsm", ".ods"):
             # pyogrio leaves out a column of clock times, unless it reads every column as text.
             texts = pyogrio.read_dataframe(path, layer=layer or 0, FIELD_TYPES="STRING")
-            return texts.assign(**frame)
+            return pd.DataFrame(dict(texts.items()) | dict(frame.items()))
         return frame
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
         raise InputError(
@@ -68,8 +69,10 @@ def _read_with_gdal(path: Path, layer: str) -> pd.DataFrame:
 
 
 def _without_apostrophes(rows: pd.DataFrame) -> pd.DataFrame:
-    texts = rows.select_dtypes(["object", "string"])
-    return rows.assign(**{name: column.map(without_apostrophe) for name, column in texts.items()})
+    rows = rows.copy()
+    for name in rows.select_dtypes(["object", "string"]):
+        rows[name] = rows[name].map(without_apostrophe)
+    return rows
 
 
 def _with_wkt(table: Table) -> Table:

@@ -14,6 +14,8 @@ TOP_ROWS = 400
 """The rows that are looked at. The later half of them must hold values."""
 
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+COMMENT = re.compile(r"\s*(#(?!\d|N/A)|//)")
+"""How a comment begins. #12 is the name of a station."""
 _VALUE = re.compile(r"[<>≤+−-]?\s*[.,]?\d")
 _NO_VALUE = re.compile(r"(?i)n[./]?[ad]\.?|#n/a|nan|null|none|missing|bdl|t|tr\.?|traces?|[-–.?]*")
 _COLUMN_LABEL = re.compile(r"(?i)|#|(col(umn|onne)?s?|no|nr|number)\b.*")

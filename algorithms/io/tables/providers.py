@@ -21,10 +21,12 @@ def with_providers_names(table: Table, progress: Progress) -> Table:
     fields = table.fields
     if fields[1:3] == ["MM", "DD"] and fields[0] in _NDBC_YEAR:
         return _buoy_table(table)
-    if fields == field_names([""] * len(fields)) and (names := _index_names(table)):
+    has_no_names = fields == field_names([""] * len(fields))
+    has_month_numbers = fields[1:] == [str(month) for month in range(1, 13)]
+    if (has_no_names or has_month_numbers) and (names := _index_names(table)):
         progress.inform(
             tr(
-                "{table} has no header. Its columns are read as: {fields}.",
+                "The columns of {table} are read as: {fields}.",
                 table=table.name,
                 fields=listing(names),
             )
@@ -42,17 +44,22 @@ def _buoy_table(table: Table) -> Table:
 
 
 def _index_names(table: Table) -> list[str]:
-    """A year and its twelve months in each row, or a year, a month and the index."""
-    if len(table.rows) < 2 or len(table.fields) not in (3, 13, 14):
+    """A year and its twelve months in each row, or a date's parts and the index."""
+    if len(table.rows) < 2 or len(table.fields) not in (3, 4, 13, 14):
         return []
-    years, months = (pd.to_numeric(table.rows.iloc[:, n], errors="coerce") for n in (0, 1))
+    numbers = table.rows.iloc[:, :3].apply(pd.to_numeric, errors="coerce")
+    years, months, days = (column for _, column in numbers.items())
     if not years.between(1000, 3000).all():
         return []
+    if len(table.fields) > len(_MONTHS):
+        is_yearly = (np.diff(years) == 1).all()
+        return ["year", *_MONTHS, "annual"][: len(table.fields)] if is_yearly else []
+    if not months.between(1, 12).all():
+        return []
     if len(table.fields) == 3:
-        is_monthly = months.between(1, 12).all() and (np.diff(12 * years + months) == 1).all()
-        return ["year", "month", table.name] if is_monthly else []
-    is_yearly = (np.diff(years) == 1).all()
-    return ["year", *_MONTHS, "annual"][: len(table.fields)] if is_yearly else []
+        return ["year", "month", table.name] if (np.diff(12 * years + months) == 1).all() else []
+    is_daily = days.between(1, 31).all() and ((days.diff() == 1) | (days == 1)).iloc[1:].all()
+    return ["year", "month", "day", table.name] if is_daily else []
 
 
 def _renamed(table: Table, names: list[str]) -> Table:

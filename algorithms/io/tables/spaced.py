@@ -5,7 +5,7 @@ from collections import Counter
 
 from ...errors import InputError
 from ...translation import tr
-from .headers import NUMBER, is_value
+from .headers import COMMENT, NUMBER, is_value
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 # In fixed columns a wide negative number touches the one before it.
@@ -28,7 +28,7 @@ def split_at_spaces(line: str) -> list[str]:
 def spaced_rows(text: str, name: str) -> list[list[str]]:
     """A row for each line. Titles and footnotes, whose words are no columns, come out empty."""
     lines = ["" if _RULE.fullmatch(line) else line for line in text.split("\n")]
-    rows = [split_at_spaces(line) for line in lines if not line.lstrip().startswith("# ")]
+    rows = [[] if COMMENT.match(line) else split_at_spaces(line) for line in lines]
     widths: Counter[int] = Counter()
     for row in filter(_holds_values, rows):
         widths[len(row)] += len(row)  # By cells, so that a few short lines never win.
@@ -42,13 +42,14 @@ def spaced_rows(text: str, name: str) -> list[list[str]]:
     while end < len(rows) and _is_like(rows[end], rows[full[-1]]):
         end += 1
     body = [row for row in rows[first:end] if row]
-    head = _head([row for row in rows[:first] if row], body[0])
+    above = [split_at_spaces(line.lstrip(" #")) for line in lines[:first] if line.strip(" #")]
+    head = _head(above, body[0])
     body = [row for row in body if row not in head]  # Files that were joined repeat it.
     _refuse_uneven(body, width, name)
     footer = [row for row in rows[end:] if row]
     if width == _YEAR_AND_MONTHS and footer and NUMBER.fullmatch(code := footer[0][0]):
         body = _without_code(body, code)
-    titles = sum(map(bool, rows[:first])) - len(head)
+    titles = len(above) - len(head)
     return [[]] * titles + head + body
 
 

@@ -15,7 +15,7 @@ from ...progress import Progress
 from ...translation import tr
 from .cells import table_under, tell_of_skipped
 from .formulas import without_apostrophe
-from .headers import NUMBER, TOP_ROWS, Row, find_head, is_value
+from .headers import COMMENT, NUMBER, TOP_ROWS, Row, find_head, is_value
 from .providers import with_providers_names
 from .spaced import spaced_rows, split_at_spaces
 from .table import Table, require_room
@@ -24,9 +24,7 @@ _ENCODINGS = ("utf_8", "utf_16", "cp1252")
 _SPACES = " "
 _MARKS = ("\t", ";", "|", ",")
 _PANGAEA_NOTES = re.compile(r"\s*/\*.*?^\*/[^\n]*\n", re.DOTALL | re.MULTILINE)
-# "#12" is the name of a station.
-_COMMENT = re.compile(r"\s*(#(?!\d|N/A)|//)")
-_LEADING_COMMENTS = re.compile(rf"(?:{_COMMENT.pattern}[^\n]*\n)*")
+_LEADING_COMMENTS = re.compile(rf"(?:{COMMENT.pattern}[^\n]*\n)*")
 
 
 def read_text(path: Path, name: str, progress: Progress, encoding: str = "") -> Table:
@@ -135,7 +133,7 @@ def _delimited_rows(text: str, mark: str, name: str) -> list[list[str]]:
 
 def _commented_head(comments: Sequence[str], mark: str, width: int) -> list[list[str]]:
     """A header, and perhaps units, in the last comments: as buoy files and numpy write them."""
-    rows = _split((_COMMENT.sub("", line, count=1) for line in comments[-2:]), mark)
+    rows = _split((COMMENT.sub("", line, count=1) for line in comments[-2:]), mark)
     if not rows or len(rows[-1]) != width:
         return []
     return [row for row in rows if len(row) == width]
@@ -158,7 +156,7 @@ def _values(rows: Sequence[Row], name: str, progress: Progress) -> list[Row]:
 
 
 def _is_comment(row: Row) -> bool:
-    return row[0][:1] == "#" and bool(_COMMENT.match(row[0])) and not any(map(is_value, row))
+    return row[0][:1] == "#" and bool(COMMENT.match(row[0])) and not any(map(is_value, row))
 
 
 def _refuse_extra_cells(rows: Sequence[Row], width: int, name: str) -> None:
