@@ -204,6 +204,18 @@ def test_objects_give_the_same_series(made):
     assert given.equals(made())
 
 
+def test_a_netcdf_series_has_gaps_where_values_are_invalid_or_were_never_written(tmp_path):
+    stored = np.int16([1210, -32767, 1250, 9000, 1190, 1230])
+    packing = {"scale_factor": 0.01, "valid_max": np.int16(4000)}
+    time = ("t", np.arange(6), {"units": "months since 2001-01-01", "calendar": "360_day"})
+    xr.Dataset({"sst": ("t", stored, packing)}, {"t": time}).to_netcdf(
+        path := tmp_path / "buoy.nc", engine="scipy"
+    )
+    rows = as_table(path).rows
+    np.testing.assert_allclose(rows.sst, [12.1, np.nan, 12.5, np.nan, 11.9, 12.3], rtol=1e-6)
+    assert rows.time.str[:7].tolist() == [f"2001-0{month}" for month in range(1, 7)]
+
+
 def test_series_of_several_places_are_no_table():
     with pytest.raises(InputError, match=r"one dimension, and have \(time, buoy\)"):
         as_table(xr.DataArray(np.ones((5, 2)), dims=("time", "buoy")))

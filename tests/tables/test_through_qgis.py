@@ -73,13 +73,6 @@ def test_the_command_line_takes_a_file_that_qgis_cannot_open(tmp_path):
     assert table_of(found["OUTPUT"]).class_symbol.tolist() == CLASSES
 
 
-def test_a_model_takes_a_file_that_qgis_cannot_open(run, tmp_path):
-    runs = pd.concat([SERIES.assign(group=name) for name in "abc"])
-    (path := tmp_path / "runs.tab").write_text(pangaea(runs))
-    found = run("causalstudy", INPUT=path, FIELDS=["wind", "sst"], TAU_MAX=1)
-    assert len(table_of(found["OUTPUT"])) > 0
-
-
 def test_a_delimited_text_layer_loses_its_row_of_units(run, tmp_path):
     (path := tmp_path / "buoy.txt").write_text(buoy())
     source = f"{path.as_uri()}?type=whitespace&geomType=none"

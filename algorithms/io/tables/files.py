@@ -29,7 +29,7 @@ def read_file(source: str, progress: Progress, name: str = "", encoding: str = "
     if kind == "netcdf":
         from .datasets import read_netcdf
 
-        return read_netcdf(path, name)
+        return read_netcdf(path, name, progress)
     table = table_of_frame(_read_with_gdal(path, layer), name)
     table = replace(table, rows=_without_apostrophes(table.rows))
     if kind == "workbook":

@@ -32,9 +32,9 @@ def as_table(given: Any, progress: Progress = SILENT, name: str = "") -> Table:
     # By module, so that no library is loaded only to learn that the object is not one of its own.
     library = type(given).__module__.partition(".")[0]
     if library == "xarray":
-        from .datasets import table_of_dataset
+        from .datasets import table_of_array
 
-        return table_of_dataset(given, name)
+        return table_of_array(given, name, progress)
     if library == "shapely":
         from pyproj import CRS
 
