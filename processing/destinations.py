@@ -62,6 +62,7 @@ class Destinations:
             if definition.type() == "sink":
                 self.routes[name] = self._route_table(name, text, is_layer and value.useRemapping())
             else:
+                _require_geotiff(name, value)
                 self.routes[name] = self._route_file(name, text, definition.type())
 
     def by_route(self, *routes: Route) -> set[str]:
@@ -123,3 +124,17 @@ class Destinations:
                 tr("Two outputs are both named {path}. Give each its own name.", path=place)
             )
         self.places[name] = place
+
+
+def _require_geotiff(name: str, destination: Any) -> None:
+    """From QGIS 4, a raster's destination may name a format, and COG also ends in .tif."""
+    if isinstance(destination, str) or not hasattr(destination, "format"):
+        return
+    if destination.format().lower() not in ("", "gtiff"):
+        raise InputError(
+            tr(
+                "{name} cannot be written as {format}. Choose GeoTIFF, and convert it afterwards.",
+                name=name,
+                format=destination.format(),
+            )
+        )

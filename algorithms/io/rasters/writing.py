@@ -9,12 +9,17 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement  # nosec B405
 import numpy as np
 import rasterio
 from numpy.typing import DTypeLike
+from rasterio._err import CPLE_BaseError
+from rasterio.enums import Resampling
 from rasterio.errors import RasterioError
 from rasterio.windows import Window
 
 from ...grids.frame import Frame
 from ...legend import MapClass
 from ..staging import unwritten
+
+_LARGEST_SIDE_WITHOUT_OVERVIEWS = 2048
+_SMALLEST_OVERVIEW_SIDE = 256
 
 
 class WriteBlock(Protocol):
@@ -54,9 +59,8 @@ def raster_writer(
         interleave="band",
         photometric="palette" if classes and len(band_names) == 1 else "minisblack",
         bigtiff="if_safer",
-        # Not DEFLATE: that aborts the process if pandas was imported before GDAL.
-        compress="zstd",
-        zstd_level=1,
+        # Some builds of QGIS cannot read ZSTD. DEFLATE can abort if pandas loaded before GDAL.
+        compress="lzw",
         num_threads="all_cpus",
     ) as dataset:
         dataset.descriptions = tuple(band_names)
@@ -75,6 +79,8 @@ def raster_writer(
                 raise unwritten(Path(path).name, error.__cause__ or error) from error
 
         yield write
+        if max(frame.rows, frame.columns) > _LARGEST_SIDE_WITHOUT_OVERVIEWS:
+            _add_overviews(dataset)
     if classes:
         _write_class_names(path, len(band_names), classes)
 
@@ -93,6 +99,16 @@ def write_raster(
     with raster_writer(path, frame, list(bands), stored, unit, classes, nodata) as write:
         for row in range(0, frame.rows, 256):
             write(np.stack([image[row : row + 256] for image in bands.values()]), row, 0)
+
+
+def _add_overviews(dataset: rasterio.io.DatasetWriter) -> None:
+    """From a quarter of the size, since a level at half would make the file a quarter larger."""
+    halvings = (max(dataset.shape) // _SMALLEST_OVERVIEW_SIDE).bit_length()
+    try:
+        # Not a mean, which would be wrong for classes and for directions.
+        dataset.build_overviews([2**level for level in range(2, halvings)], Resampling.nearest)
+    except (RasterioError, CPLE_BaseError) as error:
+        raise unwritten(Path(dataset.name).name, error) from error
 
 
 def _write_class_names(path: Path, bands: int, classes: Sequence[MapClass]) -> None:

@@ -1,0 +1,48 @@
+"""Rasters are written in a form that every GIS opens, and that draws quickly at any size."""
+
+import numpy as np
+import pytest
+import rasterio
+from affine import Affine
+from qgis.core import QgsProcessingException, QgsProcessingOutputLayerDefinition
+
+from shelfsea.algorithms.errors import InputError
+from shelfsea.algorithms.grids.frame import Frame
+from shelfsea.algorithms.io.rasters import write_raster
+from shelfsea.algorithms.io.staging import Staging
+from shelfsea.tests.support import files_no_larger_than
+
+
+def write_classes(path, columns):
+    codes = np.random.default_rng(0).choice(np.array([1, 9], np.uint8), (300, columns))
+    write_raster(path, Frame(Affine(1, 0, 5, 0, -1, 5), "EPSG:3035", *codes.shape), {"a": codes})
+
+
+@pytest.mark.parametrize(
+    ("columns", "levels"), [(2048, []), (2049, [4, 8]), (9000, [4, 8, 16, 32])]
+)
+def test_large_maps_have_overviews_that_invent_no_class(tmp_path, columns, levels):
+    write_classes(tmp_path / "a.tif", columns)
+    with rasterio.open(tmp_path / "a.tif") as dataset:
+        assert dataset.compression.value == "LZW"
+        assert dataset.overviews(1) == levels
+        assert set(np.unique(dataset.read(1, out_shape=(30, columns // 10)))) == {1, 9}
+
+
+@pytest.mark.usefixtures("capsys")
+def test_a_disk_that_fills_under_the_overviews_keeps_the_earlier_map(tmp_path):
+    write_classes(path := tmp_path / "a.tif", 9000)
+    earlier = path.read_bytes()
+    with Staging() as staging, pytest.raises(InputError, match="could not be written"):
+        staged = staging.file(path)
+        with files_no_larger_than(len(earlier) - 5000):
+            write_classes(staged, 9000)
+            staging.commit()
+    assert path.read_bytes() == earlier
+
+
+def test_a_format_that_qgis_4_attaches_is_not_ignored(run, example, tmp_path, monkeypatch):
+    monkeypatch.setattr(QgsProcessingOutputLayerDefinition, "format", lambda _: "COG", False)
+    output = QgsProcessingOutputLayerDefinition(str(tmp_path / "a.tif"))
+    with pytest.raises(QgsProcessingException, match="OUTPUT cannot be written as COG"):
+        run("terrain", INPUT=example / "bathymetry.tif", OUTPUT=output)
