@@ -1,7 +1,6 @@
 """Providers' files give what the clean table gives: as paths, as layers and from the shell."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from qgis.core import (
     QgsProcessingException,

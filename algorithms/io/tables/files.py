@@ -23,7 +23,7 @@ def read_file(source: str, progress: Progress, name: str = "", encoding: str = "
     path = path.expanduser()
     if not path.exists():
         raise InputError(tr("{path} is not found. Check its name and its folder.", path=path))
-    name, kind = name or layer or path.stem, table_format(path)
+    name, kind = name or path.stem, table_format(path)
     if kind == "text":
         return _with_wkt(read_text(path, name, progress, encoding))
     if kind == "netcdf":
