@@ -145,4 +145,4 @@ def require_room(name: str, rows: int, fields: int) -> None:
 
 
 def _folded(name: str) -> str:
-    return normalize("NFC", name).strip().casefold()
+    return " ".join(normalize("NFC", name).split()).casefold()

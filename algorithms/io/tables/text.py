@@ -21,6 +21,7 @@ from .spaced import spaced_rows, split_at_spaces
 from .table import Table, require_room
 
 _ENCODINGS = ("utf_8", "utf_16", "cp1252")
+_SAMPLED_LINES = 30
 _SPACES = " "
 _MARKS = ("\t", ";", "|", ",")
 _PANGAEA_NOTES = re.compile(r"\s*/\*.*?^\*/[^\n]*\n", re.DOTALL | re.MULTILINE)
@@ -104,7 +105,7 @@ def _separator(lines: Sequence[str]) -> str:
         rows = _split(lines, mark)
         body = rows[len(rows) // 2 :]
         if 2 * sum(len(row) > 1 for row in body) >= max(1, len(body)):
-            cells = (cell.strip() for row in body for cell in row)
+            cells = (cell.strip() for row in body[:_SAMPLED_LINES] for cell in row)
             in_numbers[mark] = sum(len(cell) for cell in cells if NUMBER.fullmatch(cell))
             even_lines[mark] = max(Counter(len(row) for row in rows if len(row) > 1).values())
     marks = [mark for mark in _MARKS if mark in in_numbers]
