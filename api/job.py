@@ -103,13 +103,18 @@ class Job:
         """From one raster, a list of them, or None."""
         return [self.raster_from(entry) for entry in as_list(given)]
 
-    def cubes_from(self, given: Any, variables: Sequence[str], progress: Progress) -> "list[Cube]":
+    def cubes_from(
+        self, given: Sequence[Any], variables: Sequence[str], progress: Progress
+    ) -> "list[Cube]":
         """Those named, or all, from files, folders, wildcards and xarray objects."""
-        from ..algorithms.io.cubes import CubeSource, find_sources, open_cubes
+        import xarray as xr
 
-        sources = find_sources(as_list(given))
-        self.protect(source.path for source in sources if isinstance(source, CubeSource))
-        return open_cubes(sources, variables, progress)
+        from ..algorithms.io.cubes import find_sources, open_cubes
+
+        arrays = [entry for entry in given if isinstance(entry, xr.DataArray | xr.Dataset)]
+        sources = find_sources(e for e in given if not isinstance(e, xr.DataArray | xr.Dataset))
+        self.protect(source.path for source in sources)
+        return open_cubes([*sources, *arrays], variables, progress)
 
     def path(self, output: str, suffix: str = ".tif") -> Path:
         """Where to stream an output: to its file, or else to a temporary one."""

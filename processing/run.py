@@ -131,7 +131,9 @@ class Run(Job):
     def deliver(self) -> dict[str, Any]:
         return self.outputs.deliver(self.progress)
 
-    def cubes_from(self, given: Any, variables: Sequence[str], progress: Progress) -> "list[Cube]":
+    def cubes_from(
+        self, given: Sequence[Any], variables: Sequence[str], progress: Progress
+    ) -> "list[Cube]":
         from ..algorithms.io.cubes import find_sources
 
         sources = find_sources(given)

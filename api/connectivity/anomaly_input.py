@@ -11,9 +11,8 @@ import xarray as xr
 from ...algorithms.anomalies import Method, automatic_method
 from ...algorithms.anomalies.removed import Removed
 from ...algorithms.errors import InputError
-from ...algorithms.grids.grid import Grid
 from ...algorithms.grids.masks import inside_margin
-from ...algorithms.io.cubes import Cube
+from ...algorithms.io.cubes import Cube, labelled
 from ...algorithms.networks.correlation import require_steps
 from ...algorithms.networks.variables import Variable, anomalies_of
 from ...algorithms.progress import Progress
@@ -110,14 +109,13 @@ class AnomalyInput:
         values: np.ndarray | Sequence[np.ndarray],
         leading: Mapping[str, Any] | None = None,
         unit: str = "1",
-        grid: Grid | None = None,
+        block_size: int = 1,
     ) -> xr.DataArray:
-        """For a result. The values end in the cells of the input's grid, or of a coarser one."""
+        """For a result. The values end in the cells of the grid, or in its blocks of that size."""
         attributes = {"units": unit}
-        shape = (grid or self.grid).shape
-        image = np.reshape(values, (*np.shape(values)[:-1], *shape))
-        dimensions = (*(leading or {}), *("y", "x")[-len(shape) :])
-        return xr.DataArray(image, leading, dimensions, name, attributes)
+        return labelled(
+            self.cubes[0], np.asarray(values), leading, name, attributes, block_size=block_size
+        )
 
     def _leave_out(self, cube: Cube) -> None:
         reason = tr(

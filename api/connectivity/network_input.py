@@ -17,13 +17,15 @@ class NetworkInput:
     """The first variable sets the size of the nodes and the number of links for all."""
 
     def __init__(self, given: NetworkKeywords, grid: Grid, progress: Progress) -> None:
-        self._size, self._density, self._progress = given.coarsen, given.density / 100, progress
+        self._density, self._progress = given.density / 100, progress
+        self.size = given.coarsen or 0
+        """The cells along a side of a node."""
         self.grid = grid
         """That of the nodes, once a variable has been coarsened."""
 
     def coarsen(self, matrix: SeaMatrix) -> SeaMatrix:
-        self._size = self._size or coarsening_for(matrix)
-        coarse = matrix.coarsened(self._size)
+        self.size = self.size or coarsening_for(matrix)
+        coarse = matrix.coarsened(self.size)
         if len(coarse.sea_cells) < _FEWEST_NODES:
             raise InputError(
                 tr(
@@ -31,11 +33,11 @@ class NetworkInput:
                     "Lower COARSEN, or use a larger area.",
                     name=matrix.name,
                     nodes=len(coarse.sea_cells),
-                    size=self._size,
+                    size=self.size,
                 )
             )
         self.grid = coarse.grid
-        self._progress.inform(tr("A node is {size} × {size} cells.", size=self._size))
+        self._progress.inform(tr("A node is {size} × {size} cells.", size=self.size))
         return coarse
 
     def linking(self, first: Ranks) -> Linking:

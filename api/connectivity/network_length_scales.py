@@ -103,7 +103,7 @@ def network_length_scales(given: _Keywords, job: Job) -> NetworkLengthScalesResu
     def by_variable(name: str, maps: "Mapping[str, np.ndarray]", unit: str) -> xr.DataArray:
         job.write_cells(f"output_{name}", pattern.grid, list(maps), list(maps.values()), unit)
         axis = {"variable": list(maps)}
-        return source.labelled(name, list(maps.values()), axis, unit or "1", pattern.grid)
+        return source.labelled(name, list(maps.values()), axis, unit or "1", network.size)
 
     axes = pattern.axes()
     job.write_cells("output", pattern.grid, ["f"], [pattern.factor])
@@ -120,12 +120,12 @@ def network_length_scales(given: _Keywords, job: Job) -> NetworkLengthScalesResu
         return source.with_removed(pattern_report(pattern))
 
     return NetworkLengthScalesResult(
-        pattern=source.labelled("f", pattern.factor, grid=pattern.grid),
+        pattern=source.labelled("f", pattern.factor, block_size=network.size),
         lengths=by_variable("lengths", {v.name: v.length_km for v in footprints}, "km"),
         degree=by_variable("degree", {v.name: v.degree for v in footprints}, ""),
         scaled=by_variable("scaled", scaled, "km") if scaled else None,
         axes=xr.Dataset(
-            {k: source.labelled(k, axes[k], {}, unit, pattern.grid) for k, unit in units.items()}
+            {k: source.labelled(k, axes[k], {}, unit, network.size) for k, unit in units.items()}
         ),
         ellipses=ellipses,
         links=links,

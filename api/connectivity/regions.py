@@ -91,10 +91,10 @@ def regions(given: _Keywords, job: Job) -> RegionsResult:
         return source.with_removed(regions_report(found))
 
     return RegionsResult(
-        clusters=source.labelled("cluster", labels, {"variable": names}, grid=grid),
-        boundaries=source.labelled("boundary_frequency", found.frequency, grid=grid),
+        clusters=source.labelled("cluster", labels, {"variable": names}, block_size=network.size),
+        boundaries=source.labelled("boundary_frequency", found.frequency, block_size=network.size),
         regions=polygons,
-        sweep=_sweep(job, source, found) if job.wants("output_sweep") else None,
+        sweep=_sweep(job, source, found, network.size) if job.wants("output_sweep") else None,
         clusters_used=found.count,
         variables_used=len(variables),
         log=job.log(report),
@@ -137,7 +137,7 @@ def _polygons(found: "Regionalisation") -> "gpd.GeoDataFrame":
     return as_features(table, frame.crs)
 
 
-def _sweep(job: Job, source: "AnomalyInput", found: "Regionalisation") -> "xr.DataArray":
+def _sweep(job: Job, source: "AnomalyInput", found: "Regionalisation", size: int) -> "xr.DataArray":
     import numpy as np
 
     names = [variable.name for variable in found.variables]
@@ -147,4 +147,4 @@ def _sweep(job: Job, source: "AnomalyInput", found: "Regionalisation") -> "xr.Da
     )
     bands = [sweep_band(name, count) for name in names for count in counts]
     job.write_cells("output_sweep", found.grid, bands, labels, "", numbered_classes(counts[-1]))
-    return source.labelled("cluster", labels, {"variable": names, "k": counts}, grid=found.grid)
+    return source.labelled("cluster", labels, {"variable": names, "k": counts}, block_size=size)
