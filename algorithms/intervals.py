@@ -88,9 +88,9 @@ def centred(time: TimeAxis) -> TimeAxis:
 
 
 def _spacing(time: TimeAxis) -> float:
-    """A single step has no spacing, but may have a length."""
-    if len(time) == 1 and (bounds := _usable_bounds(time)) is not None:
-        return float(np.ptp(bounds))
+    """One or two steps show no usual spacing, but may have a length."""
+    if len(time) <= 2 and (bounds := _usable_bounds(time)) is not None:
+        return float(np.ptp(bounds[0]))
     return time.step_days
 
 

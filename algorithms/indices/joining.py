@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, listing
+from ..intervals import Resolution, resolution_of
 from ..io.series import usual_group_fields
 from ..io.series_time import month_fields, months_as_rows, parse_times, usual_time_fields
 from ..io.tables import labels, measured_values, parse_numbers
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
-from .periods import ISO_LENGTH, Resolution, resolution_of
+from .periods import ISO_LENGTH
+from .table_steps import on_common_steps
 
 KEYS = ("time", "group", "region")
 
@@ -45,7 +47,7 @@ class SeriesTable:
                     fields=listing(table),
                 )
             )
-        times = parse_times(table[time_fields], name, progress)
+        times = parse_times(table[time_fields], name)
         timed = ~np.isnan(times[:, 0])
         if not timed.any():
             raise InputError(tr("{table} has no row with a time. Check the file.", table=name))
@@ -74,12 +76,16 @@ class SeriesTable:
         return [name for name in self.rows if name not in KEYS]
 
     @property
+    def is_dated(self) -> bool:
+        return isinstance(self.rows["time"].iloc[0], str)
+
+    @property
     def pace(self) -> str:
-        """Tables join only if this is the same."""
-        first = self.rows["time"].iloc[0]
-        if not isinstance(first, str):
+        """What the rows are, for messages."""
+        if not self.is_dated:
             return tr("years or numbered steps")
-        return {7: tr("months"), 10: tr("days")}.get(len(first), tr("parts of days"))
+        length = len(self.rows["time"].iloc[0])
+        return {7: tr("months"), 10: tr("days")}.get(length, tr("parts of days"))
 
     def overlaps(self, other: "SeriesTable") -> list[str]:
         """The variables that both have, for a time, group and region that they share."""
@@ -98,7 +104,8 @@ class SeriesTable:
 def join_tables(tables: Sequence[SeriesTable], progress: Progress = SILENT) -> pd.DataFrame:
     """A row for every time, group and region of any table, and a column for every variable.
 
-    A table without groups or regions holds for each of the others'.
+    A table without groups or regions holds for each of the others'. Dated rows are averaged over
+    the steps of the coarsest table.
 
     >>> mixing = pd.DataFrame({"time": [1, 1], "region": ["N", "S"], "mld": [300.0, 80.0]})
     >>> nao = pd.DataFrame({"time": [1], "nao": [9.0]})
@@ -108,6 +115,14 @@ def join_tables(tables: Sequence[SeriesTable], progress: Progress = SILENT) -> p
     1     1      S   80.0  9.0
     """
     require_one_pace(tables)
+    if len(tables) > 1 and tables[0].is_dated:
+        # Two values for one time must be refused, not averaged.
+        distinct = [
+            join_tables([table]) if table.rows.duplicated(table.keys).any() else table.rows
+            for table in tables
+        ]
+        aligned = on_common_steps([table.name for table in tables], distinct, progress)
+        tables = [replace(table, rows=rows) for table, rows in zip(tables, aligned, strict=True)]
     keys = [key for key in KEYS if any(key in table.rows for table in tables)]
     members = _members(tables, keys[1:])
     spread = [_spread(table, members) for table in tables]
@@ -160,8 +175,9 @@ def _time_labels(times: np.ndarray, keys: list[np.ndarray], written: pd.Series) 
 
 
 def require_one_pace(tables: Sequence[SeriesTable]) -> None:
+    """A year's row may stand for a season or a bloom, so finer rows are not averaged onto it."""
     for other in tables[1:]:
-        if other.pace != tables[0].pace:
+        if other.is_dated != tables[0].is_dated:
             raise InputError(
                 tr(
                     "The rows of {first} are {first_pace}, and those of {other} are "

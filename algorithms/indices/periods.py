@@ -28,7 +28,7 @@ from ..translation import tr
 if TYPE_CHECKING:
     from ..io.cubes import Cube
 
-ISO_LENGTH = {"month": 7, "day": 10, "second": 19}
+ISO_LENGTH: dict[Resolution, int] = {"month": 7, "day": 10, "second": 19}
 UNNAMED = ("",)
 """The names of the regions where there is only one, and the table needs no column for it."""
 

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
-from .series_time import parse_times, time_axis
+from .series_time import declared_calendar, parse_times, refuse_unused_dates, time_axis
 from .tables import labels, measured_values
 
 
@@ -33,10 +33,13 @@ def read_series(
     >>> read_series(table, "buoy", ["sst"], ["year"])[0].values.ravel()
     array([8. , nan, 9.5])
     """
+    if not time_fields:
+        refuse_unused_dates(table.drop(columns=list(group_fields)), table_name)
     values = np.column_stack(
         [measured_values(table[name], table_name, progress) for name in variables]
     )
-    times = parse_times(table[list(time_fields)], table_name, progress) if time_fields else None
+    times = parse_times(table[list(time_fields)], table_name) if time_fields else None
+    calendar = declared_calendar(table[time_fields[0]]) if time_fields else None
     names = labels(table, group_fields, progress)
     has_values = ~np.isnan(values).all(axis=1)
     if times is not None:
@@ -62,7 +65,7 @@ def read_series(
         else:
             rows = rows[np.lexsort(times[rows].T[::-1])]
             _refuse_repeats(table[list(time_fields)], times, rows, table_name, name)
-            time = time_axis(times[rows], name)
+            time = time_axis(times[rows], name, calendar)
         series.append(Series(name, tuple(variables), values[rows], time))
     return series
 

@@ -1,83 +1,93 @@
 """The time of a series table: dates in any calendar, years, steps, or year and month fields."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 
-import cftime
 import numpy as np
 import pandas as pd
 
+from ..columns import parse_numbers
 from ..errors import InputError
-from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
-from .tables import parse_numbers
+from . import dates
+from .dates import MONTH_NAMES, PARTS
 
-_LAST_YEAR = 9999
-_PARTS = ("year", "month", "day", "hour", "minute", "second")
-_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_CLOCK = r"(?:[T ]+(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)?\s*(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$"
-_YEAR_FIRST = rf"^(\d{{4}})[-/.](\d\d?)(?:[-/.](\d\d?))?{_CLOCK}"
-_YEAR_LAST = rf"^(?:(\d\d?)[-/.])?(\d\d?)[-/.](\d{{4}}){_CLOCK}"
-_CALENDARS = ("proleptic_gregorian", "noleap", "all_leap", "360_day", "julian")
+_DATE_NAMES = r"date|datum|fecha|yyyymm(dd)?"
+_TIME_NAMES = r"time|zeit|uhrzeit|heure"
+_DATE_AND_TIME_NAMES = r"date(and)?time|timestamp|validtime|dateheure|yyyymmddt?hh\w*"
+_PART_NAMES = ("year|yr|yy|yyyy", "month|mon|mo", "day|dd|dy", "hour|hr|hh", "minute|mn", "second")
+_DAY_OF_YEAR_NAMES = r"doy|dayofyear|yday|yearday|jday|julianday"
+_ZONE_IN_NAME = re.compile(r"(?:UTC|GMT)\s*([+-]\d\d?(?::?\d\d)?)", re.IGNORECASE)
+_ROWS_TO_JUDGE = 50
 
 
 def usual_time_fields(fields: Sequence[str]) -> list[str]:
     """The fields whose names say that they hold the time; none if there are none.
 
-    >>> usual_time_fields(["Month", "sst", "Year"])
-    ['Year', 'Month']
+    >>> usual_time_fields(["Month", "sst", "Year"]), usual_time_fields(["sst", "time (UTC)"])
+    (['Year', 'Month'], ['time (UTC)'])
     """
-    by_name = {field.strip().lower(): field for field in fields}
-    for names in (("date", "time"), ("time",), ("date",), ("datetime",)):
-        if by_name.keys() >= set(names):
-            return [by_name[names[0]]]
-    count = next(i for i, part in enumerate((*_PARTS, None)) if part not in by_name)
-    return [by_name[part] for part in _PARTS[:count]]
+    date, time = _named(fields, _DATE_NAMES), _named(fields, _TIME_NAMES)
+    if whole := date + time or _named(fields, _DATE_AND_TIME_NAMES):
+        return whole
+    found: list[str] = []
+    for names in _PART_NAMES:
+        # MM is the month after YY, and the minute after hh. Elsewhere it is millimetres.
+        follows_short = found and re.fullmatch("yy|yyyy|hh", _plain(found[-1]))
+        after = fields[list(fields).index(found[-1]) + 1 :][:1] if follows_short else []
+        if not (field := _named(fields, names) or _named(after, r"mm\d?|min")):
+            break
+        found += field
+    return found + _named(fields, _DAY_OF_YEAR_NAMES) if len(found) == 1 else found
 
 
-def parse_times(columns: pd.DataFrame, table_name: str, progress: Progress = SILENT) -> np.ndarray:
-    """A row per time: one plain number, or a date as year, month, day, hour, minute and second.
-
-    A row with a blank is NaN. Dates belong to no calendar yet, so 30 February is kept.
+def parse_times(columns: pd.DataFrame, table_name: str) -> np.ndarray:
+    """A row per time: one plain number, or the parts of a date. A row with a blank is NaN.
 
     >>> parse_times(pd.DataFrame({"time": ["2001-02-30"]}), "table").astype(int).tolist()
     [[2001, 2, 30, 0, 0, 0]]
     """
-    if columns.shape[1] > 1:
+    date, time = _named(list(columns), _DATE_NAMES), _named(list(columns), _TIME_NAMES)
+    zone = _ZONE_IN_NAME.search(" ".join(map(str, columns)))
+    if date and time:
+        column = _with_clock(columns[date[0]], columns[time[0]])
+    elif columns.shape[1] > 1:
         return _from_fields(columns, table_name)
-    column = columns.iloc[:, 0]
+    else:
+        column = columns.iloc[:, 0]
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.start_time
     numbers, is_text = parse_numbers(column)
     if not is_text.any():
-        is_serial = np.isnan(numbers) | ((numbers >= 10_000) & (numbers < 100_000))
-        if "date" in str(column.name).lower() and is_serial.all():
-            # A spreadsheet's day numbers.
-            seconds = pd.Series(np.rint(numbers * 86400))
-            return _parts_of(pd.to_datetime(seconds, unit="s", origin="1899-12-30"))
-        times = _from_numbers(numbers)
-        if times.shape[1] == 1 and (times > _LAST_YEAR).any():
-            progress.warn(
-                tr(
-                    "{field} holds numbers that are neither years nor dates. They count as plain "
-                    "steps, without seasons. If they are a spreadsheet's day numbers, name the "
-                    "field date.",
-                    field=column.name,
-                )
+        return _from_numbers(numbers, str(column.name), table_name)
+    try:
+        parts = dates.from_text(_texts(column).tolist(), zone[1] if zone else "")
+    except dates.AmbiguousOrder:
+        raise InputError(
+            tr(
+                "In {table}, the field {field} holds dates such as {value}, in which the day or "
+                "the month may come first. Save them as year-month-day, such as 2001-06-30.",
+                table=table_name,
+                field=column.name,
+                value=column[is_text].iloc[-1],
             )
-        return times
-    parts = _from_text(column.astype("string").fillna("").str.strip(), table_name)
+        ) from None
     _refuse_unread(column, np.isnan(parts[:, 0]) & (is_text | ~np.isnan(numbers)), table_name)
     return parts
 
 
-def time_axis(times: np.ndarray, name: str) -> TimeAxis:
-    """The axis of sorted, distinct rows of `parse_times`.
+def declared_calendar(column: pd.Series) -> str | None:
+    """That of a column of `cftime` dates."""
+    return getattr(next(iter(column.dropna()), None), "calendar", None)
 
-    Of the calendars that have all the dates, it takes the one in which fewest steps are missing.
-    """
+
+def time_axis(times: np.ndarray, name: str, calendar: str | None = None) -> TimeAxis:
+    """The axis of sorted, distinct rows of `parse_times`."""
     if times.shape[1] == 1:
-        return _from_plain(times[:, 0])
-    axes = [axis for calendar in _CALENDARS if (axis := _in_calendar(times, calendar)) is not None]
-    if not axes:
+        return dates.numbered_axis(times[:, 0])
+    if (axis := dates.dated_axis(times, [calendar] if calendar else dates.CALENDARS)) is None:
         raise InputError(
             tr(
                 "The dates of {name} fit no calendar: one such as 31 April is among them, or "
@@ -85,81 +95,128 @@ def time_axis(times: np.ndarray, name: str) -> TimeAxis:
                 name=name,
             )
         )
-    return min(axes, key=lambda axis: axis.slots[-1])
+    return axis
+
+
+def refuse_unused_dates(table: pd.DataFrame, table_name: str) -> None:
+    """For a table whose rows would count as plain steps, and so keep their seasons."""
+    columns = (
+        table
+        if isinstance(table.index, pd.RangeIndex)
+        else table.reset_index(allow_duplicates=True)
+    )
+    for field, column in columns.items():
+        if _holds_dates(column.dropna().head(_ROWS_TO_JUDGE)):
+            raise InputError(
+                tr(
+                    "In {table}, the field {field} seems to hold dates, but is not the time "
+                    "field. Without dates the seasons would stay in and make false links. Give "
+                    "it in TIME_FIELD, or make it a column named time.",
+                    table=table_name,
+                    field=field,
+                )
+            )
+
+
+def month_fields(fields: Sequence[str]) -> list[str]:
+    """January to December, in a table of climate indices with a row a year; otherwise none."""
+    named = {field.strip().lower()[:3]: field for field in fields}
+    return [named[month] for month in MONTH_NAMES] if named.keys() >= set(MONTH_NAMES) else []
+
+
+def months_as_rows(table: pd.DataFrame, keys: Sequence[str], name: str) -> pd.DataFrame:
+    """Such a table with its `keys`, a column `month`, and the index in a column `name`."""
+    months = {field: number for number, field in enumerate(month_fields(list(table)), 1)}
+    rows = table.melt(keys, list(months), var_name="month", value_name=name)
+    return rows.assign(month=rows["month"].map(months))
+
+
+def _plain(field: str) -> str:
+    """A field's name without its unit, zone and punctuation."""
+    bare = re.sub(r"[(\[].*|[ _](utc|gmt|iso_?8601|local)\b.*", "", str(field).strip().lower())
+    return re.sub(r"[\W_]", "", bare)
+
+
+def _named(fields: Sequence[str], names: str) -> list[str]:
+    """The one field that has such a name, the shortest if several have."""
+    found = [field for field in fields if re.fullmatch(names, _plain(field))]
+    return sorted(found, key=len)[:1]
+
+
+def _texts(column: pd.Series) -> pd.Series:
+    return column.astype("string").fillna("").str.strip()
+
+
+def _with_clock(date: pd.Series, clock: pd.Series) -> pd.Series:
+    """The time of day is added only where it tells the rows of one date apart."""
+    days, clocks = _texts(date), _texts(clock)
+    is_clock = clocks.str.match(r"\d\d?:\d\d")
+    if clocks[is_clock].groupby(days[is_clock]).nunique().gt(1).any():
+        days = days.str.replace(r"[T ]00:00:00.*", "", regex=True)
+        return days.mask(is_clock & (days != ""), days + " " + clocks).rename(date.name)
+    return date
+
+
+def _holds_dates(sample: pd.Series) -> bool:
+    numbers, is_text = parse_numbers(sample)
+    if not is_text.any():
+        is_named = re.search("date|time", str(sample.name), re.IGNORECASE) is not None
+        is_date = len(set(numbers)) > 2 and dates.from_numbers(numbers) is not None
+        return is_date or (is_named and dates.resemble_dates(numbers))
+    texts = _texts(sample)[is_text]
+    with suppress(dates.AmbiguousOrder):
+        if np.isnan(dates.from_text(texts.tolist())[:, 0]).mean() > 0.5:
+            return bool(texts.str.match(r"\d\d?[-/. ]\w{1,3}[-/. ]\d\d\b|\d{4}-?[WQ]\d").all())
+    # One date in every row is that of the download.
+    return texts.nunique() > 1
+
+
+def _from_numbers(numbers: np.ndarray, field: str, table_name: str) -> np.ndarray:
+    is_serial = np.isnan(numbers) | ((numbers >= 10_000) & (numbers < 100_000))
+    if "date" in field.lower() and is_serial.all():
+        # A spreadsheet's day numbers.
+        seconds = pd.Series(np.rint(numbers * 86400))
+        return dates.parts_of(pd.to_datetime(seconds, unit="s", origin="1899-12-30"))
+    if (parts := dates.from_numbers(numbers)) is not None:
+        return parts
+    if dates.resemble_dates(numbers):
+        raise InputError(
+            tr(
+                "In {table}, the field {field} holds numbers such as {value:.15g}, which look "
+                "like dates but cannot all be read as such. Save them as year-month-day. If they "
+                "are a spreadsheet's day numbers, name the field date. If they are plain steps, "
+                "count them from 1.",
+                table=table_name,
+                field=field,
+                value=np.nanmax(numbers),
+            )
+        )
+    return numbers[:, None]
 
 
 def _from_fields(columns: pd.DataFrame, table_name: str) -> np.ndarray:
     named = usual_time_fields(list(columns))
     fields = named if len(named) == columns.shape[1] else list(columns)
-    parts = np.full((len(columns), len(_PARTS)), np.nan)
-    limits = ((0, _LAST_YEAR), (1, 12), (1, 31), (0, 24), (0, 59), (0, 60))
+    by_day_of_year = bool(_named(fields[1:2], _DAY_OF_YEAR_NAMES))
+    parts = np.full((len(columns), len(PARTS)), np.nan)
+    second = (1, 366) if by_day_of_year else (1, 12)
+    limits = ((0, 9999), second, (1, 31), (0, 24), (0, 59), (0, 60))
     for index, (field, (least, most)) in enumerate(zip(fields, limits, strict=False)):
         numbers, is_text = parse_numbers(columns[field])
-        if _PARTS[index] == "month" and is_text.any():
-            names = columns[field].astype("string").str.strip().str[:3].str.lower()
-            for month, month_name in enumerate(_MONTH_NAMES, 1):
+        if PARTS[index] == "month" and is_text.any():
+            names = _texts(columns[field]).str[:3].str.lower()
+            for month, month_name in enumerate(MONTH_NAMES, 1):
                 numbers[names.isin([month_name])] = month
         is_bad = (is_text & np.isnan(numbers)) | (numbers < least) | (numbers > most)
         _refuse_unread(columns[field], is_bad | (numbers % 1 > 0), table_name)
         parts[:, index] = numbers
     parts[np.isnan(parts[:, : len(fields)]).any(axis=1)] = np.nan
-    return _completed(parts)
-
-
-def _from_numbers(numbers: np.ndarray) -> np.ndarray:
-    """Plain numbers, unless all of them read as 200106 or as 20010630."""
-    known = ~np.isnan(numbers)
-    for scales in ((100, 1), (10_000, 100, 1)):
-        parts = np.full((len(numbers), len(_PARTS)), np.nan)
-        parts[:, : len(scales)] = numbers[:, None] // scales
-        parts[:, 1:] %= 100
-        parts = _completed(parts)
-        is_date = (parts[:, :3] >= (1000, 1, 1)) & (parts[:, :3] <= (9999, 12, 31))
-        if is_date[known].all() and not (numbers % 1 > 0).any():
-            return parts
-    return numbers[:, None]
-
-
-def _from_text(text: pd.Series, table_name: str) -> np.ndarray:
-    def extract(pattern: str) -> np.ndarray:
-        return text.str.extract(pattern).astype("Float64").to_numpy(float, na_value=np.nan)
-
-    parts = extract(_YEAR_FIRST).copy()
-    if np.isnan(parts[:, 0]).all():
-        parts = extract(_YEAR_LAST)[:, [2, 1, 0, 3, 4, 5]]
-        if (parts[:, 1] > 12).any():
-            parts = parts[:, [0, 2, 1, 3, 4, 5]]
-        elif (parts[:, 2] <= 12).any() and not (parts[:, 2] > 12).any():
-            _require_day_first(text[parts[:, 2] <= 12], table_name)
-    spelled = text.str.contains(r"(?i)^(?=.*[a-z]{3}).*\d{4}") & np.isnan(parts[:, 0])
-    if spelled.any():
-        dates = pd.to_datetime(text[spelled], format="mixed", errors="coerce", utc=True)
-        parts[spelled] = _parts_of(dates)
-    parts[((parts[:, 1:3] < 1) | (parts[:, 1:3] > (12, 31))).any(axis=1)] = np.nan
-    return _completed(parts)
-
-
-def _parts_of(dates: pd.Series) -> np.ndarray:
-    return np.column_stack([getattr(dates.dt, part) for part in _PARTS]).astype(float)
-
-
-def _require_day_first(text: pd.Series, table_name: str) -> None:
-    # Only countries that put the day first write dates with points.
-    if not text.str.match(r"\d+\.").all():
-        raise InputError(
-            tr(
-                "In {table}, the field {field} holds dates such as {value}, in which the day or "
-                "the month may come first. Save them as year-month-day, such as 2001-06-30.",
-                table=table_name,
-                field=text.name,
-                value=text.iloc[-1],
-            )
-        )
-
-
-def _completed(parts: np.ndarray) -> np.ndarray:
-    """A month without a day stands for its middle."""
-    return np.where(np.isnan(parts) & ~np.isnan(parts[:, :1]), (0, 0, 15, 0, 0, 0), parts)
+    if _plain(fields[0]) == "yy":
+        # The National Data Buoy Center wrote two digits until 1998.
+        parts[(parts[:, 0] >= 70) & (parts[:, 0] <= 99), 0] += 1900
+    if by_day_of_year:
+        parts[:, :3] = dates.from_day_of_year(parts[:, 0], parts[:, 1])[:, :3]
+    return dates.completed(parts)
 
 
 def _refuse_unread(column: pd.Series, is_unread: np.ndarray, table_name: str) -> None:
@@ -176,35 +233,3 @@ def _refuse_unread(column: pd.Series, is_unread: np.ndarray, table_name: str) ->
                 row=row + 1,
             )
         )
-
-
-def _from_plain(numbers: np.ndarray) -> TimeAxis:
-    axis = TimeAxis(numbers)
-    if axis.step_days < 0.75 and numbers[0] >= 1000 and numbers[-1] <= 3000:
-        # Decimal years. The nudge keeps 1950.083, rounded down, in February.
-        return TimeAxis((numbers + axis.step_days / 4 - 2000) * 360, "360_day")
-    return axis
-
-
-def _in_calendar(times: np.ndarray, calendar: str) -> TimeAxis | None:
-    months, month_of_row = np.unique((times[:, :2] @ (12, 1) - 1).astype(int), return_inverse=True)
-    if calendar == "julian" and months[0] < 12:  # It has no year 0.
-        return None
-    starts = [cftime.datetime(m // 12, m % 12 + 1, 1, calendar=calendar) for m in months.tolist()]
-    if (times[:, 2] > np.array([start.daysinmonth for start in starts])[month_of_row]).any():
-        return None
-    days_in = times[:, 2:] @ (1, 1 / 24, 1 / 1440, 1 / 86400) - 1
-    return TimeAxis(TimeAxis.from_dates(starts).days[month_of_row] + days_in, calendar)
-
-
-def month_fields(fields: Sequence[str]) -> list[str]:
-    """January to December, in a table of climate indices with a row a year; otherwise none."""
-    named = {field.strip().lower()[:3]: field for field in fields}
-    return [named[month] for month in _MONTH_NAMES] if named.keys() >= set(_MONTH_NAMES) else []
-
-
-def months_as_rows(table: pd.DataFrame, keys: Sequence[str], name: str) -> pd.DataFrame:
-    """Such a table with its `keys`, a column `month`, and the index in a column `name`."""
-    months = {field: number for number, field in enumerate(month_fields(list(table)), 1)}
-    rows = table.melt(keys, list(months), var_name="month", value_name=name)
-    return rows.assign(month=rows["month"].map(months))

@@ -1,32 +1,42 @@
 """Finds and decodes the time axis of a NetCDF variable."""
 
 import re
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Mapping
+from pathlib import Path
+from typing import Any
 
 import cftime
 import numpy as np
 import xarray as xr
 
+from ...errors import InputError
+from ...intervals import SECOND
 from ...timeaxis import TimeAxis
 from ...translation import tr
+from .. import dates
+from ..name_dates import looks_dated
+from .coverage import coverage_of, spread_over
 from .piece import NotACube
 
 _TIME_NAMES = r"t|.*time.*|.*date.*|steps?|(year|month|day)s?|band|record"
-_DATED_UNITS = re.compile(r"\s*(\w+?)s?\s+since\s+(.+)", re.IGNORECASE)
-_CALENDARS = {"gregorian": "standard", "365_day": "noleap", "366_day": "all_leap"}
+_DATED_UNITS = re.compile(r"\s*(\w+?)s?\s+(?:since|(?:from|after)(?=\s+\d))\s+(.+)", re.IGNORECASE)
+_LONGEST_COVERAGE_DAYS = 100
 
 
 def find_time(
     dataset: xr.Dataset, variable: xr.Variable, dimensions: Collection[Hashable]
 ) -> tuple[TimeAxis, Hashable | None]:
-    """The time axis among `dimensions`, and its dimension; None for a single dated map."""
+    """The time axis among `dimensions`, and its dimension; None for a single map.
+
+    Steps that only the file's name can date are left undated: that takes the whole set of files.
+    """
     # NEMO's true time is beside its dimension, in time_centered.
     dated = [
         (other.ndim, name in variable.dims, other)
         for name, other in dataset.variables.items()
         if other.ndim <= 1
         and set(other.dims) <= set(dimensions)
-        and _DATED_UNITS.match(str(other.attrs.get("units", "")))
+        and _DATED_UNITS.match(_units(other.attrs))
         and "reference" not in f"{name} {other.attrs.get('standard_name')}"
         and (other.ndim == 1 or _is_time(name, other))
     ]
@@ -34,39 +44,38 @@ def find_time(
     if dated:
         best = max(dated, key=lambda entry: entry[:2])[2]
         if best.ndim or not plain:
-            return _decode(dataset, best), (best.dims[0] if best.ndim else None)
-    if not plain:
-        raise NotACube(tr("it has no time axis"))
-    steps = dataset.variables.get(plain[0])
-    if steps is None or steps.dtype.kind not in "iuf" or not np.isfinite(steps.values).all():
-        return TimeAxis.undated(variable.sizes[plain[0]]), plain[0]
-    if "%Y%m%d" in str(steps.attrs.get("units")):
-        dates = [cftime.datetime(n // 10000, n // 100 % 100, n % 100) for n in steps.values // 1]
-        return TimeAxis(TimeAxis.from_dates(dates).days + steps.values % 1, "standard"), plain[0]
-    return TimeAxis(steps.values.astype(float)), plain[0]
+            time = _with_bounds(dataset, best, decode(best.values, best.attrs))
+            return time, (best.dims[0] if best.ndim else None)
+    if plain:
+        return _without_epoch(dataset, plain[0]), plain[0]
+    # Beside a series, a map without time is something fixed, such as the depth.
+    if not any(_is_time(name, dataset.variables.get(name)) for name in dataset.sizes):
+        if coverage := coverage_of(dataset.attrs):
+            return coverage, None
+        if looks_dated(_source(dataset).stem):
+            return TimeAxis.undated(1), None
+    raise NotACube(tr("it has no time axis, and no date in its file's attributes or name"))
 
 
-def _is_time(dimension: Hashable, axis: xr.Variable | None) -> bool:
-    declared = axis is not None and str(axis.attrs.get("axis")).upper() == "T"
-    return declared or re.fullmatch(_TIME_NAMES, str(dimension).lower()) is not None
-
-
-def _decode(dataset: xr.Dataset, axis: xr.Variable) -> TimeAxis:
-    units = str(axis.attrs["units"])
-    calendar = str(axis.attrs.get("calendar", "standard")).strip().lower()
-    calendar = _CALENDARS.get(calendar, calendar)
-    stamps = _within_bounds(dataset, axis)
+def decode(numbers: np.ndarray, attributes: Mapping[Any, Any]) -> TimeAxis:
+    """Numbers whose attributes give units such as "days since 2001-01-01", and a calendar."""
+    units, calendar = _units(attributes), _calendar(attributes)
+    stamps = np.ravel(numbers).astype(float)
     if not (stamps.size and np.isfinite(stamps).all()):
         raise NotACube(tr("its time axis is empty or has blank entries"))
-    unit, origin = _DATED_UNITS.findall(units)[0]
-    if re.match(r"0+-", origin) and calendar == "standard":
-        calendar = "proleptic_gregorian"  # The standard calendar has no year 0.
     try:
+        unit, origin = _DATED_UNITS.findall(units)[0]
+        if re.match(r"0+-", origin) and calendar == "standard":
+            calendar = "proleptic_gregorian"  # The standard calendar has no year 0.
         if unit.lower() in ("month", "year"):
             months = stamps * (12 if unit.lower() == "year" else 1)
             return _months_after(cftime.num2date(0, f"days since {origin}", calendar), months)
-        return TimeAxis.from_dates(cftime.num2date(stamps, f"{unit}s since {origin}", calendar))
-    except (ValueError, OverflowError, TypeError) as error:
+        # Making a date of every stamp is slow, and those between the two ends follow from them.
+        ends = [stamps.min(), stamps.max()]
+        span = TimeAxis.from_dates(cftime.num2date(ends, f"{unit}s since {origin}", calendar))
+        milliseconds = np.rint(np.interp(stamps, ends, span.days * 86_400_000))
+        return TimeAxis(milliseconds / 86_400_000, span.calendar)
+    except (ValueError, OverflowError, TypeError, IndexError) as error:
         raise NotACube(
             tr(
                 'its time, in "{units}" on the calendar "{calendar}", cannot be decoded',
@@ -76,13 +85,133 @@ def _decode(dataset: xr.Dataset, axis: xr.Variable) -> TimeAxis:
         ) from error
 
 
-def _within_bounds(dataset: xr.Dataset, axis: xr.Variable) -> np.ndarray:
+def _is_time(dimension: Hashable, axis: xr.Variable | None) -> bool:
+    declared = axis is not None and str(axis.attrs.get("axis")).upper() == "T"
+    return declared or re.fullmatch(_TIME_NAMES, str(dimension).lower()) is not None
+
+
+def _units(attributes: Mapping[Any, Any]) -> str:
+    """Ferret and IOIPSL may give the epoch in an attribute of its own."""
+    units, origin = str(attributes.get("units", "")), attributes.get("time_origin")
+    if origin and units.isalpha():
+        (parts,) = dates.from_text([str(origin)])
+        return "{} since {:04.0f}-{:.0f}-{:.0f} {:.0f}:{:.0f}:{:.0f}".format(units, *parts)
+    return units
+
+
+def _calendar(attributes: Mapping[Any, Any]) -> str:
+    return dates.calendar_named(
+        str(attributes.get("calendar", attributes.get("calendar_type", "")))
+    )
+
+
+def _source(dataset: xr.Dataset) -> Path:
+    return Path(dataset.encoding.get("source", ""))
+
+
+def _without_epoch(dataset: xr.Dataset, dimension: Hashable) -> TimeAxis:
+    """Dates as text or as digits, on the axis or beside it; or else the axis's plain numbers."""
+    along = {
+        name: other
+        for name, other in dataset.variables.items()
+        if other.dims == (dimension,)
+        and (name == dimension or re.search("(?i)date|time", str(name)))
+    }
+    for name in sorted(along, key=lambda name: name != dimension):
+        if time := _written_dates(along[name]):
+            return _with_bounds(dataset, along[name], time)
+    for name, other in along.items():
+        if _resembles_dates(other):
+            raise InputError(
+                tr(
+                    "In {path}, {name} holds values such as {value}, which look like dates but "
+                    'cannot all be read as such. Give it units such as "days since 2001-01-01".',
+                    path=_source(dataset).name,
+                    name=name,
+                    value=other.values[-1],
+                )
+            )
+    steps, count = along.get(dimension), dataset.sizes[dimension]
+    time = TimeAxis.undated(count)
+    if (
+        steps is not None
+        and steps.dtype.kind in "iuf"
+        and np.isfinite(steps.values).all()
+        and count
+    ):
+        time = dates.numbered_axis(steps.values.astype(float))
+    if coverage := coverage_of(dataset.attrs):
+        return spread_over(coverage, time, _source(dataset).name)
+    return time
+
+
+def _written_dates(axis: xr.Variable) -> TimeAxis | None:
+    values, parts = axis.values, None
+    if values.dtype.kind in "SUO":
+        try:
+            parts = dates.from_text(values.astype(str).tolist())
+        except dates.AmbiguousOrder:
+            return None
+    elif re.search("(?i)%Y%m%d|yyyymmdd(?!h)", _units(axis.attrs)) and (values < 1e8).all():
+        parts = dates.from_digits(values.astype(float), 8)  # Model years have fewer digits.
+    elif values.dtype.kind in "iuf":
+        parts = dates.from_numbers(values.astype(float))
+    if parts is None or not len(parts):
+        return None
+    time = dates.dated_axis(parts, [_calendar(axis.attrs)])
+    return time if time or "calendar" in axis.attrs else dates.dated_axis(parts)
+
+
+def _resembles_dates(axis: xr.Variable) -> bool:
+    if axis.dtype.kind in "SUO":
+        return any(map(looks_dated, axis.values.astype(str)))
+    names_epoch = re.search(r"\d{4}-\d|(?i:julian|yymm|%Y%m)", _units(axis.attrs)) is not None
+    return names_epoch or dates.resemble_dates(axis.values.astype(float))
+
+
+def _with_bounds(dataset: xr.Dataset, axis: xr.Variable, time: TimeAxis) -> TimeAxis:
     """A mean stamped at the end of its period moves to the middle, and so into its own month."""
-    stamps = np.atleast_1d(axis.values).astype(float)
-    bounds = dataset.variables.get(axis.attrs.get("bounds", ""))
-    if bounds is None or bounds.shape != (len(stamps), 2):
-        return stamps
-    return np.where(stamps == bounds.values[:, 1], bounds.values.astype(float).mean(1), stamps)
+    bounds = _declared_bounds(dataset, axis, time.calendar)
+    if bounds is None and len(time) == 1:
+        coverage = coverage_of(dataset.attrs, time.calendar)
+        if coverage and coverage.bounds is not None:
+            # A file that was cut from a longer record keeps that record's attributes.
+            bounds = coverage.bounds if np.ptp(coverage.bounds) < _LONGEST_COVERAGE_DAYS else None
+    if bounds is None:
+        is_lost = "bounds" in axis.attrs
+        return (
+            TimeAxis(time.days, time.calendar, np.full((len(time), 2), np.nan)) if is_lost else time
+        )
+    starts, ends = bounds.T
+    if ((time.days < starts - SECOND) | (time.days > ends + SECOND)).any():
+        return time
+    at_end = np.abs(time.days - ends) < SECOND
+    return TimeAxis(np.where(at_end, bounds.mean(axis=1), time.days), time.calendar, bounds)
+
+
+def _declared_bounds(
+    dataset: xr.Dataset, axis: xr.Variable, calendar: str | None
+) -> np.ndarray | None:
+    """The variable that the axis names, or else one whose own name says that it holds bounds."""
+    named = axis.attrs.get("bounds", "")
+    unnamed = [
+        name
+        for name, other in dataset.variables.items()
+        if re.search(r"(?i)b(ou)?nds?$", str(name))
+        and axis.ndim
+        and other.dims[:1] == axis.dims
+        and "clim" not in str(name).lower()
+    ]
+    for name in [named] if named in dataset.variables else unnamed:
+        bounds = dataset.variables[name]
+        if bounds.shape[-1:] == (2,) and bounds.size == 2 * axis.size:
+            own = bounds.attrs if _DATED_UNITS.match(_units(bounds.attrs)) else axis.attrs
+            try:
+                edges = decode(bounds.values, {"units": _units(own), "calendar": calendar})
+            except NotACube:
+                continue
+            return np.sort(edges.days.reshape(-1, 2))
+    return None
 
 
 def _months_after(origin: cftime.datetime, months: np.ndarray) -> TimeAxis:

@@ -1,5 +1,6 @@
 """Joins the pieces of one variable, from any number of files, into one series."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
@@ -9,24 +10,31 @@ from ...errors import InputError
 from ...progress import Progress
 from ...timeaxis import TimeAxis
 from ...translation import tr
+from ...units import same_units
 from .cube import Cube
+from .dating import REAL_CALENDARS, dated_by_names, with_end_stamps_moved
 from .piece import Piece
 
 _SAME_TIME_DAYS = 30 / 86400
-_REAL_CALENDARS = {"standard", "proleptic_gregorian"}
 
 
 def join(pieces: list[Piece], progress: Progress) -> Cube:
     """Sort the steps by time. A step that is in two files is used once, if the files agree."""
-    for piece in pieces[1:]:
-        _require_alike(pieces[0], piece)
-    days = np.concatenate([piece.time.days for piece in pieces])
-    if not pieces[0].time.is_dated and len(np.unique(days)) < len(days):
+    pieces = dated_by_names(pieces)
+    reference = next((piece for piece in pieces if piece.attributes.get("units")), pieces[0])
+    for piece in pieces:
+        _require_alike(reference, piece)
+    time = TimeAxis.concatenated([piece.time for piece in pieces])
+    if not time.is_dated and len(np.unique(time.days)) < len(time):
         # Each file counts its steps from the start, so only their names can order them.
-        days = np.arange(len(days), dtype=float)
+        time = TimeAxis.undated(len(time))
     origins = np.array([(i, step) for i, p in enumerate(pieces) for step in range(len(p.time))])
-    order = np.argsort(days, kind="stable")
-    whole = Cube(tuple(pieces), TimeAxis(days[order], pieces[0].time.calendar), origins[order])
+    order = np.argsort(time.days, kind="stable")
+    whole = _without_repeats(Cube(tuple(pieces), time[order], origins[order]), progress)
+    return replace(whole, time=with_end_stamps_moved(whole.time, pieces[0], progress))
+
+
+def _without_repeats(whole: Cube, progress: Progress) -> Cube:
     is_repeat = np.diff(whole.time.days, prepend=-np.inf) < _SAME_TIME_DAYS * whole.time.is_dated
     if not is_repeat.any():
         return whole
@@ -49,28 +57,13 @@ def join(pieces: list[Piece], progress: Progress) -> Cube:
 
 def _require_alike(first: Piece, other: Piece) -> None:
     calendars = {first.time.calendar, other.time.calendar}
-    units = [_plain_units(piece) for piece in (first, other)]
-    if not first.layout.grid.matches(other.layout.grid):
+    units = [str(piece.attributes.get("units", "")) for piece in (first, other)]
+    if other is not first and not first.layout.grid.matches(other.layout.grid):
         _refuse(first, other, tr("their grids differ"))
-    if len(calendars) > 1 and calendars != _REAL_CALENDARS:
+    if len(calendars) > 1 and calendars != REAL_CALENDARS:
         _refuse(first, other, tr("their calendars differ"))
-    if all(units) and units[0] != units[1]:
-        first_units, other_units = first.attributes["units"], other.attributes["units"]
-        _refuse(first, other, tr("their units differ ({a} and {b})", a=first_units, b=other_units))
-
-
-def _plain_units(piece: Piece) -> str:
-    """Units without what only their spelling adds, so that degC is degrees_Celsius."""
-    units = "".join(filter(str.isalnum, str(piece.attributes.get("units", "")).lower()))
-    for spelling, plain in (
-        ("degrees", ""),
-        ("degree", ""),
-        ("deg", ""),
-        ("celsius", "c"),
-        ("kelvin", "k"),
-    ):
-        units = units.replace(spelling, plain)
-    return units
+    if all(units) and units[0] != units[1] and not same_units(*units):
+        _refuse(first, other, tr("their units differ ({a} and {b})", a=units[0], b=units[1]))
 
 
 def _require_same_values(pair: Cube) -> None:

@@ -124,7 +124,10 @@ class CubeWriter:
 
     def _time_dimension(self, time: TimeAxis) -> str:
         same = (
-            t.calendar == time.calendar and np.array_equal(t.days, time.days) for t in self._times
+            t.calendar == time.calendar
+            and np.array_equal(t.days, time.days)
+            and t.has_bounds == time.has_bounds
+            for t in self._times
         )
         number = next((i for i, is_same in enumerate(same) if is_same), len(self._times))
         name = f"time_{number + 1}" if number else "time"
@@ -132,6 +135,11 @@ class CubeWriter:
             self._times.append(time)
             dated = {"units": EPOCH, "calendar": time.calendar} if time.calendar else {}
             self._axis(name, time.days, {"standard_name": "time", "axis": "T", **dated})
+            if time.has_bounds:
+                self._file[name].attrs["bounds"] = f"{name}_bounds"
+                if "ends" not in self._file.dimensions:
+                    self._file.dimensions["ends"] = 2
+                self._file.create_variable(f"{name}_bounds", (name, "ends"), data=time.bounds)
         return name
 
     def _axis(self, name: str, values: np.ndarray, attributes: Mapping[str, str]) -> None:
