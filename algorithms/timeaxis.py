@@ -1,15 +1,12 @@
 """The steps of a series, in any CF calendar or in none."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import cftime
 import numpy as np
-
-from .errors import InputError
-from .translation import tr
 
 EPOCH = "days since 2000-01-01"
 _YEAR_DAYS = {"360_day": 360.0, "noleap": 365.0, "all_leap": 366.0}
@@ -143,42 +140,6 @@ def month_starts(months: np.ndarray, calendar: str | None) -> np.ndarray:
         for month in distinct.tolist()
     ]
     return TimeAxis.from_dates(dates).days[places].reshape(np.shape(months))
-
-
-def shared_slots(axes: Mapping[str, TimeAxis]) -> list[np.ndarray]:
-    """The places of several named series' steps in one even series from 0.
-
-    Steps are matched by the period that they fall in, so a month stamped on its first day meets
-    the same month stamped on its 15th.
-    """
-    (first_name, first), *_ = axes.items()
-    for name, axis in axes.items():
-        same_step = (
-            axis.is_dated == first.is_dated and 0.8 < axis.step_days / first.step_days < 1.25
-        )
-        if not (same_step and (axis.year_days == first.year_days or axis.step_days >= 28)):
-            raise InputError(
-                tr(
-                    "{first} and {other} differ in their time step or calendar, so they cannot be "
-                    "compared step by step. Choose series with the same steps.",
-                    first=first_name,
-                    other=name,
-                )
-            )
-    periods = [_periods(axis, first.step_days) for axis in axes.values()]
-    union = np.unique(np.concatenate(periods))
-    slots = TimeAxis(union.astype(float)).slots
-    return [slots[np.searchsorted(union, own)] for own in periods]
-
-
-def _periods(axis: TimeAxis, step_days: float) -> np.ndarray:
-    if not axis.is_dated:
-        return axis.days
-    if step_days > 300:
-        return axis.years
-    if step_days >= 28:
-        return 12 * axis.years + axis.months
-    return np.floor(axis.days / min(step_days, 1) + 1e-3)
 
 
 def _has_year_zero(calendar: str | None) -> bool:

@@ -11,11 +11,11 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
+from ..alignment import align
 from ..errors import InputError
 from ..parallel import map_pieces
 from ..progress import SILENT, Progress
 from ..seamatrix import SeaMatrix
-from ..timeaxis import shared_slots
 from ..translation import tr
 from .correlation import correlate_with_gaps, unit_ranks
 from .spectral import Spectrum
@@ -116,9 +116,10 @@ def correlate_variables(
     progress: Progress = SILENT,
     executor: Executor | None = None,
 ) -> VariableCorrelations:
-    """Compare the variables at the points `cells`, over the steps that each pair has."""
-    slots = shared_slots({matrix.name: matrix.time for matrix in anomalies})
-    steps = max(int(own[-1]) for own in slots) + 1
+    """Compare the variables at the points `cells`, over the coarsest steps that each pair has."""
+    shared = align({matrix.name: matrix.time for matrix in anomalies}, progress, keep_all=True)
+    slots = shared.time.slots
+    steps = int(slots[-1]) + 1
     if 2 * max_lag > steps:
         raise InputError(
             tr(
@@ -130,11 +131,17 @@ def correlate_variables(
     # Nearer lags come first, and so win a tie.
     lags = np.array(sorted(range(-max_lag, max_lag + 1), key=abs))
 
+    sampled = [np.isin(matrix.sea_cells, cells) for matrix in anomalies]
+    aligned = [
+        (matrix.sea_cells[is_used], shared.apply(matrix.name, matrix.values[:, is_used]))
+        for matrix, is_used in zip(anomalies, sampled, strict=True)
+    ]
+
     def at_point(cell: int) -> tuple[np.ndarray, np.ndarray]:
         series = np.full((steps, len(anomalies)), np.nan, np.float32)
-        for column, (matrix, own) in enumerate(zip(anomalies, slots, strict=True)):
-            for place in np.flatnonzero(matrix.sea_cells == cell):
-                series[own, column] = matrix.values[:, place]
+        for column, (sea_cells, values) in enumerate(aligned):
+            for place in np.flatnonzero(sea_cells == cell):
+                series[slots, column] = values[:, place]
         strengths = np.nan_to_num(np.abs(_lagged(unit_ranks(series), max_lag)), nan=-1)
         strengths = strengths[lags + max_lag]
         return strengths.max(axis=0), strengths.argmax(axis=0)

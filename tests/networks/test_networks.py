@@ -108,8 +108,6 @@ def test_variables_are_matched_by_month_whatever_their_stamps(run, tmp_path):
     assert (pair.lag, pair.mean_correlation) == (0, pytest.approx(1, abs=0.005))
 
     save(dataset_of({"daily": field}), tmp_path / "daily.nc")
-    with pytest.raises(QgsProcessingException, match="differ in their time step"):
-        run("variablegroups", INPUT=tmp_path)
     with pytest.raises(QgsProcessingException, match="two variables or more"):
         run("variablegroups", INPUT=tmp_path / "daily.nc")
 

@@ -115,12 +115,7 @@ def test_causal_map(run, sea):
     results = run(
         "causalmap", INPUT=sea / "chl.nc", TARGET="chl", DRIVERS=sea / "wind.csv", TAU_MAX=1
     )
-    (strength,) = (
-        band
-        for name, band in bands_of(results["OUTPUT"]).items()
-        if "wind" in name and "strength" in name
-    )
-    assert strength.min() > 0.98
+    assert bands_of(results["OUTPUT"])["wind"].min() > 0.98
 
 
 def test_monthly_and_daily_tables_join_by_group(run, tmp_path):
