@@ -156,12 +156,11 @@ class LayerInputs:
     def _add_layer(self, name: str, layer: QgsMapLayer) -> None:
         self._note_file(layer)
         if isinstance(layer, QgsVectorLayer):
-            source = QgsVectorLayerFeatureSource(layer)
             found = FeatureInput(
                 layer.name(),
                 layer.fields(),
                 layer.crs(),
-                source,
+                QgsVectorLayerFeatureSource(layer),
                 layer.featureCount(),
                 layer.isSpatial(),
             )

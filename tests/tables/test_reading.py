@@ -52,6 +52,7 @@ def cells(table):
         with_row(GRABS, ",%,%,%"),
         with_row(GRABS, "name,wt%,[g/100 g],1"),
         with_row(GRABS, ",-,-,-"),
+        with_row(GRABS, ",gC/m2/y,mmol O2 m-3,furlongs"),
         with_row(GRABS, "1,2,3,4\n,percent,percent,percent"),
         with_row(GRABS, "column;(1);(2);(3)", sep=";"),
         "1,2,3,4\n" + PLAIN,
@@ -78,6 +79,18 @@ def test_what_surrounds_the_header_and_the_values_is_skipped(read, text):
 def test_a_first_row_of_odd_values_is_not_taken_for_part_of_the_header(read, first):
     table = read(with_row(GRABS, first))
     assert (table.fields, len(table.rows)) == (list(GRABS), 5)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Buoy A, North Sea, 2001\ntime,T,S\n2001-01,7,35\n2001-02,6,35\n",
+        "area,2001,2002,2003\nA,7,9,5\nB,6,9,5\n",
+        "Probe,0.063,2,64\nA,7,90,3\nB,6,90,4\n",
+    ],
+)
+def test_a_header_may_look_like_units_or_values(read, text):
+    assert read(text).fields == text.splitlines()[-3].split(",")
 
 
 def test_rows_that_count_are_no_column_numbers(read):

@@ -23,7 +23,7 @@ def table_under(head: Head, top: Sequence[Row], body: pd.DataFrame, name: str) -
     while any(header) and not header[-1].strip() and body.iloc[:, len(header) - 1].isna().all():
         header.pop()  # It follows a separator at the end of each line.
     names = field_names(header)
-    aliases = {}
+    aliases: dict[str, str] = {}
     for row in top[head.start : head.end]:
         counts = Counter(row)
         aliases |= {

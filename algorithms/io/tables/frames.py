@@ -15,7 +15,8 @@ def table_of_frame(given: pd.DataFrame | pd.Series, name: str) -> Table:
     if shapes:
         active = getattr(given, "active_geometry_name", None) or shapes[0]
         array = given[active].array
-        geometry = np.where(array.is_empty, None, np.asarray(array))
+        geometry = np.array(array, object)
+        geometry[array.is_empty] = None
         crs = array.crs.to_wkt() if array.crs else ""
     columns = _index_columns(given)
     columns += [(label, column) for label, column in given.items() if label not in shapes]

@@ -19,7 +19,8 @@ COMMENT = re.compile(r"\s*(#(?!\d|N/A)|//)")
 _VALUE = re.compile(r"[<>≤+−-]?\s*[.,]?\d")
 _NO_VALUE = re.compile(r"(?i)n[./]?[ad]\.?|#n/a|nan|null|none|missing|bdl|t|tr\.?|traces?|[-–.?]*")
 _COLUMN_LABEL = re.compile(r"(?i)|#|(col(umn|onne)?s?|no|nr|number)\b.*")
-_SAMPLE_LABEL = re.compile(r"(?i)|id|(sample|station|site|name|size|sieve)s?([ _]?(id|name))?")
+_SAMPLE_LABEL = re.compile(r"(?i)id|(sample|station|site|name|size|sieve)s?([ _]?(id|name))?")
+_FINEST_SAND_MM = {0.063, 0.0625}
 # CF's units of a ratio and of salinity.
 _NUMERIC_UNITS = ("1", "1e-3", "0.001", "1e-6")
 
@@ -56,7 +57,7 @@ def find_head(top: Sequence[Row]) -> Head:
             continue
         is_second_scale = rows.is_scale(start) and rows.is_scale(number)
         if not (is_second_scale or rows.is_units(number) or rows.is_column_numbers(number)):
-            if not rows.is_names(number):
+            if not (rows.is_names(number) and rows.covers(number, header)):
                 break
             header = number
         end = number + 1
@@ -126,7 +127,8 @@ class _Rows:
         cells, over_values = self.filled[number], self._over_values(number)
         return (
             len(over_values) >= max(2, len(self.value_columns) - 1)
-            and sum(map(_is_name, over_values)) >= max(2, len(over_values) - 1)
+            # T is a temperature here, not a trace.
+            and sum(_is_name(c) or c == "T" for c in over_values) >= max(2, len(over_values) - 1)
             and not any(map(is_value, cells))
             and len(set(cells)) == len(cells)
         )
@@ -136,10 +138,15 @@ class _Rows:
         if not "".join(self.filled[number]).strip("-–= "):
             return True
         cells = [cell for cell in self._over_values(number) if cell not in _NUMERIC_UNITS]
-        others = [cell for cell in cells if not is_unit(cell)]
-        return 3 * (len(cells) - len(others)) >= max(1, len(cells)) and not any(
-            map(is_value, others)
-        )
+        units = [cell for cell in cells if is_unit(cell)]
+        others = [cell for cell in cells if cell not in units]
+        # One letter, such as S, may as well be a name.
+        is_sure = not others or any(len(unit) > 1 or not unit.isalpha() for unit in units)
+        return 3 * len(units) >= max(1, len(cells)) and is_sure and not any(map(is_value, others))
+
+    def covers(self, number: int, other: int) -> bool:
+        """Whether a row has a cell in each column of values in which the other has one."""
+        return len(self._over_values(number)) >= len(self._over_values(other))
 
     def is_column_numbers(self, number: int) -> bool:
         """1, 2, 3 and so on, unless the next row shows that the first column counts rows."""
@@ -156,15 +163,17 @@ class _Rows:
         return len(cells) >= 3 and cells in counts
 
     def is_scale(self, number: int) -> bool:
-        """Numbers in order, such as sieve sizes, with no sample's name before them."""
+        """Numbers in order, such as sieve sizes or years, that are not the values of a sample."""
         cells = self.cells[number]
-        if not cells or not _SAMPLE_LABEL.fullmatch(cells[0]):
-            return False
         sizes = [float(cell.replace(",", ".")) for cell in cells if NUMBER.fullmatch(cell)]
         rises = [later > size for size, later in pairwise(sizes)]
         is_ordered = len(set(rises)) == 1 and len(set(sizes)) == len(sizes)
+        if not is_ordered or len(sizes) < 3:
+            return False
+        are_years = 1800 < sizes[0] < 2200 and sizes[-1] - sizes[0] == len(sizes) - 1
         # Three values are often in order by chance, so a blank label needs more of them.
-        return is_ordered and len(sizes) >= (3 if cells[0] else 6)
+        has_label = _SAMPLE_LABEL.fullmatch(cells[0]) if cells[0] else len(sizes) >= 6
+        return are_years or bool(has_label) or not _FINEST_SAND_MM.isdisjoint(sizes)
 
     def _over_values(self, number: int) -> list[str]:
         return [c for i, c in enumerate(self.cells[number]) if c and i in self.value_columns]

@@ -10,10 +10,12 @@ _WORDS = (
     r"|sec(?:onds?)?|min(?:utes?)?|hours?|hr|days?|months?|years?|yr|mo|dy|mn|utc|gmt|iso[ -]?8601"
     r"|counts?|cells|ind|unitless|dimensionless|[ymd]{2,4}[-/.][ymd]{2,4}\S*|hh:mm\S*)"
 )
-_SIGNS = r"%|‰|[°º] ?[CFKNEWST]?|[KNCdhφΦ]"
+_SIGNS = r"%|‰|[°º] ?[CFKNEWST]?|[KNCdhyφΦ]"
 _FACTOR = rf"(?:{_WORDS}|{_PREFIXED}|{_SIGNS})(?:(?:\^|\*\*)?[-−]?\d|⁻?[¹²³])?"
 _UNIT = re.compile(
     rf"(?:1 ?/ ?)?{_FACTOR}(?:(?: ?[/*·] ?|[ ._]|[ _]per[ _]|(?=%)){_FACTOR}){{0,5}}(?: since .*)?"
+    # An amount of anything, such as gC/m2/y or mmol O2 m-3.
+    rf"|\D.{{0,20}}(?:/ ?{_FACTOR}| {_PREFIXED}-\d)"
     r"|\[\D.*\]|\(\D.*\)"
 )
 
