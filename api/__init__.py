@@ -14,3 +14,11 @@ from .connectivity.network_length_scales import network_length_scales as network
 from .connectivity.regions import regions as regions
 from .connectivity.variable_groups import variable_groups as variable_groups
 from .example import example_data as example_data
+from .indices.bloom_timing import bloom_timing as bloom_timing
+from .indices.gyre_index import gyre_index as gyre_index
+from .indices.join_series import join_series as join_series
+from .indices.nao_index import nao_index as nao_index
+from .indices.nutrient_inflow import nutrient_inflow as nutrient_inflow
+from .indices.region_series import region_series as region_series
+from .indices.seasonal_index import seasonal_index as seasonal_index
+from .indices.stratification import stratification as stratification

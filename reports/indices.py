@@ -22,7 +22,7 @@ from ..algorithms.translation import tr
 from . import maps
 from .citations import BENARD
 from .layout import Figure, Report, Section, Table
-from .palettes import BLUE_TO_RED, VIRIDIS, Palette, stretch
+from .palettes import BLUE_TO_RED, VIRIDIS, Palette, about_zero, stretch
 
 _MOST_VARIABLES = 6
 _MOST_REGIONS = 7
@@ -106,20 +106,13 @@ def bloom_report(blooms: bloom.Blooms, years: Windows, cube: Cube, cropped: Crop
             tr("The mean year of {name}.", name=cube.long_name),
             partial(_draw_cycle, blooms.cycle, years, cube.units),
             2.2,
-        ),
-        Figure(
-            tr("The bloom of each cell, averaged over the years that have one."),
-            partial(_draw_bloom_maps, blooms, cropped, cube.units),
-            maps.panels_height(cropped.frame, 4, 2),
-        ),
+        )
     ]
+    if blooms.maps:
+        caption = tr("The bloom of each cell, averaged over the years that have one.")
+        draw = partial(_draw_bloom_maps, blooms, cropped, cube.units)
+        figures.append(Figure(caption, draw, maps.panels_height(cropped.frame, 4, 2)))
     return _report(tr("Bloom timing"), blooms.table, units, figures)
-
-
-def about_zero(values: np.ndarray) -> tuple[float, float]:
-    """Limits for a ramp whose middle colour is 0."""
-    most = stretch(np.abs(values))[1]
-    return -most, most
 
 
 def _report(

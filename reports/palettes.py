@@ -23,3 +23,9 @@ def stretch(values: np.ndarray) -> tuple[float, float]:
         low, high = low - 0.5, high + 0.5
     digits = 1 - math.floor(math.log10(high - low))
     return round(low, digits), round(high, digits)
+
+
+def about_zero(values: np.ndarray) -> tuple[float, float]:
+    """Limits for a ramp whose middle colour is 0."""
+    most = max(map(abs, stretch(values)))
+    return -most, most

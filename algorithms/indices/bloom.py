@@ -59,7 +59,7 @@ class BloomRule:
 
 @dataclass(frozen=True, eq=False)
 class Blooms:
-    """`cycle` is each region's mean year, (regions, 12); `maps` are at the regions' cells."""
+    """`cycle` is each region's mean year, (regions, 12); any `maps` are at their cells."""
 
     table: pd.DataFrame
     cycle: np.ndarray
@@ -109,7 +109,7 @@ def bloom_timing(
     return Blooms(
         series_table(years.years, regions.names, **columns),
         ratio(np.nansum(monthly, axis=1), np.isfinite(monthly).sum(axis=1)),
-        {name: mean.mean for name, mean in means.items()},
+        {name: mean.mean for name, mean in means.items() if with_maps},
     )
 
 

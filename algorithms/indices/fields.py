@@ -3,19 +3,18 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from functools import reduce
 from itertools import islice
-from typing import Literal
+from typing import Literal, NoReturn
 
 import numpy as np
 
+from ..alignment import align, is_finer
 from ..errors import InputError, listing
 from ..io.cubes import Cube
 from ..memory import require_memory
 from ..parallel import single_threaded_blas, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
-from .periods import resolution_of, step_labels
 from .variables import describes
 
 Zeros = Literal["automatic", "land", "values"]
@@ -121,37 +120,38 @@ def at_common_steps(cubes: Sequence[Cube], progress: Progress = SILENT) -> list[
     """The cubes, cut to the steps that all of them have, wherever in its month each is stamped."""
     if all(np.array_equal(cube.time.days, cubes[0].time.days) for cube in cubes):
         return list(cubes)
-    resolutions = {resolution_of(cube.time) for cube in cubes}
-    labels = [step_labels(cube.time, resolution_of(cube.time)) for cube in cubes]
-    common = reduce(np.intersect1d, labels) if len(resolutions) == 1 else np.array([])
-    if common.size == 0:
-        spans = (
-            tr(
-                "{name} has {count} steps from {first} to {last}",
-                name=cube.name,
-                count=len(cube.time),
-                first=cube.time.span()[0],
-                last=cube.time.span()[1],
-            )
-            for cube in cubes
-        )
-        raise InputError(
-            tr(
-                "The variables need the same time steps, but {spans}. Give output of one run, "
-                "at one frequency.",
-                spans=listing(spans),
-            )
-        )
+    if any(is_finer(cube.time, other.time) for cube in cubes for other in cubes):
+        _refuse_steps(cubes)
+    shared = align({cube.name: cube.time for cube in cubes})
+    if any(shared.is_averaged(cube.name) for cube in cubes):
+        _refuse_steps(cubes)
     for cube in cubes:
-        if len(cube.time) > len(common):
+        if len(cube.time) > len(shared.time):
             progress.warn(
                 tr(
                     "{name}: {count} steps are left out, because another variable lacks them.",
                     name=cube.name,
-                    count=len(cube.time) - len(common),
+                    count=len(cube.time) - len(shared.time),
                 )
             )
-    return [
-        cube.at_steps(np.intersect1d(own, common, return_indices=True)[1])
-        for cube, own in zip(cubes, labels, strict=True)
-    ]
+    return [cube.at_steps(shared.members[cube.name].nonzero()[1]) for cube in cubes]
+
+
+def _refuse_steps(cubes: Sequence[Cube]) -> NoReturn:
+    spans = (
+        tr(
+            "{name} has {count} steps from {first} to {last}",
+            name=cube.name,
+            count=len(cube.time),
+            first=cube.time.span()[0],
+            last=cube.time.span()[1],
+        )
+        for cube in cubes
+    )
+    raise InputError(
+        tr(
+            "The variables need the same time steps, but {spans}. Give output of one run, "
+            "at one frequency.",
+            spans=listing(spans),
+        )
+    )

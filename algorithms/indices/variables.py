@@ -12,23 +12,53 @@ from ..translation import tr
 class Role(NamedTuple):
     """Patterns for a variable's name and for its CF standard name, the most preferred first."""
 
+    label: str
     names: tuple[str, ...]
     standard_names: str = ""
 
 
-PRODUCTION = Role(("intpp", "nppv?|pp", "chl(os|a|or_a|orophyll)?"), "net_primary_product.*")
-PRESSURE = Role(("psl|slp|msl|mslp|prmsl",), "air_pressure_at(_mean)?_sea_level")
-DENSITY = Role(("rhopoto|sigma_?(0|theta)|pd",), "sea_water_(potential_density|sigma_theta)")
+PRODUCTION = Role(
+    tr("Production or chlorophyll"),
+    ("intpp", "nppv?|pp", "chl(os|a|or_a|orophyll)?"),
+    "net_primary_product.*",
+)
+PRESSURE = Role(
+    tr("Sea-level pressure"), ("psl|slp|msl|mslp|prmsl",), "air_pressure_at(_mean)?_sea_level"
+)
+DENSITY = Role(
+    tr("Potential density"),
+    ("rhopoto|sigma_?(0|theta)|pd",),
+    "sea_water_(potential_density|sigma_theta)",
+)
 TEMPERATURE = Role(
+    tr("Temperature"),
     ("thetao|votemper|pottmp", "bigthetao", "temp(erature)?"),
     "sea_water_(potential_|conservative_)?temperature",
 )
-SALINITY = Role(("so|vosaline", "salt|sal|salinity"), "sea_water_(practical_|absolute_)?salinity")
-X_FLOW = Role(("umo", "uo|vozocrtx|uoce|uvel|u"), "(eastward_sea_water|sea_water_x)_velocity")
-Y_FLOW = Role(("vmo", "vo|vomecrty|voce|vvel|v"), "(northward_sea_water|sea_water_y)_velocity")
-STREAM_FUNCTION = Role(("msftbarot|bsf|psi|sobarstf",), "ocean_barotropic.*streamfunction")
-MIXED_LAYER = Role(("mlotst", "mld|mldr10_1|somxl010|hmxl"), "ocean_mixed_layer_thickness.*")
-NUTRIENT = Role(("no3|n3_n|nitrate",), "mole_concentration_of_nitrate_in_sea_water")
+SALINITY = Role(
+    tr("Salinity"),
+    ("so|vosaline", "salt|sal|salinity"),
+    "sea_water_(practical_|absolute_)?salinity",
+)
+X_FLOW = Role(
+    tr("Eastward transport or velocity"),
+    ("umo", "uo|vozocrtx|uoce|uvel|u"),
+    "(eastward_sea_water|sea_water_x)_velocity",
+)
+Y_FLOW = Role(
+    tr("Northward transport or velocity"),
+    ("vmo", "vo|vomecrty|voce|vvel|v"),
+    "(northward_sea_water|sea_water_y)_velocity",
+)
+STREAM_FUNCTION = Role(
+    tr("Stream function"), ("msftbarot|bsf|psi|sobarstf",), "ocean_barotropic.*streamfunction"
+)
+MIXED_LAYER = Role(
+    tr("Mixed-layer depth"),
+    ("mlotst", "mld|mldr10_1|somxl010|hmxl"),
+    "ocean_mixed_layer_thickness.*",
+)
+NUTRIENT = Role(tr("Nutrient"), ("no3|n3_n|nitrate",), "mole_concentration_of_nitrate_in_sea_water")
 
 
 def recognise(cubes: Sequence[Cube], role: Role) -> Cube | None:

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...algorithms.errors import InputError
+from ... import api
 from ...algorithms.translation import tr
 from ..algorithm import INDICES, Algorithm, Definition
 from ..cube_input import CUBE_MODULES
 from ..parameters import SourceType, layers
-from .series_output import (
+from .shared import (
     output_parameter,
-    read_tables,
 )
 
 if TYPE_CHECKING:
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
 
 class JoinSeries(Algorithm):
     key = "joinseries"
+    function = staticmethod(api.join_series)
     title = tr("Join series")
     section = INDICES
     keywords = tr("merge, gather, combine, batch, table, time series")
@@ -42,15 +42,4 @@ class JoinSeries(Algorithm):
         yield output_parameter()
 
     def execute(self, run: "Run") -> None:
-        from ...algorithms.indices.joining import KEYS, join_tables, named_as_groups
-
-        tables = read_tables(run, "INPUT")
-        if not tables:
-            raise InputError(tr("There is nothing to join. Give series tables in INPUT."))
-        joined = join_tables(named_as_groups(tables, run.progress), run.progress)
-        values = joined.drop(columns=list(KEYS), errors="ignore")
-        if incomplete := values.isna().any(axis=1).sum():
-            run.progress.warn(
-                tr("{count} of {rows} rows have a gap.", count=incomplete, rows=len(joined))
-            )
-        run.outputs.table("OUTPUT", joined, tr("Joined series"))
+        run.outputs.table("OUTPUT", run.call(api.join_series).table, tr("Joined series"))

@@ -3,30 +3,32 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...algorithms.progress import Progress
+from ... import api
 from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import INDICES, Algorithm, Definition
 from ..parameters import choice, number, report_output, variable
-from .period_input import period_parameter, read_period, window_parameters
-from .region_input import read_regions, region_parameters
-from .series_output import (
-    SeriesOutput,
+from .shared import (
+    METHOD_SOURCE,
+    MODULES,
     name_parameter,
+    period_parameter,
+    region_parameters,
+    show_series,
     table_parameters,
+    window_parameters,
+    zeros_parameter,
 )
-from .slab_input import ZEROS, zeros_parameter
-from .variable_input import METHOD_SOURCE, MODULES, CubesByRole
 
 if TYPE_CHECKING:
-    from ...algorithms.io.cubes import Cube
     from ..run import Run
 
-_IS_NET = {False: tr("Inflow only"), True: tr("Net (inflow minus outflow)")}
+_FLUXES = {"inflow": tr("Inflow only"), "net": tr("Net (inflow minus outflow)")}
 
 
 class NutrientInflow(Algorithm):
     key = "nutrientinflow"
+    function = staticmethod(api.nutrient_inflow)
     title = tr("Nutrient inflow")
     section = INDICES
     keywords = tr("transport, advection, flux, nitrate, supply, boundary, section, current")
@@ -56,10 +58,10 @@ class NutrientInflow(Algorithm):
         tooltip = tr("Empty finds it by its usual names, such as mlotst.")
         yield variable("MIXED_LAYER", tr("Mixed-layer depth"), tooltip)
         tooltip = tr("Sum down to this depth, in place of the mixed layer's.")
-        yield number("DEPTH_MAX", tr("Fixed depth (m)"), tooltip, None, 0.1, 12000)
+        yield number("DEPTH_MAX", tr("Fixed depth (m)"), tooltip)
         yield from region_parameters(required=True)
         tooltip = tr("Inflow counts each face and level only while its water flows in.")
-        yield choice("FLUX", tr("Flux"), tooltip, _IS_NET)
+        yield choice("FLUX", tr("Flux"), tooltip, _FLUXES)
         yield period_parameter(tr("Otherwise it is every month."))
         yield from window_parameters()
         yield zeros_parameter()
@@ -69,45 +71,5 @@ class NutrientInflow(Algorithm):
         yield report_output()
 
     def execute(self, run: "Run") -> None:
-        from ...algorithms.indices.flow import Flow
-        from ...algorithms.indices.inflow import nutrient_inflow
-
-        opening, working, _ = run.progress.split(1, 18, 1)
-        output = SeriesOutput(run)
-        name, is_net = output.column("inflow"), run.choice("FLUX", _IS_NET)
-        cubes = _read_cubes(run, opening)
-        regions = read_regions(run, cubes[0].grid)
-        period = read_period(run, output, cubes[0], regions.names, "monthly")
-        nutrient, x_flow, y_flow, *mixed_layer = (cube.at_steps(period.steps) for cube in cubes)
-        inflow = nutrient_inflow(
-            nutrient,
-            [Flow.of(x_flow), Flow.of(y_flow)],
-            mixed_layer[0] if mixed_layer else run.number("DEPTH_MAX"),
-            regions,
-            is_net,
-            run.choice("ZEROS", ZEROS),
-            working,
-        )
-        series = period.table(name, inflow.values)
-        output.write(series, tr("Inflow of {name}", name=nutrient.name))
-        if run.outputs.wants("OUTPUT_REPORT"):
-            from ...reports.indices import inflow_report
-
-            run.write_report(inflow_report(series, nutrient, inflow, is_net))
-
-
-def _read_cubes(run: "Run", progress: Progress) -> "list[Cube]":
-    """The nutrient, the two flows, and the mixed layer unless the depth is fixed."""
-    from ...algorithms.indices import variables
-    from ...algorithms.indices.fields import at_common_steps
-
-    roles = {"U": variables.X_FLOW, "V": variables.Y_FLOW}
-    if not run.is_set("DEPTH_MAX"):
-        roles["MIXED_LAYER"] = variables.MIXED_LAYER
-    elif run.text("MIXED_LAYER"):
-        run.progress.warn(tr("DEPTH_MAX is set, so the mixed layer is not used."))
-    found = CubesByRole(run, {"NUTRIENT": variables.NUTRIENT, **roles}, progress)
-    physics = [found.require(parameter, []) for parameter in roles]
-    taken = {cube.name for cube in physics}
-    others = [cube for cube in found.cubes if cube.name not in taken and cube.levels.count > 1]
-    return at_common_steps([found.require("NUTRIENT", others), *physics], progress)
+        found = run.call(api.nutrient_inflow)
+        show_series(run, found, tr("Inflow of {name}", name=found.nutrient))

@@ -1,30 +1,33 @@
 """`shelfsea:seasonalindex`"""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from ... import api
 from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import INDICES, Algorithm, Definition
 from ..parameters import choice, report_output
-from .period_input import read_period, window_parameters
-from .region_input import read_regions, region_parameters
-from .series_output import (
-    SeriesOutput,
+from .shared import (
+    METHOD_SOURCE,
+    MODULES,
+    depth_parameters,
     name_parameter,
+    region_parameters,
+    show_series,
     table_parameters,
+    window_parameters,
 )
-from .slab_input import depth_parameters, read_slab
-from .variable_input import METHOD_SOURCE, MODULES
 
 if TYPE_CHECKING:
     from ..run import Run
 
-_STATISTICS: dict[Any, str] = {"mean": tr("Mean"), "max": tr("Maximum"), "min": tr("Minimum")}
+_STATISTICS = {"mean": tr("Mean"), "max": tr("Maximum"), "min": tr("Minimum")}
 
 
 class SeasonalIndex(Algorithm):
     key = "seasonalindex"
+    function = staticmethod(api.seasonal_index)
     title = tr("Seasonal index")
     section = INDICES
     keywords = tr("winter, yearly, annual, nutrient, nitrate, mixed layer, maximum, mean, season")
@@ -58,22 +61,5 @@ class SeasonalIndex(Algorithm):
         yield report_output()
 
     def execute(self, run: "Run") -> None:
-        from ...algorithms.indices.cropped_map import CroppedMap
-        from ...algorithms.indices.means import regional_means
-
-        opening, working, _ = run.progress.split(1, 18, 1)
-        output = SeriesOutput(run)
-        cube = cube_input.read_cube(run, opening)
-        name, statistic = output.column(cube.name), run.choice("STATISTIC", _STATISTICS)
-        regions = read_regions(run, cube.grid)
-        period = read_period(run, output, cube, regions.names)
-        slab = read_slab(run, cube.at_steps(period.steps))
-        index = regional_means(slab, regions, period.use, working)
-        series = period.table(name, index.values, statistic)
-        title = tr("Seasonal index: {name}", name=name)
-        output.write(series, title)
-        if run.outputs.wants("OUTPUT_REPORT"):
-            from ...reports.indices import means_report
-
-            means = {name: (cube, CroppedMap(cube.grid, regions.cells), index.mean_map)}
-            run.write_report(means_report(title, series, means))
+        found = run.call(api.seasonal_index)
+        show_series(run, found, tr("Seasonal index: {name}", name=found.name))

@@ -123,7 +123,7 @@ def test_a_turned_grid(tmp_path, is_geographic):
         (lambda u: u, {"U": "vo", "V": "uo"}, "not swapped"),
         (lambda u: u.isel(lon=slice(None, None, 2)), {}, "does not lie on the cells"),
         (lambda u: u.isel(lev=[0, 1]), {}, "different levels"),
-        (lambda u: u.assign_coords(time=months(1, 1990)[:2]), {}, "need the same time steps"),
+        (lambda u: u.assign_coords(time=months(1, 1990)[:2]), {}, "no time in common"),
         (lambda u: u, {"NUTRIENT": "po4"}, "no variable po4"),
     ],
 )

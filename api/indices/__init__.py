@@ -1,0 +1,1 @@
+"""From gridded model output to the series that causal discovery takes."""

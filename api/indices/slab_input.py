@@ -1,0 +1,29 @@
+"""What an index reads of a variable: one level or a range of depths, without land stored as 0."""
+
+from ...algorithms.errors import InputError
+from ...algorithms.indices.means import Slab
+from ...algorithms.io.cubes import Cube
+from ...algorithms.progress import Progress
+from ...algorithms.translation import tr
+from .keywords import DepthRangeKeywords
+
+
+def read_slab(given: DepthRangeKeywords, cube: Cube, progress: Progress) -> Slab:
+    top, bottom = given.depth_min or 0, given.depth_max
+    is_range = top > 0 or bottom is not None
+    if is_range and given.depth:
+        raise InputError(tr("Give DEPTH for one level, or DEPTH_MIN and DEPTH_MAX, but not both."))
+    if is_range and (bottom is None or bottom <= top):
+        raise InputError(tr("DEPTH_MAX must be given, and be greater than DEPTH_MIN."))
+    if cube.levels.count == 1 and cube.levels.depth_m is None:
+        if is_range or given.depth:
+            progress.warn(tr("{name} has no levels, so it is used as it is.", name=cube.name))
+        return Slab(cube, zeros=given.zeros)
+    if bottom is None:
+        cube.tell_level(given.depth, progress)
+        return Slab(cube, given.depth, zeros=given.zeros)
+    slab = Slab(cube, range_m=(top, bottom), zeros=given.zeros)
+    reach_m = min(layer.bottom_m.max() for _, _, layer, _ in slab.layers())
+    if reach_m < bottom:
+        progress.warn(tr("{name} ends at {depth:.0f} m.", name=cube.name, depth=reach_m))
+    return slab
