@@ -5,10 +5,11 @@ values of its variable. So 99 is a gap among wind speeds, and a value among wind
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -33,18 +34,24 @@ DEFAULT_FILLS = {
 HUGE = 1e19
 """Nothing that is measured is this large, and many fill values are: 1e20, 9.97e36, -3.4e38."""
 
-_NINES = [10**whole - 10.0**-decimals for whole in range(1, 11) for decimals in range(8)]
+_NINES = [
+    round(10**whole - 10.0**-decimals, decimals) for decimals in range(8) for whole in range(1, 11)
+]
 _CODES = [
+    *(-1000, -8888, -32768, 32767, -(2**31)),
     *(sign * nines for nines in _NINES for sign in (1, -1) if sign * nines != 9),
     *(fill for kind, fill in DEFAULT_FILLS.items() if kind[1] != "1"),
-    *(-1000, -8888, -32768, 32767, -(2**31)),
 ]
+_BYTE_FILLS = (-128, -127, 255)
+# In single precision, long runs of nines round to these.
+_ROUND_NUMBERS = {sign * 10.0**power for power in range(1, 8) for sign in (1, -1)} - {-1000}
 _PLAUSIBLE = {
     r"%|percent|pct|(?<![a-z])(sand|mud|silt|clay|gravel|cover|rh)(?![a-z])|humidity": (0, 100),
     r"dir(ection)?(?![a-z])|bearing|heading|aspect|degt|degrees?_true|\bm?wd\b": (0, 360),
     r"\b(lon|long|longitude)\b|degrees?_east": (-180, 360),
     r"\b(hpa|mbar|mb|millibars?)\b|_hpa": (850, 1100),
 }
+_ROUNDING = 6e-8  # Of single precision.
 _LONG_CODE = 8888
 _TAIL = 5  # The outermost distinct values, which show how closely real values follow each other.
 _KEPT = 40  # Enough for the tail and any codes beyond it.
@@ -59,6 +66,18 @@ class Packing:
     dtype: DTypeLike = float
     scale: float = 1.0
     offset: float = 0.0
+    declares_fill: bool = True
+    """If it does not, NetCDF's default fill is a code even where real values reach up to it."""
+
+
+class _Candidate(NamedTuple):
+    """A usual code, which is read as code × scale + offset to within `tolerance`."""
+
+    code: float
+    tolerance: float
+    scale: float = 1.0
+    offset: float = 0.0
+    is_default_fill: bool = False
 
 
 @dataclass(frozen=True)
@@ -106,6 +125,7 @@ class MissingCodes:
         self._plausible = plausible or _plausible_range(f"{name} {units}")
         self._packings = set(packings)
         self._verdicts: dict[float, bool] = {}
+        self._reported: set[str] = set()
         self._lock = Lock()
 
     def blank(self, values: np.ndarray) -> np.ndarray:
@@ -116,35 +136,38 @@ class MissingCodes:
         return values
 
     def _is_code(self, value: float) -> bool:
-        if abs(value) < HUGE and self._candidate(value) is None:
+        candidate = self._candidate(value)
+        if candidate is None and abs(value) < HUGE:
             return False
         with self._lock:
             if value not in self._verdicts:
-                self._verdicts[value] = abs(value) >= HUGE or self._judge(value)
-                if self._verdicts[value]:
-                    self._report(
-                        tr(
-                            "{field}: {code:.7g} is read as a missing value.",
-                            field=self._name,
-                            code=value,
-                        )
-                    )
+                self._verdicts[value] = candidate is None or self._judge(value, candidate)
+            code = f"{candidate.code:.15g}" if candidate else f"{value:.3g}"
+            if self._verdicts[value] and code not in self._reported:
+                self._reported.add(code)
+                self._report(
+                    tr("{field}: {code} is read as a missing value.", field=self._name, code=code)
+                )
             return self._verdicts[value]
 
-    def _judge(self, value: float) -> bool:
+    def _judge(self, value: float, candidate: _Candidate) -> bool:
         """A sample of the variable settles all but the close calls, which need the whole of it."""
         if self._plausible[0] <= value <= self._plausible[1]:
             return False
-        is_code, is_clear = self._weigh(value, self._sample)
+        is_code, is_clear = self._weigh(value, candidate, self._sample)
         if is_clear or self._parts <= _SAMPLED_PARTS:
             return is_code
-        return self._weigh(value, self._whole)[0]
+        return self._weigh(value, candidate, self._whole)[0]
 
-    def _weigh(self, value: float, tails: _Tails) -> tuple[bool, bool]:
-        code, scale, offset = self._candidate(value) or (value, 1.0, 0.0)
+    def _weigh(self, value: float, candidate: _Candidate, tails: _Tails) -> tuple[bool, bool]:
         others = np.array([other for other in tails.values if self._candidate(other) is None])
-        count = tails.counts[np.isclose(tails.values, value, rtol=1e-6, atol=0)].sum()
-        return _lies_apart(code, count, (others - offset) / scale)
+        count = tails.counts[np.abs(tails.values - value) <= candidate.tolerance].sum()
+        as_stored = (others - candidate.offset) / candidate.scale
+        is_code, is_clear = _lies_apart(candidate.code, count, as_stored)
+        if candidate.is_default_fill and not is_code:
+            # Packing may also put the lowest value there, but seldom more than once.
+            return bool(count >= _REPEATED), bool(count >= _REPEATED)
+        return is_code, is_clear
 
     @cached_property
     def _sample(self) -> _Tails:
@@ -155,32 +178,18 @@ class MissingCodes:
     def _whole(self) -> _Tails:
         return _Tails.of(map(self._read_part, range(self._parts)))
 
-    def _candidate(self, value: float) -> tuple[float, float, float] | None:
-        """The usual code that `value` stands for, and the scale and offset that unpacked it."""
-        code, scale, offset, tolerance = self._candidates
-        distance = np.abs(code * scale + offset - value)
-        matches = np.flatnonzero(distance <= tolerance)
-        if not len(matches):
-            return None
-        best = matches[distance[matches].argmin()]
-        return code[best], scale[best], offset[best]
+    def _candidate(self, value: float) -> _Candidate | None:
+        """The usual code that `value` may stand for."""
+        candidates, unpacked, tolerance = self._candidates
+        matches = np.flatnonzero(np.abs(unpacked - value) <= tolerance)
+        return candidates[matches[0]] if len(matches) and value not in _ROUND_NUMBERS else None
 
     @cached_property
-    def _candidates(self) -> np.ndarray:
-        """Codes, scales, offsets and tolerances. A code is written before or after packing."""
-        rounding = 2 * float(np.finfo(np.float32).eps)
-        rows = [(code, 1.0, 0.0, rounding * abs(code)) for code in _CODES]
-        for packing in self._packings:
-            dtype, scale, offset = np.dtype(packing.dtype), packing.scale, packing.offset
-            stored = _CODES
-            if dtype.kind in "iu":
-                limits = np.iinfo(dtype)
-                stored = [DEFAULT_FILLS[dtype.str[1:]], *([limits.min] if limits.min else [])]
-                stored += [code for code in _CODES if code % 1 == 0 and abs(code) >= 999]
-                if scale != 1:
-                    rows += [(c, 1.0, 0.0, abs(scale) / 2) for c in _CODES if abs(c) >= 99]
-            rows += [(c, scale, offset, rounding * (abs(c * scale) + abs(offset))) for c in stored]
-        return np.array(rows, float).T
+    def _candidates(self) -> tuple[list[_Candidate], np.ndarray, np.ndarray]:
+        candidates = [c for packing in self._packings for c in _packed_candidates(packing)]
+        candidates += [_Candidate(code, _ROUNDING * abs(code)) for code in _CODES]
+        unpacked = [c.code * c.scale + c.offset for c in candidates]
+        return candidates, np.array(unpacked), np.array([c.tolerance for c in candidates])
 
 
 def blank_codes(
@@ -203,6 +212,30 @@ def blank_codes(
     return codes.blank(values)
 
 
+def _packed_candidates(packing: Packing) -> Iterator[_Candidate]:
+    """A code may have been written in place of a packed value, or packed like a value."""
+    dtype, scale, offset = np.dtype(packing.dtype), packing.scale, packing.offset
+    is_packed = (scale, offset) != (1, 0)
+
+    def stored(code: float, is_default_fill: bool = False) -> _Candidate:
+        tolerance = 4 * _ROUNDING * (abs(code * scale) + abs(offset))
+        return _Candidate(code, tolerance, scale, offset, is_default_fill)
+
+    if dtype.kind in "iu":
+        fill = DEFAULT_FILLS[dtype.str[1:]]
+        # Bytes use all their values, and rain or ice is often 0 where its packing starts.
+        is_zero = abs(fill * scale + offset) < abs(scale)
+        yield stored(fill, not (packing.declares_fill or dtype.itemsize == 1 or is_zero))
+        if dtype.kind == "i":
+            yield stored(np.iinfo(dtype).min)
+    for code in _CODES if is_packed else ():
+        if code % 1 == 0 and abs(code) >= 999:
+            yield stored(code)
+        # Packing must not have rounded 99.99 to 100.
+        if dtype.kind in "iu" and abs(scale) <= 1.01 * (1 - abs(code) % 1):
+            yield _Candidate(code, abs(scale) / 2)
+
+
 def _plausible_range(description: str) -> tuple[float, float]:
     ranges = (span for words, span in _PLAUSIBLE.items() if re.search(words, description.lower()))
     return next(ranges, (np.inf, -np.inf))
@@ -218,6 +251,8 @@ def _lies_apart(code: float, count: float, others: np.ndarray) -> tuple[bool, bo
     is_ordinary = abs(code) < 100 or code == -1000
     if not len(others):
         return is_long or (code <= -99 and code != -1000), False
+    if code in _BYTE_FILLS and len(others) < _TAIL:  # A mask is often 0 and 255.
+        return False, False
     nearest = others[np.argsort(np.abs(others - code))[:_TAIL]]
     gap, extent = abs(nearest[0] - code), np.ptp(others)
     is_close = gap < 0.05 * abs(code) and not (is_long and code < 0)

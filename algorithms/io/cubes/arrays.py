@@ -8,13 +8,13 @@ import numpy as np
 import xarray as xr
 
 from .cf_horizontal import LayoutFinder
-from .cf_values import VALID_RANGE, unpacked, valid_range
+from .cf_values import unpacked, valid_range
 from .cf_variables import scan_dataset
 from .piece import NotACube, Piece
 
 _TIME_UNITS = "seconds since 1970-01-01"
 # When it decodes a file, xarray may move these attributes to the encoding.
-_LINKS = ("bounds", "climatology", "grid_mapping")
+_LINKS = ("bounds", "climatology", "grid_mapping", "ancillary_variables")
 
 
 def as_datasets(arrays: Iterable[xr.DataArray | xr.Dataset]) -> list[xr.Dataset]:
@@ -33,7 +33,7 @@ def as_datasets(arrays: Iterable[xr.DataArray | xr.Dataset]) -> list[xr.Dataset]
         for key in array.data_vars:
             _link_coordinates(dataset.variables[key], array[key])
             _drop_outdated_range(dataset.variables[key], array.variables[key])
-        dataset.encoding = {"source": label, "is_borrowed": True}
+        dataset.encoding = {"source": label}
         datasets.append(dataset)
     return datasets
 
@@ -90,5 +90,5 @@ def _drop_outdated_range(variable: xr.Variable, given: xr.Variable) -> None:
     values = variable[0].values
     is_outside = (values < limits[0]) | (values > limits[1])
     if is_outside.sum() > np.isfinite(values).sum() / 2:
-        for key in (VALID_RANGE, "valid_min", "valid_max"):
+        for key in ("valid_range", "valid_min", "valid_max"):
             variable.attrs.pop(key, None)

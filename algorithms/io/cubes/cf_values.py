@@ -6,9 +6,10 @@ import numpy as np
 import xarray as xr
 
 from ...missing import HUGE, Packing
+from .cf_flags import bad_flags, is_flag, is_marked, listed_numbers
 
-VALID_RANGE = "valid_range"
-"""In a piece's attributes, this holds the lowest and the highest valid value, unpacked."""
+IS_READ_ANEW = "is_read_anew"
+"""In a dataset's encoding, this says that its values need no copy before they are changed."""
 
 
 def values_of(
@@ -18,10 +19,19 @@ def values_of(
     variable = dataset.variables[name]
     part = variable.isel(chosen)
     values = part.values
-    is_shared = dataset.encoding.get("is_borrowed", False) or not values.flags.writeable
+    is_shared = not (dataset.encoding.get(IS_READ_ANEW) and values.flags.writeable)
     values = values.astype(np.result_type(values, np.float32), copy=is_shared)
     if limits := valid_range(variable):
         values[(values < limits[0]) | (values > limits[1])] = np.nan
+    packing = packing_of(variable)
+    # Some measurements list the numbers that stand for land or no data as their own flags.
+    for stored in [] if is_flag(name, variable) else listed_numbers(variable, "flag_values"):
+        own_flag = stored * packing.scale + packing.offset
+        values[np.abs(values - own_flag) <= abs(packing.scale) / 1000] = np.nan
+    for flag_name, conditions in bad_flags(dataset, name).items():
+        flags = dataset.variables[flag_name].isel(chosen, missing_dims="ignore")
+        is_bad = xr.Variable(flags.dims, is_marked(flags.values, conditions))
+        values[is_bad.set_dims(dict(part.sizes)).values] = np.nan
     return xr.Variable(part.dims, values)
 
 
@@ -30,12 +40,13 @@ def packing_of(variable: xr.Variable) -> Packing:
         np.dtype(variable.encoding.get("dtype", variable.dtype)),
         float(variable.encoding.get("scale_factor", 1)),
         float(variable.encoding.get("add_offset", 0)),
+        declares_fill=bool(variable.encoding.keys() & {"_FillValue", "missing_value"}),
     )
 
 
 def valid_range(variable: xr.Variable) -> tuple[float, float] | None:
     """Limits of the stored type are packed like the values; some files give them unpacked."""
-    given = variable.attrs.get(VALID_RANGE, ())
+    given = variable.attrs.get("valid_range", ())
     if np.size(given) != 2:
         given = [variable.attrs.get(key, "") for key in ("valid_min", "valid_max")]
     packing = packing_of(variable)

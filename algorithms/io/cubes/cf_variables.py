@@ -7,14 +7,20 @@ from functools import partial
 import numpy as np
 import xarray as xr
 
+from ...errors import listing
+from ...translation import tr
+from .cf_flags import bad_flags, is_flag
 from .cf_horizontal import Dimensions, LayoutFinder, crs_of, position_name
 from .cf_time import find_time
-from .cf_values import VALID_RANGE, packing_of, valid_range, values_of
+from .cf_values import packing_of, valid_range, values_of
 from .cf_vertical import find_levels
 from .piece import NotACube, Piece, ReadBox
 
 Reopen = Callable[[Collection[str] | None], AbstractContextManager[xr.Dataset]]
 """Opens a dataset again for reading: these variables at least, or all for None."""
+
+# ERA5 keeps its final and its preliminary steps in two slices, each blank where the other is not.
+_VERSIONS = "expver"
 
 
 def scan_dataset(
@@ -32,6 +38,9 @@ def scan_dataset(
         if wanted and name.lower() not in wanted:
             found[name] = None
             continue
+        if is_flag(name, variable):
+            found[name] = NotACube(tr("it holds flags, not measurements"))
+            continue
         links = (variable.attrs.get(link) for link in ("coordinates", "grid_mapping"))
         kind = (variable.dims, *map(str, links))
         try:
@@ -41,9 +50,6 @@ def scan_dataset(
             found[name] = reason
             continue
         layout, time, levels, order = axes_of[kind]
-        attributes = {key: v for key, v in variable.attrs.items() if key != VALID_RANGE}
-        if limits := valid_range(variable):
-            attributes[VALID_RANGE] = limits
         packing = packing_of(variable)
         found[name] = Piece(
             dataset.encoding["source"],
@@ -52,11 +58,12 @@ def scan_dataset(
             time,
             partial(_reader, reopen, name, order),
             levels,
-            attributes,
+            dict(variable.attrs),
             chunk_steps=variable.encoding.get("preferred_chunks", {}).get(order[0], 1),
             stored_zero=packing.offset,
             packing=packing,
             horizontal=partial(_horizontal, reopen, name, order[2:]),
+            notes=_notes(dataset, name),
         )
     return found
 
@@ -71,9 +78,33 @@ def helper_names(dataset: xr.Dataset) -> set[str]:
     }
 
 
+def _notes(dataset: xr.Dataset, name: str) -> tuple[str, ...]:
+    """A range that an earlier program left on changed values would otherwise go unnoticed."""
+    notes = [
+        tr(
+            "{name}: values that {flag} marks as {meanings} count as missing.",
+            name=name,
+            flag=flag,
+            meanings=listing(condition.meaning for condition in conditions),
+        )
+        for flag, conditions in bad_flags(dataset, name).items()
+    ]
+    if limits := valid_range(dataset.variables[name]):
+        notes.append(
+            tr(
+                "{name}: values outside the file's valid range, {low:.5g} to {high:.5g}, "
+                "count as missing.",
+                name=name,
+                low=limits[0],
+                high=limits[1],
+            )
+        )
+    return tuple(notes)
+
+
 def _axes(dataset: xr.Dataset, variable: xr.Variable, layouts: LayoutFinder) -> tuple:
     layout, horizontal = layouts.find(dataset, variable)
-    others = [name for name in variable.dims if name not in horizontal]
+    others = [name for name in variable.dims if name not in (*horizontal, _VERSIONS)]
     time, along_time = find_time(dataset, variable, others)
     levels, vertical = find_levels(dataset, variable, [d for d in others if d != along_time])
     return layout, time, levels, (along_time, vertical, *horizontal)
@@ -86,7 +117,10 @@ def _reader(reopen: Reopen, name: str, order: Dimensions) -> Iterator[ReadBox]:
         def read(steps: slice, levels: slice, box: tuple[slice, ...]) -> np.ndarray:
             chosen: dict[Hashable, slice | int] = dict.fromkeys(dataset.variables[name].dims, 0)
             chosen |= {d: part for d, part in zip(order, (steps, levels, *box), strict=True) if d}
-            values = values_of(dataset, name, chosen).transpose(*filter(None, order)).values
+            part = values_of(dataset, name, chosen)
+            for version in range(1, dataset.variables[name].sizes.get(_VERSIONS, 1)):
+                part = part.fillna(values_of(dataset, name, chosen | {_VERSIONS: version}))
+            values = part.transpose(*filter(None, order)).values
             return np.expand_dims(values, tuple(i for i, d in enumerate(order) if d is None))
 
         yield read

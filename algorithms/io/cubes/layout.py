@@ -10,6 +10,7 @@ from ...grids.sphere import wrap_longitude
 from ...grids.views import cell_edges, is_even
 from ...memory import require_memory
 from ...translation import tr
+from .halo import beyond_fold, inner_columns
 from .piece import Layout, NotACube
 
 # Positions, areas and neighbours, and a map of results.
@@ -23,7 +24,8 @@ def from_axes(lon: np.ndarray, lat: np.ndarray) -> Layout:
         raise NotACube(tr("its longitudes and latitudes are not in degrees"))
     rows = np.unique(-lat, return_index=True)[1]
     east = wrap_longitude(lon)
-    columns = np.unique(np.round(east, 4), return_index=True)[1]
+    inner = inner_columns(lon[None], np.zeros((1, len(lon))))
+    columns = inner.start + np.unique(np.round(east[inner], 4), return_index=True)[1]
     # The grid starts after its widest gap, or at the date line if it goes all the way round.
     gaps = np.diff(east[columns], prepend=east[columns[-1]] - 360)
     start = int(gaps.argmax()) if gaps.max() > 1.5 * gaps[0] else 0
@@ -80,7 +82,24 @@ def from_positions(lon: np.ndarray, lat: np.ndarray) -> Layout:
         if axes[0] is not None and axes[1] is not None:
             regular = from_axes(axes[0], axes[1])
             return Layout(regular.grid, lon.shape, order.ravel()[regular.stored_at])
-    return Layout(curvilinear_grid(lon, lat), lon.shape, cells)
+    return _curvilinear(lon, lat)
+
+
+def _curvilinear(lon: np.ndarray, lat: np.ndarray) -> Layout:
+    """Without the halo. Repeats at the fold fill no whole rows, so they lose their position."""
+    shape, inner = lon.shape, (inner_columns(lon.T, lat.T), inner_columns(lon, lat))
+    stored_at = np.arange(lon.size).reshape(shape)[inner].ravel()
+    lon, lat = lon[inner], lat[inner]
+    # The fold may be at any side. These are views, so the changes reach lon and lat.
+    for east, north in (
+        (lon, lat),
+        (lon[::-1], lat[::-1]),
+        (lon.T, lat.T),
+        (lon.T[::-1], lat.T[::-1]),
+    ):
+        is_repeat = beyond_fold(east, north)
+        east[is_repeat] = north[is_repeat] = np.nan
+    return Layout(curvilinear_grid(lon, lat), shape, stored_at)
 
 
 def _shared_axis(coordinate: np.ndarray) -> np.ndarray | None:

@@ -1,10 +1,11 @@
 """Opens NetCDF files."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePosixPath
 
 import h5py
 import xarray as xr
@@ -13,8 +14,9 @@ from xarray.backends import H5NetCDFStore, ScipyDataStore
 from ...errors import InputError
 from ...translation import tr
 from .cf_horizontal import LayoutFinder
-from .cf_values import unpacked
+from .cf_values import IS_READ_ANEW
 from .cf_variables import scan_dataset
+from .groups import ROOT, Stores, dataset_of, field_names, stores_of
 from .piece import NotACube, Piece
 
 _CDF_5 = b"CDF\x05"
@@ -23,28 +25,42 @@ _CDF_5 = b"CDF\x05"
 def scan_netcdf(
     path: str, wanted: Collection[str], layouts: LayoutFinder
 ) -> dict[str, Piece | NotACube | None]:
-    """Every variable by name: its piece, why it has none, or None if it is not among `wanted`."""
+    """Every variable by name: its piece, why it has none, or None if it is not among `wanted`.
+
+    A variable in a group is named group/variable if another in the file has its name.
+    """
     found: dict[str, Piece | NotACube | None] = {}
-    with _open(path) as store:
-        # xarray takes 2 ms over each variable that it opens: hours, for years of daily files.
-        if wanted:
-            found |= {name: None for name in _fields(store) if name.lower() not in wanted}
-        dataset = _dataset_of(store, [name for name in store.ds.variables if name not in found])
-        dataset.encoding["source"] = path
-        return found | scan_dataset(dataset, partial(open_dataset, path), wanted, layouts)
+    plain = {name.rpartition("/")[2] for name in wanted}
+    with _open(path) as stores:
+        uses = Counter(name for store in stores.values() for name in store.ds.variables)
+        for group, store in stores.items():
+            own = list(store.ds.variables)
+            # xarray takes 2 ms over each variable that it opens: hours, for years of daily files.
+            skipped = [name for name in field_names(store) if plain and name.lower() not in plain]
+            dataset = dataset_of(stores, group, [n for n in own if n not in skipped], True)
+            dataset.encoding["source"] = path
+            reopen = partial(open_dataset, path, group=group)
+            in_group = dict.fromkeys(skipped) | scan_dataset(dataset, reopen, plain, layouts)
+            for name, piece in in_group.items():
+                full = str((group / name).relative_to(ROOT)) if uses[name] > 1 else name
+                if name in own:
+                    found[full] = replace(piece, name=full) if isinstance(piece, Piece) else piece
+    return found
 
 
 @contextmanager
-def open_dataset(path: str, names: Collection[str] | None = None) -> Iterator[xr.Dataset]:
-    """These variables of a file, or all, unpacked as they are read. Times stay numbers."""
-    with _open(path) as store:
-        dataset = _dataset_of(store, list(names or store.ds.variables))
-        dataset.encoding["source"] = path
+def open_dataset(
+    path: str, names: Collection[str] | None = None, group: PurePosixPath = ROOT
+) -> Iterator[xr.Dataset]:
+    """These variables and their flags, or all, unpacked as they are read. Times stay numbers."""
+    with _open(path) as stores:
+        dataset = dataset_of(stores, group, names or list(stores[group].ds.variables), not names)
+        dataset.encoding |= {"source": path, IS_READ_ANEW: True}
         yield dataset
 
 
 @contextmanager
-def _open(path: str) -> Iterator[Any]:
+def _open(path: str) -> Iterator[Stores]:
     with Path(path).open("rb") as file:
         if file.read(len(_CDF_5)) == _CDF_5:
             raise InputError(
@@ -56,7 +72,7 @@ def _open(path: str) -> Iterator[Any]:
             )
     try:
         with _open_store(path) as store:
-            yield store
+            yield stores_of(store)
     except InputError:
         raise
     except (OSError, RuntimeError, ValueError, TypeError, LookupError) as error:
@@ -68,22 +84,6 @@ def _open(path: str) -> Iterator[Any]:
                 reason=str(error).strip().partition("\n")[0],
             )
         ) from error
-
-
-def _fields(store: Any) -> list[str]:
-    """The variables that have too many dimensions to be the axes of others."""
-    return [
-        name
-        for name, stored in store.ds.variables.items()
-        # SciPy keeps the array in `data`.
-        if getattr(stored, "data", stored).ndim > 2 and name not in store.ds.dimensions
-    ]
-
-
-def _dataset_of(store: Any, names: list[str]) -> xr.Dataset:
-    """These variables, unpacked as they are read. Times stay numbers."""
-    variables = {name: store.open_store_variable(name, store.ds.variables[name]) for name in names}
-    return unpacked(xr.Dataset(variables, attrs=store.get_attrs()))
 
 
 def _open_store(path: str) -> ScipyDataStore | H5NetCDFStore:

@@ -116,6 +116,8 @@ class Piece:
     """How the file stores its values."""
     horizontal: "Callable[[], xr.Dataset] | None" = None
     """Gives the input's own horizontal coordinates; None for a raster."""
+    notes: tuple[str, ...] = ()
+    """For the log: which values the file declares invalid."""
 
     @property
     def label(self) -> str:

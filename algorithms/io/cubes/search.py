@@ -3,7 +3,7 @@
 import glob
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,6 @@ from ...translation import tr
 from .arrays import as_datasets, scan_array
 from .bands import scan_raster
 from .cf_horizontal import LayoutFinder
-from .cf_values import VALID_RANGE
 from .codes import without_codes
 from .cube import Cube
 from .joining import join
@@ -77,9 +76,10 @@ def open_cubes(
             found = scan_netcdf(source.path, wanted, layouts)
         else:
             found = scan_raster(source.path, source.crs, raster_layouts)
+        if isinstance(source, CubeSource) and source.variable:
+            shown = _without_needless_group(source.variable, found)
+            found = {name: piece for name, piece in found.items() if name == shown}
         for name, piece in found.items():
-            if isinstance(source, CubeSource) and source.variable not in ("", name):
-                continue
             names[name] = piece
             if isinstance(piece, Piece):
                 pieces[name].append(piece)
@@ -101,17 +101,8 @@ def open_cubes(
     for name in chosen:
         if name not in pieces:
             raise InputError(refusals[name])
-        # A range that an earlier program left on changed values would otherwise go unnoticed.
-        if limits := pieces[name][0].attributes.get(VALID_RANGE):
-            progress.inform(
-                tr(
-                    "{name}: values outside the file's valid range, {low:.5g} to {high:.5g}, "
-                    "count as missing.",
-                    name=name,
-                    low=limits[0],
-                    high=limits[1],
-                )
-            )
+        for note in pieces[name][0].notes:
+            progress.inform(note)
     return [join(without_codes(pieces[name], progress), progress) for name in chosen]
 
 
@@ -121,6 +112,7 @@ def _label(source: CubeSource | xr.Dataset) -> str:
 
 def _spelling(name: str, names: list[str], files: str) -> str:
     """The variable that the user means; case matters only where two differ by it."""
+    name = _without_needless_group(name, names)
     matches = [other for other in names if other.lower() == name.lower()]
     if name in matches or len(matches) == 1:
         return name if name in matches else matches[0]
@@ -132,6 +124,12 @@ def _spelling(name: str, names: list[str], files: str) -> str:
             names=listing(names, most=60) or "-",
         )
     )
+
+
+def _without_needless_group(name: str, names: Collection[str]) -> str:
+    """group/variable is known as variable alone, unless that would be ambiguous."""
+    is_known = name.lower() in map(str.lower, names)
+    return name if is_known else name.rpartition("/")[2]
 
 
 def _expand(path: Path) -> list[Path]:

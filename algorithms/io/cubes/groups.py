@@ -1,0 +1,82 @@
+"""The groups of a NetCDF file, each as a dataset with the coordinates that it can see."""
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+import xarray as xr
+from xarray.backends import H5NetCDFStore
+
+from .cf_flags import linked_names
+from .cf_values import unpacked
+
+ROOT = PurePosixPath("/")
+
+Stores = dict[PurePosixPath, Any]
+"""xarray's store for each group, by its path."""
+
+_LINKS = ("coordinates", "bounds", "grid_mapping", "ancillary_variables")
+_PATH_PREFIX = re.compile(r"\S*/")
+
+
+def stores_of(store: Any, path: PurePosixPath = ROOT) -> Stores:
+    """The store of a file, and those of all the groups in it."""
+    stores = {path: store}
+    for name, group in getattr(store.ds, "groups", {}).items():
+        stores |= stores_of(H5NetCDFStore(group), path / name)
+    return stores
+
+
+def field_names(store: Any) -> list[str]:
+    """The variables that have too many dimensions to be the axes of others."""
+    return [
+        name
+        for name, stored in store.ds.variables.items()
+        # SciPy keeps the array in `data`.
+        if getattr(stored, "data", stored).ndim > 2 and name not in store.ds.dimensions
+    ]
+
+
+def dataset_of(
+    stores: Stores, group: PurePosixPath, names: Collection[str], with_axes: bool
+) -> xr.Dataset:
+    """These variables of a group and their flags; `with_axes`, also coordinates elsewhere."""
+    variables = {name: _variable(stores[group], name) for name in names}
+    sizes = {d: size for variable in variables.values() for d, size in variable.sizes.items()}
+    for store, name in _borrowed(stores, group, variables, with_axes):
+        if name not in variables:
+            variable = _variable(store, name)
+            if all(sizes.get(d, size) == size for d, size in variable.sizes.items()):
+                variables[name] = variable
+                sizes |= variable.sizes
+    attributes: dict[str, Any] = {}
+    for path in (*reversed(group.parents), group):
+        attributes |= stores[path].get_attrs()
+    return unpacked(xr.Dataset(variables, attrs=attributes))
+
+
+def _borrowed(
+    stores: Stores, group: PurePosixPath, own: dict[str, xr.Variable], with_axes: bool
+) -> Iterator[tuple[Any, str]]:
+    """The nearest come first: the group's own, its parents', then those of other groups."""
+    lineage = [group, *group.parents]
+    present = [name for store in stores.values() for name in store.ds.variables]
+    flags = {flag for name in own for flag in linked_names(name, own[name], present)}
+    named = {word for v in own.values() for word in str(v.attrs.get("coordinates", "")).split()}
+    for path in dict.fromkeys([*lineage, *stores]):
+        store, names = stores[path], set(flags)
+        if with_axes and path != group:
+            fields = field_names(store)
+            # Another group with fields of its own may well have another grid.
+            is_shared = path in lineage or not fields
+            names |= set(store.ds.variables).difference(fields) if is_shared else named
+        yield from ((store, name) for name in store.ds.variables if name in names)
+
+
+def _variable(store: Any, name: str) -> xr.Variable:
+    """With its links to other variables as plain names, where CF allows paths."""
+    variable = store.open_store_variable(name, store.ds.variables[name])
+    links = {link: str(variable.attrs[link]) for link in _LINKS if link in variable.attrs}
+    variable.attrs |= {link: _PATH_PREFIX.sub("", text) for link, text in links.items()}
+    return variable

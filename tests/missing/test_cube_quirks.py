@@ -1,0 +1,224 @@
+"""A cube with codes, flags, a halo, versions or groups gives the results of a clean one."""
+
+import numpy as np
+import pytest
+import xarray as xr
+
+from shelfsea.algorithms.errors import InputError
+from shelfsea.algorithms.io.cubes import CubeSource, labelled, open_cubes
+from shelfsea.algorithms.progress import Progress
+from shelfsea.tests.support import bands_of, table_of
+from shelfsea.tests.synthetic import dataset_of, save, smooth_field
+
+SHAPE = (36, 8, 9)
+IS_GAP = np.random.default_rng(0).random(SHAPE) < 0.1
+IS_GAP[:, :2, :2] = True
+CUBE = ("time", "lat", "lon")
+GHRSST = "no_data bad_data worst_quality low_quality acceptable_quality best_quality"
+
+
+def sea(gaps=np.nan):
+    values = (12 + smooth_field(SHAPE[0], SHAPE[1:], (1, 1))).round(2)
+    return dataset_of({"sst": np.where(IS_GAP, gaps, values).astype("float32")}, "MS")
+
+
+def coded(code):
+    return lambda path: save(sea(code), path)
+
+
+def packed(dtype, code, scale=0.01, offset=10.0):
+    def write(path):
+        stored = ((sea().sst.astype(float) - offset) / scale).round().fillna(code).astype(dtype)
+        return save(stored.assign_attrs(scale_factor=scale, add_offset=offset).to_dataset(), path)
+
+    return write
+
+
+def flagged(name, good, bad, dtype="int8", link=True, **attributes):
+    def write(path):
+        dataset = sea(gaps=3.0)
+        flags = np.where(IS_GAP, np.resize(bad, SHAPE), np.resize(good, SHAPE)).astype(dtype)
+        dataset[name] = CUBE, flags, attributes
+        dataset.sst.attrs |= {"ancillary_variables": f"absent {name}"} if link else {}
+        return save(dataset, path)
+
+    return write
+
+
+def with_own_flags(path):
+    dataset = sea(gaps=25.1)
+    dataset.sst.attrs = {"units": "degC", "flag_values": np.int16(2510), "flag_meanings": "lake"}
+    dataset.sst.encoding = {"dtype": "int16", "scale_factor": 0.01, "_FillValue": -1}
+    return save(dataset, path)
+
+
+def in_versions(path):
+    is_final = xr.DataArray(np.arange(SHAPE[0]) < 30, dims="time")
+    versions = xr.concat([sea().where(is_final), sea().where(~is_final)], "expver")
+    return save(versions.assign_coords(expver=[1, 5]).transpose("time", ...), path)
+
+
+def in_group(axes_in):
+    def write(path):
+        save(sea().drop_vars("sst"), path, group=axes_in)
+        return save(sea().drop_vars(CUBE), path, group="model/ocean", mode="a")
+
+    return write
+
+
+QUIRKS = {
+    "ice": coded(-1000),
+    "nines": coded(99.99),
+    "negative nines": coded(-9.99),
+    "two codes": coded(np.resize([-999.9, 9999], SHAPE)),
+    "default float": coded(9.96921e36),
+    "default short": packed("int16", -32767),
+    "default unsigned": packed("uint16", 65535, offset=0.0),
+    "default int": packed("int32", -2147483647),
+    "packed nines": packed("int16", -9999),
+    "ghrsst": flagged(
+        "quality_level",
+        [3, 4, 5],
+        [0, 1, 2],
+        link=False,
+        flag_values=np.arange(6),
+        flag_meanings=GHRSST,
+    ),
+    "argo": flagged("SST_QC", [0, 1, 2, 8], [3, 4, 9], link=False, conventions="Argo table 2"),
+    "values as text": flagged(
+        "check", [1, 2], [4], flag_values="1b, 2b, 4b", flag_meanings="PASS NOT_EVALUATED FAIL"
+    ),
+    "bits": flagged(
+        "status", [0, 1, 4], [2, 3, 7], flag_masks=[1, 2, 4], flag_meanings="day cloudy cloud_free"
+    ),
+    "bit fields": flagged(
+        "status",
+        [1, 2, 5],
+        [3, 7],
+        flag_masks=[3, 3, 3],
+        flag_values=[1, 2, 3],
+        flag_meanings="good not_bad bad",
+    ),
+    "own flags": with_own_flags,
+    "versions": in_versions,
+    "axes in the root": in_group(None),
+    "axes in a sibling": in_group("model/grid"),
+}
+
+
+@pytest.mark.parametrize("quirk", QUIRKS)
+def test_the_values_are_those_of_the_clean_file(tmp_path, quirk):
+    path = QUIRKS[quirk](tmp_path / "in.nc")
+    (clean,) = open_cubes([sea()])
+    for variables in ([], ["sst"]):
+        (cube,) = open_cubes([path], variables)
+        only_gaps = cube.at_steps(slice(1)).read_level(np.array([0]))
+        assert np.isnan(only_gaps).all()
+        np.testing.assert_allclose(cube.read_level(), clean.read_level(), rtol=1e-6)
+        assert list(cube.time.labels()) == list(clean.time.labels())
+
+
+@pytest.mark.parametrize(
+    "quirk", ["ice", "default short", "ghrsst", "versions", "axes in a sibling"]
+)
+def test_algorithms_give_the_results_of_the_clean_file(run, tmp_path, quirk):
+    paths = QUIRKS[quirk](tmp_path / "in.nc"), save(sea(), tmp_path / "clean.nc")
+    means = [table_of(run("regionseries", INPUT=path)["OUTPUT"]) for path in paths]
+    assert list(means[0]) == list(means[1])
+    np.testing.assert_allclose(means[0].sst, means[1].sst, rtol=1e-6)
+    maps = [bands_of(run("correlationmap", INPUT=p, POINT="10.4,0")["OUTPUT"]) for p in paths]
+    np.testing.assert_allclose(maps[0]["sst"], maps[1]["sst"], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("quirk", "told"),
+    [("ice", "sst: -1000 is"), ("default short", "sst: -32767 is"), ("bits", "marks as cloudy ")],
+)
+def test_the_log_says_what_became_a_gap(tmp_path, quirk, told):
+    log = []
+    progress = Progress(inform=log.append, warn=log.append)
+    open_cubes([QUIRKS[quirk](tmp_path / "in.nc")], progress=progress)[0].read_level()
+    (message,) = log
+    assert told in message
+
+
+def test_a_file_of_only_codes_is_judged_with_the_others(tmp_path):
+    dataset = sea(gaps=99)
+    dataset.sst[7] = 99
+    for step in range(12):
+        save(dataset.isel(time=[step]), tmp_path / f"{step}.nc")
+    (cube,) = open_cubes([tmp_path])
+    assert np.isnan(cube.at_steps(slice(7, 8)).read_level()).all()
+
+
+@pytest.mark.parametrize(
+    ("declared", "count", "gaps"), [({}, 50, 50), ({}, 1, 0), ({"_FillValue": -32768}, 50, 0)]
+)
+def test_a_default_fill_where_the_packed_values_start(tmp_path, declared, count, gaps):
+    stored = np.linspace(-32766, 32767, np.prod(SHAPE)).astype("int16")
+    stored[1000 : 1000 + count] = -32767
+    dataset = dataset_of({"sst": stored.reshape(SHAPE)})
+    dataset.sst.attrs = {"scale_factor": 0.0004, "add_offset": 11.0, **declared}
+    (cube,) = open_cubes([save(dataset, tmp_path / "in.nc")])
+    assert np.isnan(cube.read_level()).sum() == gaps
+
+
+def test_flags_are_refused_as_a_series(tmp_path):
+    with pytest.raises(InputError, match="holds flags"):
+        open_cubes([QUIRKS["bits"](tmp_path / "in.nc")], ["status"])
+
+
+def test_groups_keep_their_own_variables_and_grids(tmp_path):
+    path = save(sea(), tmp_path / "in.nc", group="day")
+    save((sea() - 1).isel(lon=slice(5)).assign(ice=lambda d: d.sst), path, group="night", mode="a")
+    shapes = {cube.name: cube.grid.shape for cube in open_cubes([path])}
+    assert shapes == {"day/sst": (8, 9), "night/sst": (8, 5), "ice": (8, 5)}
+    for shown, name in (("/night/sst", "night/sst"), ("/night/ice", "ice")):
+        (cube,) = open_cubes([CubeSource.of_layer(f'NETCDF:"{path}":{shown}', "")])
+        assert cube.name == name
+        np.testing.assert_array_equal(cube.read_level()[:, -1], sea().sst[:, -1, 4] - 1)
+    with pytest.raises(InputError, match="Choose from: day/sst"):
+        open_cubes([path], ["sst"])
+
+
+def tripolar(rows=12, columns=24):
+    """Rings that close in on a line across the pole, half a cell beyond the last of them."""
+    angle = 2 * np.pi * (np.arange(columns) + 0.5) / columns
+    place = 20 * np.cosh(0.12 * (rows - 0.5 - np.arange(rows))[:, None] + 1j * angle)
+    positions = {"lon": np.angle(place, deg=True), "lat": 90 - abs(place)}
+    values = 12 + smooth_field(SHAPE[0], place.shape, (1, 1))
+    coordinates = {name: (("y", "x"), part.astype("float32")) for name, part in positions.items()}
+    return xr.Dataset({"sst": (("time", "y", "x"), values)}, {"time": sea().time, **coordinates})
+
+
+def with_halo(dataset, fold=True):
+    if fold:
+        dataset = xr.concat([dataset, dataset.isel(y=[-1], x=slice(None, None, -1))], "y")
+    dataset = dataset.isel(x=np.arange(-1, 25) % 24).copy(deep=True)
+    dataset.sst[..., [0, -1]] = 0
+    return dataset
+
+
+@pytest.mark.parametrize("fold", [False, True])
+@pytest.mark.parametrize(
+    "turn", [lambda d: d, lambda d: d.isel(y=slice(None, None, -1)), lambda d: d.transpose()]
+)
+def test_halo_cells_count_once(run, tmp_path, turn, fold):
+    datasets = turn(with_halo(tripolar(), fold)), turn(tripolar())
+    paths = [save(dataset, tmp_path / f"{i}.nc") for i, dataset in enumerate(datasets)]
+    means = [table_of(run("regionseries", INPUT=path)["OUTPUT"]).sst for path in paths]
+    np.testing.assert_allclose(*means, rtol=1e-6)
+    cube, clean = (open_cubes([dataset])[0] for dataset in datasets)
+    np.testing.assert_array_equal(cube.sea_matrix().values, clean.sea_matrix().values)
+    assert len(clean.sea_matrix().sea_cells) == 12 * 24
+    assert labelled(cube, cube.grid.area_km2).count() == 12 * 24
+
+
+@pytest.mark.parametrize("lon", [np.arange(0, 361, 30), np.arange(-15, 376, 30) + 1 / 12])
+def test_a_regular_grid_that_overlaps_itself(lon):
+    values = np.ones((3, 4, len(lon)))
+    values[..., [-1] if len(lon) == 13 else [0, -1]] = 0
+    axes = {"time": sea().time[:3], "lat": np.arange(4.0), "lon": lon.astype("float32")}
+    (cube,) = open_cubes([xr.DataArray(values, axes, CUBE)])
+    assert cube.grid.shape == (4, 12)
+    assert (cube.read_level() == 1).all()
