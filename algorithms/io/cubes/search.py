@@ -18,6 +18,7 @@ from .bands import scan_raster
 from .cf_horizontal import LayoutFinder
 from .codes import without_codes
 from .cube import Cube
+from .dating import without_lone_maps
 from .joining import join
 from .netcdf import scan_netcdf
 from .piece import Layout, NotACube, Piece
@@ -92,7 +93,8 @@ def open_cubes(
                 )
 
     files = listing(map(_label, sources), most=3)
-    chosen = dict.fromkeys(_spelling(name, list(names), files) for name in variables) or pieces
+    named = dict.fromkeys(_spelling(name, list(names), files) for name in variables)
+    chosen = named or without_lone_maps(pieces)
     if not chosen:
         reasons = list(refusals.values())[:3]
         raise InputError(
