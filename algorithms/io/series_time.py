@@ -13,6 +13,7 @@ from ..timeaxis import TimeAxis
 from ..translation import tr
 from . import dates
 from .dates import MONTH_NAMES, PARTS
+from .epochs import since_epoch
 
 _DATE_NAMES = r"date|datum|fecha|yyyymm(dd)?"
 _TIME_NAMES = r"time|zeit|uhrzeit|heure"
@@ -30,8 +31,15 @@ def usual_time_fields(fields: Sequence[str]) -> list[str]:
     (['Year', 'Month'], ['time (UTC)'])
     """
     date, time = _named(fields, _DATE_NAMES), _named(fields, _TIME_NAMES)
-    if whole := date + time or _named(fields, _DATE_AND_TIME_NAMES):
-        return whole
+    is_bare_time = [field.strip().lower() for field in time] == ["time"]
+    if date or is_bare_time:
+        return date + time
+    parts = _part_fields(fields)
+    # A field such as "time (s)" may be a duration.
+    return _named(fields, _DATE_AND_TIME_NAMES) or (parts if len(parts) > 1 else time or parts)
+
+
+def _part_fields(fields: Sequence[str]) -> list[str]:
     found: list[str] = []
     for names in _PART_NAMES:
         # MM is the month after YY, and the minute after hh. Elsewhere it is millimetres.
@@ -106,7 +114,7 @@ def refuse_unused_dates(table: pd.DataFrame, table_name: str) -> None:
         else table.reset_index(allow_duplicates=True)
     )
     for field, column in columns.items():
-        if _holds_dates(column.dropna().head(_ROWS_TO_JUDGE)):
+        if _holds_dates(column.dropna().iloc[:: 1 + column.count() // _ROWS_TO_JUDGE]):
             raise InputError(
                 tr(
                     "In {table}, the field {field} seems to hold dates, but is not the time "
@@ -172,7 +180,13 @@ def _holds_dates(sample: pd.Series) -> bool:
 
 
 def _from_numbers(numbers: np.ndarray, field: str, table_name: str) -> np.ndarray:
-    is_serial = np.isnan(numbers) | ((numbers >= 10_000) & (numbers < 100_000))
+    known = ~np.isnan(numbers)
+    units = re.search(r"[a-z]+ since [^)\]]+", field, re.IGNORECASE)
+    if units and known.any() and (time := since_epoch(numbers[known], units[0], "standard")):
+        counted = np.full((len(numbers), len(PARTS)), np.nan)
+        counted[known] = [[getattr(date, part) for part in PARTS] for date in time.dates]
+        return counted
+    is_serial = ~known | ((numbers >= 10_000) & (numbers < 100_000))
     if "date" in field.lower() and is_serial.all():
         # A spreadsheet's day numbers.
         seconds = pd.Series(np.rint(numbers * 86400))

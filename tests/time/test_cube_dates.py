@@ -19,6 +19,7 @@ FIELD = (
 ).astype("f4")
 CLEAN = dataset_of({"v": FIELD}, "MS")
 FRAME = lon_lat((4, 5), west=9.95, north=0.2)
+WHOLE = {"time_coverage_start": "2001-01-01", "time_coverage_end": "2003-12-31"}
 NOLEAP_EDGES = np.cumsum([0, *MONTHS.days_in_month])
 
 
@@ -99,6 +100,12 @@ WRITERS = {
     "yyyyddd": lambda folder: with_time(folder, MONTHS.strftime("%Y%j").astype(int)),
     "yyyymmddhh": lambda folder: with_time(folder, MONTHS.strftime("%Y%m%d12").astype(int)),
     "text": lambda folder: with_time(folder, list(MONTHS.strftime("%Y-%m-%d"))),
+    "years and months": lambda folder: with_time(
+        folder, range(36), CLEAN.assign(year=("time", MONTHS.year), month=("time", MONTHS.month))
+    ),
+    "attributes of the whole record": lambda folder: single_maps(
+        folder, MONTHS.strftime("v%Y%m"), lambda _: WHOLE
+    ),
     "decimal years": lambda folder: with_time(folder, 2001 + np.arange(36) / 12),
     "iri": lambda folder: with_time(
         folder, 492.5 + np.arange(36), units="months since 1960-01-01", calendar="360"
@@ -164,6 +171,11 @@ def test_grib_bands_are_sorted_into_variables_and_dates(tmp_path):
     np.testing.assert_allclose(north.read_level(), FIELD[1:6:2].reshape(3, -1), atol=1e-3)
 
 
+def with_its_own_mean(folder):
+    by_coverage(folder)
+    single_maps(folder, ["mean"], lambda _: WHOLE)
+
+
 def rasters_named(*names):
     return lambda folder: [save_raster(folder / f"{name}.tif", FIELD[0], FRAME) for name in names]
 
@@ -172,6 +184,7 @@ def rasters_named(*names):
     ("write", "message"),
     [
         (rasters_named("v_01.02.2021", "v_02.02.2021"), "the day or the month first"),
+        (with_its_own_mean, "mean.nc cannot be joined.*steps last 30 and 1095 days"),
         (rasters_named("v_17.12.20", "v_18.12.20"), "v_17.12.20 cannot be read"),
         (lambda folder: save_raster(folder / "v_2001.tif", FIELD, FRAME), "its 36 steps have none"),
         (

@@ -111,6 +111,8 @@ DAYS = pd.date_range("2004-02-20", periods=60)
     [
         {"time": DAYS.tz_localize("Europe/Berlin")},
         {"date": DAYS.strftime("%Y%j").astype(int)},
+        {"time (days since 2004-02-20)": np.arange(60)},
+        {"time (s)": 5, "year": DAYS.year, "month": DAYS.month, "day": DAYS.day},
         {"Year": DAYS.year, "DOY": DAYS.dayofyear},
     ],
 )

@@ -103,7 +103,7 @@ def _tagged_time(tags: Sequence[Tags], file_tags: Tags) -> TimeAxis | None:
 def _described_time(path: str, descriptions: Sequence[str], file_tags: Tags) -> TimeAxis:
     file, steps = Path(path), TimeAxis.undated(len(descriptions))
     place = tr("the bands' descriptions of {file}", file=file.name)
-    if len(steps) > 1 and (named := named_dates([descriptions], place)):
+    if len(set(descriptions)) > 1 and (named := named_dates([descriptions], place)):
         return named.time
     # Tags are often copied from another file, so names come first.
     if not looks_dated(f"{file.stem} {descriptions[0]}"):

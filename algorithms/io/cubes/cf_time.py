@@ -5,7 +5,6 @@ from collections.abc import Collection, Hashable, Mapping
 from pathlib import Path
 from typing import Any
 
-import cftime
 import numpy as np
 import xarray as xr
 
@@ -14,12 +13,12 @@ from ...intervals import SECOND
 from ...timeaxis import TimeAxis
 from ...translation import tr
 from .. import dates
+from ..epochs import DATED_UNITS, since_epoch
 from ..name_dates import looks_dated
 from .coverage import coverage_of, spread_over
 from .piece import NotACube
 
 _TIME_NAMES = r"t|.*time.*|.*date.*|steps?|(year|month|day)s?|band|record"
-_DATED_UNITS = re.compile(r"\s*(\w+?)s?\s+(?:since|(?:from|after)(?=\s+\d))\s+(.+)", re.IGNORECASE)
 _LONGEST_COVERAGE_DAYS = 100
 
 
@@ -36,7 +35,7 @@ def find_time(
         for name, other in dataset.variables.items()
         if other.ndim <= 1
         and set(other.dims) <= set(dimensions)
-        and _DATED_UNITS.match(_units(other.attrs))
+        and DATED_UNITS.match(_units(other.attrs))
         and "reference" not in f"{name} {other.attrs.get('standard_name')}"
         and (other.ndim == 1 or _is_time(name, other))
     ]
@@ -50,9 +49,10 @@ def find_time(
         return _without_epoch(dataset, plain[0]), plain[0]
     # Beside a series, a map without time is something fixed, such as the depth.
     if not any(_is_time(name, dataset.variables.get(name)) for name in dataset.sizes):
-        if coverage := coverage_of(dataset.attrs):
+        coverage, is_named = coverage_of(dataset.attrs), looks_dated(_source(dataset).stem)
+        if coverage and not (is_named and _is_long(coverage)):
             return coverage, None
-        if looks_dated(_source(dataset).stem):
+        if is_named:
             return TimeAxis.undated(1), None
     raise NotACube(tr("it has no time axis, and no date in its file's attributes or name"))
 
@@ -63,26 +63,15 @@ def decode(numbers: np.ndarray, attributes: Mapping[Any, Any]) -> TimeAxis:
     stamps = np.ravel(numbers).astype(float)
     if not (stamps.size and np.isfinite(stamps).all()):
         raise NotACube(tr("its time axis is empty or has blank entries"))
-    try:
-        unit, origin = _DATED_UNITS.findall(units)[0]
-        if re.match(r"0+-", origin) and calendar == "standard":
-            calendar = "proleptic_gregorian"  # The standard calendar has no year 0.
-        if unit.lower() in ("month", "year"):
-            months = stamps * (12 if unit.lower() == "year" else 1)
-            return _months_after(cftime.num2date(0, f"days since {origin}", calendar), months)
-        # Making a date of every stamp is slow, and those between the two ends follow from them.
-        ends = [stamps.min(), stamps.max()]
-        span = TimeAxis.from_dates(cftime.num2date(ends, f"{unit}s since {origin}", calendar))
-        milliseconds = np.rint(np.interp(stamps, ends, span.days * 86_400_000))
-        return TimeAxis(milliseconds / 86_400_000, span.calendar)
-    except (ValueError, OverflowError, TypeError, IndexError) as error:
+    if (time := since_epoch(stamps, units, calendar)) is None:
         raise NotACube(
             tr(
                 'its time, in "{units}" on the calendar "{calendar}", cannot be decoded',
                 units=units,
                 calendar=calendar,
             )
-        ) from error
+        )
+    return time
 
 
 def _is_time(dimension: Hashable, axis: xr.Variable | None) -> bool:
@@ -109,6 +98,11 @@ def _source(dataset: xr.Dataset) -> Path:
     return Path(dataset.encoding.get("source", ""))
 
 
+def _is_long(coverage: TimeAxis) -> bool:
+    """A file that was cut from a longer record keeps the attributes of that record."""
+    return coverage.bounds is not None and np.ptp(coverage.bounds) > _LONGEST_COVERAGE_DAYS
+
+
 def _without_epoch(dataset: xr.Dataset, dimension: Hashable) -> TimeAxis:
     """Dates as text or as digits, on the axis or beside it; or else the axis's plain numbers."""
     along = {
@@ -120,6 +114,8 @@ def _without_epoch(dataset: xr.Dataset, dimension: Hashable) -> TimeAxis:
     for name in sorted(along, key=lambda name: name != dimension):
         if time := _written_dates(along[name]):
             return _with_bounds(dataset, along[name], time)
+    if time := _from_years_and_months(dataset, dimension):
+        return time
     for name, other in along.items():
         if _resembles_dates(other):
             raise InputError(
@@ -162,6 +158,19 @@ def _written_dates(axis: xr.Variable) -> TimeAxis | None:
     return time if time or "calendar" in axis.attrs else dates.dated_axis(parts)
 
 
+def _from_years_and_months(dataset: xr.Dataset, dimension: Hashable) -> TimeAxis | None:
+    beside = {
+        str(name).lower(): other.values
+        for name, other in dataset.variables.items()
+        if str(name).lower() in dates.PARTS and other.dims == (dimension,)
+    }
+    if not beside.keys() >= {"year", "month"}:
+        return None
+    unknown = np.full(dataset.sizes[dimension], np.nan)
+    parts = np.column_stack([beside.get(part, unknown) for part in dates.PARTS])
+    return dates.dated_axis(dates.completed(parts.astype(float)))
+
+
 def _resembles_dates(axis: xr.Variable) -> bool:
     if axis.dtype.kind in "SUO":
         return any(map(looks_dated, axis.values.astype(str)))
@@ -174,9 +183,7 @@ def _with_bounds(dataset: xr.Dataset, axis: xr.Variable, time: TimeAxis) -> Time
     bounds = _declared_bounds(dataset, axis, time.calendar)
     if bounds is None and len(time) == 1:
         coverage = coverage_of(dataset.attrs, time.calendar)
-        if coverage and coverage.bounds is not None:
-            # A file that was cut from a longer record keeps that record's attributes.
-            bounds = coverage.bounds if np.ptp(coverage.bounds) < _LONGEST_COVERAGE_DAYS else None
+        bounds = coverage.bounds if coverage and not _is_long(coverage) else None
     if bounds is None:
         is_lost = "bounds" in axis.attrs
         return (
@@ -205,23 +212,10 @@ def _declared_bounds(
     for name in [named] if named in dataset.variables else unnamed:
         bounds = dataset.variables[name]
         if bounds.shape[-1:] == (2,) and bounds.size == 2 * axis.size:
-            own = bounds.attrs if _DATED_UNITS.match(_units(bounds.attrs)) else axis.attrs
+            own = bounds.attrs if DATED_UNITS.match(_units(bounds.attrs)) else axis.attrs
             try:
                 edges = decode(bounds.values, {"units": _units(own), "calendar": calendar})
             except NotACube:
                 continue
             return np.sort(edges.days.reshape(-1, 2))
     return None
-
-
-def _months_after(origin: cftime.datetime, months: np.ndarray) -> TimeAxis:
-    """Calendar months, as those who write "months since" mean them."""
-    whole = np.floor(months + 1e-3).astype(int)
-    firsts = [
-        origin.replace(
-            year=origin.year + month // 12, month=month % 12 + 1, day=min(origin.day, 28)
-        )
-        for month in whole + origin.month - 1
-    ]
-    axis = TimeAxis.from_dates(firsts)
-    return TimeAxis(axis.days + np.maximum(months - whole, 0) * 28, axis.calendar)

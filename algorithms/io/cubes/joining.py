@@ -28,6 +28,7 @@ def join(pieces: list[Piece], progress: Progress) -> Cube:
     if not time.is_dated and len(np.unique(time.days)) < len(time):
         # Each file counts its steps from the start, so only their names can order them.
         time = TimeAxis.undated(len(time))
+    _require_one_frequency(pieces, time)
     origins = np.array([(i, step) for i, p in enumerate(pieces) for step in range(len(p.time))])
     order = np.argsort(time.days, kind="stable")
     whole = _without_repeats(Cube(tuple(pieces), time[order], origins[order]), progress)
@@ -64,6 +65,22 @@ def _require_alike(first: Piece, other: Piece) -> None:
         _refuse(first, other, tr("their calendars differ"))
     if all(units) and units[0] != units[1] and not same_units(*units):
         _refuse(first, other, tr("their units differ ({a} and {b})", a=units[0], b=units[1]))
+
+
+def _require_one_frequency(pieces: list[Piece], time: TimeAxis) -> None:
+    """A monthly or a long-term mean is not one more step of a daily series."""
+    lengths = np.array(
+        [
+            np.median(np.diff(piece.time.bounds))
+            if piece.time.bounds is not None and piece.time.has_bounds
+            else time.step_days
+            for piece in pieces
+        ]
+    )
+    usual = np.quantile(lengths, 0.25, method="lower")
+    if lengths.max() > 2 * usual + 1:
+        reason = tr("their steps last {a:.3g} and {b:.0f} days", a=usual, b=lengths.max())
+        _refuse(pieces[int(np.argmax(lengths == usual))], pieces[int(lengths.argmax())], reason)
 
 
 def _require_same_values(pair: Cube) -> None:
