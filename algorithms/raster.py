@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 
 from .legend import MapClass
 
-_SUBDATASET = re.compile(r'\w{2,}:"?(?P<path>.+?)"?:/*(?P<variable>[^:"\\]+)')
+_SUBDATASET = re.compile(r'\w{2,}:(?!//)"?(?P<path>.+?)"?:/*(?P<variable>[^:"\\]+)')
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,12 @@ def stem_of(source: str) -> str:
     >>> stem_of("data/depth.tif"), stem_of('NETCDF:"data/gebco.nc":elevation')
     ('depth', 'gebco:elevation')
     """
-    # A Windows path splits at either kind of slash.
-    if parts := _SUBDATASET.fullmatch(source):
-        return f"{PureWindowsPath(parts['path']).stem}:{parts['variable']}"
-    return PureWindowsPath(source).stem
+    path, variable = split_source(source)
+    stem = PureWindowsPath(path).stem  # Which splits at either kind of slash.
+    return f"{stem}:{variable}" if variable else stem
+
+
+def split_source(source: str) -> tuple[str, str]:
+    """The path, and the variable if one is chosen."""
+    parts = _SUBDATASET.fullmatch(source)
+    return (parts["path"], parts["variable"]) if parts else (source, "")

@@ -7,6 +7,9 @@ pandas and GeoPandas objects, and its result holds such objects.
 from ..algorithms.errors import Cancelled as Cancelled
 from ..algorithms.errors import InputError as InputError
 from ..algorithms.progress import Progress as Progress
+from .classes.classify_samples import classify_samples as classify_samples
+from .classes.compare_maps import compare_maps as compare_maps
+from .classes.sediment_classify import sediment_classify as sediment_classify
 from .connectivity.anomalies import anomalies as anomalies
 from .connectivity.correlation_map import correlation_map as correlation_map
 from .connectivity.length_scales import length_scales as length_scales
@@ -22,3 +25,5 @@ from .indices.nutrient_inflow import nutrient_inflow as nutrient_inflow
 from .indices.region_series import region_series as region_series
 from .indices.seasonal_index import seasonal_index as seasonal_index
 from .indices.stratification import stratification as stratification
+from .relief.coast_distance import coast_distance as coast_distance
+from .relief.terrain import terrain as terrain

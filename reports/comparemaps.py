@@ -19,7 +19,7 @@ _MOST_FULL_HEADINGS = 5
 
 
 def comparison_report(result: Comparison, views: Sequence[Overview]) -> Report:
-    """`views` are those of the three images of `Comparison.images`."""
+    """`views` are those of the three images of `Comparison.images`; without them it has no maps."""
     scores = result.confusion
     summary = tr(
         "The maps agree in {agreement:.1%} of {cells} cells, with a kappa of {kappa}. A map "
@@ -29,6 +29,24 @@ def comparison_report(result: Comparison, views: Sequence[Overview]) -> Report:
         kappa="–" if np.isnan(scores.kappa) else f"{scores.kappa:.2f}",
         commonest=scores.commonest_class_agreement,
     )
+    note = tr(
+        "The standard error treats cells as independent. Neighbouring cells are not, so the true "
+        "uncertainty is larger, the more so the finer the grid."
+    )
+    tables: list[str | Table] = [
+        Table(
+            tr("Cells by their class in the reference (rows) and in the map (columns)."),
+            _contingency(result),
+        ),
+        Table(tr("Scores, as shares of 1."), _scores(scores)),
+        note,
+    ]
+    sections = [Section(tr("Maps"), [_maps(result, views)])] if views else []
+    sections.append(Section(tr("Agreement"), tables))
+    return Report(tr("Comparison of two class maps"), summary, sections, STEPHENS_DIESING)
+
+
+def _maps(result: Comparison, views: Sequence[Overview]) -> Figure:
     names = [tr("Reference"), tr("Map"), tr("Agreement")]
     legends = result.classes, result.classes, AGREEMENT_CLASSES
     legend, frame = [*result.classes, *AGREEMENT_CLASSES], views[0].frame
@@ -48,21 +66,7 @@ def comparison_report(result: Comparison, views: Sequence[Overview]) -> Report:
         reference=result.reference.name,
         mapped=result.mapped.name,
     )
-    maps = Figure(caption, draw, panels_height(frame, 3, columns) + legend_height(legend))
-    note = tr(
-        "The standard error treats cells as independent. Neighbouring cells are not, so the true "
-        "uncertainty is larger, the more so the finer the grid."
-    )
-    tables: list[str | Table] = [
-        Table(
-            tr("Cells by their class in the reference (rows) and in the map (columns)."),
-            _contingency(result),
-        ),
-        Table(tr("Scores, as shares of 1."), _scores(scores)),
-        note,
-    ]
-    sections = [Section(tr("Maps"), [maps]), Section(tr("Agreement"), tables)]
-    return Report(tr("Comparison of two class maps"), summary, sections, STEPHENS_DIESING)
+    return Figure(caption, draw, panels_height(frame, 3, columns) + legend_height(legend))
 
 
 def _contingency(result: Comparison) -> pd.DataFrame:

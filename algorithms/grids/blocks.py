@@ -1,7 +1,7 @@
 """Rasters of any size, taken a block at a time."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
@@ -14,12 +14,29 @@ Block = tuple[slice, slice]
 
 
 @dataclass(frozen=True)
+class BandAttributes:
+    """What a file declares of a band's values."""
+
+    names: tuple[str, ...] = ()
+    """Its description, its NetCDF variable and its long name, as far as it has them."""
+    units: str = ""
+    standard_name: str = ""
+    positive: str = ""
+    crs_positive: str = ""
+    """The direction of the vertical CRS, "up" or "down", if there is one."""
+    crs_metres_per_unit: float | None = None
+
+
+@dataclass(frozen=True)
 class Band:
     """One band. `read` gives a block as new floats, NaN for nodata, and is for one thread only."""
 
     name: str
     frame: Frame
     read: Callable[[Block], np.ndarray]
+    attributes: BandAttributes = field(default_factory=BandAttributes)
+    may_have_data: Callable[[Block], bool] = lambda _: True
+    """False for a block that is known to be all nodata, and so need not be read."""
 
     @classmethod
     def of(cls, values: np.ndarray, frame: Frame, name: str = "") -> "Band":

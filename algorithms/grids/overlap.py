@@ -30,7 +30,9 @@ def shared_frame(
     if not (is_one_crs or all(is_on_earth(frame.crs) for frame in frames)):
         raise no_overlap(first.name, second.name)
     cell_areas = [
-        abs(frame.transform.determinant) if is_one_crs else _cell_area_m2(frame, band.name)
+        abs(frame.transform.determinant)
+        if is_one_crs
+        else ground_spacing(frame, band.name).typical_area_km2
         for frame, band in zip(frames, bands, strict=True)
     ]
     if chosen is None:
@@ -69,8 +71,3 @@ def no_overlap(first: str, second: str) -> InputError:
             second=second,
         )
     )
-
-
-def _cell_area_m2(frame: Frame, name: str) -> float:
-    spacing = ground_spacing(frame, name)
-    return float(np.median(spacing.width_m * spacing.height_m))

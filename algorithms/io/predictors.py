@@ -2,59 +2,90 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import dataclass, field
 
 import numpy as np
-import rasterio
 from rasterio.enums import ColorInterp
-from rasterio.windows import Window
 
 from ..errors import InputError, listing
 from ..grids.frame import Frame
+from ..grids.spacing import cell_size
+from ..missing import MissingCodes
 from ..progress import SILENT, Progress
-from ..sediment.places import Places, cell_areas_km2, cell_centres
+from ..sediment.places import Places, cell_centres
 from ..translation import tr
-from .rasters import Raster, frame_of, open_raster, read_bands
+from .rasters import Raster, frame_of, open_raster
 from .rasters.categories import CATEGORICAL_TAG as CATEGORICAL_TAG
-from .rasters.categories import categorical_bands
-
-_CHUNK = 512
+from .rasters.categories import categorical_bands, has_few_values
+from .rasters.reading import missing_codes
+from .rasters.sampling import SampledBand, Sampler
 
 
 @dataclass(frozen=True)
 class PredictorBand:
-    """One predictor. A categorical one is read from the nearest cell, and never interpolated."""
+    """One predictor. It is read from the nearest cell if it is categorical or has few values."""
 
     name: str
     source: str
     number: int
     frame: Frame
     is_categorical: bool = False
+    has_few_values: bool = False
+    codes: MissingCodes | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def sampled(self) -> SampledBand:
+        is_interpolated = not (self.is_categorical or self.has_few_values)
+        return SampledBand(self.number, is_interpolated, self.codes)
 
 
-def bands_of(given: Raster | str) -> list[PredictorBand]:
+def bands_of(given: Raster | str, progress: Progress = SILENT) -> list[PredictorBand]:
     """A raster's bands as predictors.
 
     They are named after the file and, if it has several, after the band. A temporary file's
     name means nothing, so its bands go by their descriptions alone.
     """
     raster = given if isinstance(given, Raster) else Raster(str(given), str(given))
-    with open_raster(raster.source) as dataset:
-        frame, descriptions, colours = frame_of(dataset), dataset.descriptions, dataset.colorinterp
-        are_categorical = categorical_bands(dataset)
-    frame = replace(frame, crs=raster.crs or frame.crs)
     bands = []
-    for number, (description, colour) in enumerate(zip(descriptions, colours, strict=True), 1):
-        label = description if descriptions.count(description) == 1 else None
-        if raster.is_temporary and label:
-            name = label
-        else:
-            name = raster.stem if len(descriptions) == 1 else f"{raster.stem}:{label or number}"
-        if colour != ColorInterp.alpha:
-            is_categorical = are_categorical[number - 1]
-            bands.append(PredictorBand(name, raster.source, number, frame, is_categorical))
+    with open_raster(raster.source) as dataset:
+        frame, labels = frame_of(dataset, raster.crs), dataset.descriptions
+        _require_distinct_labels(labels, raster.name)
+        kinds = zip(labels, dataset.colorinterp, categorical_bands(dataset), strict=True)
+        for number, (label, colour, is_categorical) in enumerate(kinds, 1):
+            if colour == ColorInterp.alpha:
+                continue
+            if raster.is_temporary and label:
+                name = label
+            else:
+                name = raster.stem if len(labels) == 1 else f"{raster.stem}:{label or number}"
+            has_few = not is_categorical and has_few_values(dataset, number)
+            if has_few:
+                progress.inform(
+                    tr(
+                        "{name} holds only a few whole numbers, so it is not interpolated. If they "
+                        "are classes without an order, name it in CATEGORICAL.",
+                        name=name,
+                    )
+                )
+            codes = missing_codes(dataset, number, name, is_categorical or has_few, progress)
+            bands.append(
+                PredictorBand(name, raster.source, number, frame, is_categorical, has_few, codes)
+            )
     return bands
+
+
+def _require_distinct_labels(labels: Sequence[str | None], name: str) -> None:
+    for label, count in Counter(filter(None, labels)).items():
+        if count > 1:
+            raise InputError(
+                tr(
+                    'The bands {numbers} of {name} are all named "{label}", so a model could '
+                    "take one for another. Give each its own name, or save them as separate files.",
+                    numbers=listing(n for n, own in enumerate(labels, 1) if own == label),
+                    name=name,
+                    label=label,
+                )
+            )
 
 
 def require_distinct(names: Sequence[str]) -> None:
@@ -88,8 +119,7 @@ def finest(bands: Sequence[PredictorBand]) -> PredictorBand:
     """The one with the smallest cells on the ground; among equals, the first by name."""
 
     def fineness(band: PredictorBand) -> tuple[float, str]:
-        middle = np.array([band.frame.rows // 2])
-        return float(f"{cell_areas_km2(band.frame, middle)[0]:.4g}"), band.name
+        return float(f"{cell_size(band.frame).typical_area_km2:.4g}"), band.name
 
     return min(bands, key=fineness)
 
@@ -142,76 +172,12 @@ def read_block(
 def read_at(
     bands: Sequence[PredictorBand], places: Places, progress: Progress = SILENT
 ) -> np.ndarray:
-    """(bands, places), as float32. Training and prediction both read through here.
-
-    A place has a value if the cell under it has one. The value is then bilinear among those of
-    the four nearest cells that are not nodata.
-    """
-    values = np.full((len(bands), len(places.x)), np.nan, np.float32)
-    chunks_of: dict[Frame, list[_Chunk]] = {}
-    for source, group in groupby(enumerate(bands), lambda entry: entry[1].source):
-        members = list(group)
-        frame = members[0][1].frame
-        if frame not in chunks_of:
-            chunks_of[frame] = _chunks(frame, places)
+    """(bands, places), as float32. Training and prediction both read through here."""
+    values = np.empty((len(bands), len(places.x)), np.float32)
+    samplers = {frame: Sampler(frame, places) for frame in {band.frame for band in bands}}
+    for source, frame in dict.fromkeys((band.source, band.frame) for band in bands):
+        chosen = [i for i, band in enumerate(bands) if (band.source, band.frame) == (source, frame)]
         with open_raster(source) as dataset:
-            for chunk in chunks_of[frame]:
-                progress.check()
-                for index, band in members:
-                    values[index, chunk.places] = chunk.read(dataset, band)
+            sampled = [bands[index].sampled for index in chosen]
+            values[chosen] = samplers[frame].read(dataset, sampled, progress)
     return values
-
-
-@dataclass(frozen=True, eq=False)
-class _Chunk:
-    """Places near each other, with their positions in pixels from the corner of `window`."""
-
-    places: np.ndarray
-    window: Window
-    rows: np.ndarray
-    columns: np.ndarray
-
-    def read(self, dataset: rasterio.DatasetReader, band: PredictorBand) -> np.ndarray:
-        image = read_bands(dataset, [band.number], self.window)[0]
-        under = image[self.rows.astype(int), self.columns.astype(int)]
-        (top, down), (left, across) = (
-            np.divmod(self.rows + 0.5, 1),
-            np.divmod(self.columns + 0.5, 1),
-        )
-        if band.is_categorical or not (down.any() or across.any()):
-            return under
-        image = np.pad(image, 1, constant_values=np.nan)
-        width = image.shape[1]
-        corner = (top * width + left).astype(int)
-        total, weight = np.zeros((2, len(under)))
-        for step, share in (
-            (0, (1 - down) * (1 - across)),
-            (1, (1 - down) * across),
-            (width, down * (1 - across)),
-            (width + 1, down * across),
-        ):
-            neighbour = image.take(corner + step)
-            is_known = ~np.isnan(neighbour)
-            total += np.where(is_known, share * neighbour, 0)
-            weight += share * is_known
-        return total / np.where(np.isnan(under), np.nan, weight)
-
-
-def _chunks(frame: Frame, places: Places) -> list[_Chunk]:
-    """Small windows, so that scattered places never need a whole raster in memory."""
-    rows, columns = places.in_pixels(frame)
-    inside = np.flatnonzero(~np.isnan(rows))
-    keys = (
-        rows[inside].astype(int) // _CHUNK * frame.columns + columns[inside].astype(int) // _CHUNK
-    )
-    order = np.argsort(keys, kind="stable")
-    chunks = []
-    for chosen in np.split(inside[order], np.flatnonzero(np.diff(keys[order])) + 1):
-        if len(chosen):
-            (top, bottom), (left, right) = (
-                (max(int(axis[chosen].min()) - 1, 0), min(int(axis[chosen].max()) + 2, size))
-                for axis, size in ((rows, frame.rows), (columns, frame.columns))
-            )
-            window = Window(left, top, right - left, bottom - top)
-            chunks.append(_Chunk(chosen, window, rows[chosen] - top, columns[chosen] - left))
-    return chunks

@@ -92,7 +92,7 @@ def classify_raster(
         write(codes[None], block[0].start, block[1].start)
         by_row = np.array([np.bincount(row, minlength=size) for row in codes])
         cells += by_row.sum(axis=0)
-        area_km2 += (spacing.width_m * spacing.height_m)[block[0]] @ by_row / 1e6
+        area_km2 += spacing[block[0]].area_km2 @ by_row
         overview.add(block, codes)
         for view, layer in zip(part_views, values, strict=True):
             view.add(block, layer)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from ..grids.overlap import no_overlap
 from ..legend import MapClass, distinct_colour
 from ..progress import SILENT, Progress
 from ..translation import tr
+from .class_matching import Match, Pairs, Side, matched_classes
 from .confusion import Confusion
 
 MOST_CLASSES = 250
@@ -23,24 +23,6 @@ AGREEMENT_CLASSES = (
     MapClass(AGREE, tr("The maps agree"), "#a6cee3"),
     MapClass(DISAGREE, tr("The maps differ"), "#d55e00"),
 )
-
-
-class Match(Enum):
-    AUTOMATIC = auto()
-    CODES = auto()
-    NAMES = auto()
-
-
-@dataclass(frozen=True)
-class Side:
-    """One of the two maps. `legend` may be empty, and a label that is a number is no name."""
-
-    band: Band
-    legend: Sequence[MapClass] = ()
-
-    @property
-    def named(self) -> dict[int, MapClass]:
-        return {c.code: c for c in self.legend if any(map(str.isalpha, c.label))}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +50,12 @@ class Comparison:
         """Each block as (3, rows, columns): the two maps' class numbers, and their agreement."""
         for block, _ in progress.each(blocks(self.reference.frame)):
             values = self.reference.read(block), self.mapped.read(block)
-            is_shared = ~np.isnan(values[0] + values[1])
+            is_shared = np.logical_and(
+                *(
+                    np.isin(side, list(known))
+                    for side, known in zip(values, self.numbers, strict=True)
+                )
+            )
             images = np.full((3, *is_shared.shape), NOT_COMPARED, np.uint8)
             for image, side, numbers in zip(images, values, self.numbers, strict=False):
                 places, codes = pd.factorize(side[is_shared])
@@ -81,17 +68,8 @@ def compare_maps(
     reference: Side, mapped: Side, match: Match = Match.AUTOMATIC, progress: Progress = SILENT
 ) -> Comparison:
     """The two bands share one frame. Only cells that have a class in both are counted."""
-    sides = reference, mapped
     pairs = _count_pairs(reference.band, mapped.band, progress)
-    present = [sorted({pair[index] for pair in pairs}) for index in (0, 1)]
-    by_name = match is Match.NAMES or (match is Match.AUTOMATIC and _names_decide(sides, present))
-    progress.inform(
-        tr("Classes are matched by name.") if by_name else tr("Classes are matched by code.")
-    )
-    keys = [_keys(side, codes, by_name) for side, codes in zip(sides, present, strict=True)]
-    order = list(dict.fromkeys([*keys[0].values(), *keys[1].values()]))
-    if not by_name:
-        order.sort(key=int)
+    sides, pairs, keys, order = matched_classes((reference, mapped), pairs, match, progress)
     if len(order) > MOST_CLASSES:
         raise _not_classes(mapped.band.name)
     first, second = ({code: order.index(key) + 1 for code, key in k.items()} for k in keys)
@@ -112,8 +90,8 @@ def compare_maps(
     return Comparison(reference.band, mapped.band, classes, (first, second), Confusion(counts))
 
 
-def _count_pairs(reference: Band, mapped: Band, progress: Progress) -> Counter[tuple[int, int]]:
-    pairs: Counter[tuple[int, int]] = Counter()
+def _count_pairs(reference: Band, mapped: Band, progress: Progress) -> Pairs:
+    pairs: Pairs = Counter()
     seen: tuple[set[int], set[int]] = set(), set()
     alone = 0
     for block, _ in progress.each(blocks(reference.frame)):
@@ -136,52 +114,6 @@ def _count_pairs(reference: Band, mapped: Band, progress: Progress) -> Counter[t
     if alone:
         progress.warn(tr("{count} cells have a class in only one of the maps.", count=alone))
     return pairs
-
-
-def _name_key(label: str) -> str:
-    """Without its symbol, case and spacing: "CS: Coarse sediment" is "coarse  Sediment"."""
-    return " ".join(label.split(": ")[-1].casefold().split())
-
-
-def _names_decide(sides: Sequence[Side], present: Sequence[list[int]]) -> bool:
-    """Names that do not correspond may belong to different schemes, so the user must say."""
-    names = [side.named for side in sides]
-    if any(set(codes) - set(named) for codes, named in zip(present, names, strict=True)):
-        return False
-    known = [{_name_key(entry.label) for entry in named.values()} for named in names]
-    used = [set(_keys(s, codes, True).values()) for s, codes in zip(sides, present, strict=True)]
-    if used[0] <= known[1] or used[1] <= known[0]:
-        return True
-    symbols = [{code: c.label.rpartition(": ")[0] for code, c in named.items()} for named in names]
-    shared = symbols[0].keys() & symbols[1].keys()
-    if shared and all(symbols[0][code] == symbols[1][code] != "" for code in shared):
-        return False  # One scheme, in two languages.
-    raise InputError(
-        tr(
-            "The maps name their classes differently: {first} has {first_names}; {second} has "
-            "{second_names}. Classify both by one scheme, or choose how classes are matched.",
-            first=sides[0].band.name,
-            first_names=listing(sorted(used[0] - known[1])),
-            second=sides[1].band.name,
-            second_names=listing(sorted(used[1] - known[0])),
-        )
-    )
-
-
-def _keys(side: Side, codes: Sequence[int], by_name: bool) -> dict[int, str]:
-    if not by_name:
-        return {code: str(code) for code in codes}
-    named = side.named
-    if nameless := [code for code in codes if code not in named]:
-        raise InputError(
-            tr(
-                "{name} has no name for the codes {codes}. Label them in its symbology, as "
-                "unique values, or match classes by code.",
-                name=side.band.name,
-                codes=listing(nameless),
-            )
-        )
-    return {code: _name_key(named[code].label) for code in codes}
 
 
 def _classes(

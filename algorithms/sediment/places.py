@@ -9,7 +9,7 @@ from pyproj.exceptions import ProjError
 
 from ..errors import InputError
 from ..grids.frame import LON_LAT, Frame
-from ..grids.spacing import is_on_earth
+from ..grids.spacing import is_on_earth, metres_per_map_unit
 from ..grids.sphere import EARTH_RADIUS_KM, lon_lat, positions_km
 from ..translation import tr
 
@@ -61,7 +61,8 @@ class Places:
     def in_space_km(self) -> np.ndarray:
         """(places, 3)"""
         if not is_on_earth(self.crs):
-            return np.column_stack([self.x, self.y, np.zeros(len(self.x))]) / 1000
+            km_per_unit = metres_per_map_unit(self.crs) / 1000
+            return np.column_stack([self.x, self.y, np.zeros(len(self.x))]) * km_per_unit
         there = self.to(LON_LAT)
         return positions_km(there.x, there.y)
 

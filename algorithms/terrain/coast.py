@@ -16,9 +16,9 @@ from ..translation import tr
 from .globe import Globe
 from .nearest import nearest_distances
 from .relief import Relief
+from .shore import MARGIN, shore_sides
+from .vertical import HIGHEST_FLATS_M
 
-# A grid that reaches no higher has had its land cut out, and shows at most tidal flats.
-HIGHEST_FLATS_M = 10.0
 _TILE = 256
 
 
@@ -58,6 +58,10 @@ class Coast:
         return arc_km(nearest_distances(cells, is_sea & np.isfinite(cells[..., 0]), self.points))
 
 
+class NoCoast(InputError):
+    """The bathymetry lies wholly offshore."""
+
+
 def coast_of_relief(
     relief: Relief,
     sea_level_m: float = 0.0,
@@ -66,49 +70,60 @@ def coast_of_relief(
 ) -> Coast:
     """The coast is the sides that sea cells share with land cells.
 
-    Unless told, nodata is land only in a grid that shows no dry land of its own.
+    Unless told, nodata is land only where the seabed shoals towards zero beside it, and nowhere
+    in a grid that shows dry land of its own.
     """
     band = relief.elevation
     relief.require_sea(sea_level_m)
     globe = Globe(band.frame, ground_spacing(band.frame, band.name, progress))
-    if nodata_is_land is None:
-        nodata_is_land = relief.highest_m < sea_level_m + HIGHEST_FLATS_M
-    if relief.has_gaps and nodata_is_land:
-        progress.warn(
-            tr(
-                "Nodata in {name} is taken as land. If it also marks unsurveyed sea, give a "
-                "coastline layer.",
-                name=band.name,
-            )
-        )
-    elif relief.has_gaps:
-        progress.inform(tr("Nodata in {name} is taken as unknown, not as land.", name=band.name))
+    if nodata_is_land is None and relief.highest_m >= sea_level_m + HIGHEST_FLATS_M:
+        nodata_is_land = False
 
     found = [np.empty((0, 3))]
-    for block, _ in progress.each(blocks(band.frame)):
-        outer = widened(block, band.frame, 1, 1)
+    for block, _ in progress.each(list(filter(band.may_have_data, blocks(band.frame)))):
+        outer = widened(block, band.frame, MARGIN, MARGIN)
         z = band.read(outer)
         is_sea = z < sea_level_m
-        is_land = ~is_sea if nodata_is_land else z >= sea_level_m
-        if not (is_sea.any() and is_land.any()):
+        if is_sea.all() or not is_sea.any():
             continue
-        core = within(block, outer)
-        beside = np.pad(is_land, 1)
-        for down, across in ((0, 1), (0, -1), (1, 0), (-1, 0)):
-            rows, columns = np.nonzero(is_sea[core] & beside[1 + down :, 1 + across :][core])
-            x, y = (
-                columns + block[1].start + (1 + across) / 2,
-                rows + block[0].start + (1 + down) / 2,
-            )
-            found.append(globe.at(x, y))
+        top, left = outer[0].start, outer[1].start
+        sides = shore_sides(z, within(block, outer), sea_level_m, nodata_is_land, globe.cell_km)
+        found += [globe.at(columns + left, rows + top) for rows, columns in sides]
     points = np.concatenate(found)
     points = points[np.isfinite(points[:, 0])]
     if len(points) == 0:
-        raise InputError(
+        raise _no_coast(band.name, has_unknown_edge=relief.has_gaps and nodata_is_land is None)
+    if relief.has_gaps:
+        progress.inform(_how_nodata_is_taken(band.name, nodata_is_land))
+    return Coast(globe, points, lambda block: band.read(block) < sea_level_m)
+
+
+def _how_nodata_is_taken(name: str, nodata_is_land: bool | None) -> str:
+    if nodata_is_land is None:
+        return tr(
+            "Nodata in {name} is taken as land where the seabed shoals towards zero beside it, "
+            "and elsewhere as unsurveyed sea.",
+            name=name,
+        )
+    if nodata_is_land:
+        return tr("Nodata in {name} is taken as land.", name=name)
+    return tr("Nodata in {name} is taken as unknown, not as land.", name=name)
+
+
+def _no_coast(name: str, has_unknown_edge: bool) -> NoCoast:
+    if has_unknown_edge:
+        return NoCoast(
             tr(
-                "No sea cell of {name} touches land, so it shows no coast. Give a coastline "
-                "layer, or check the sea level.",
-                name=band.name,
+                "{name} shows no coast: the seabed does not shoal towards zero beside its nodata, "
+                "which may be unsurveyed sea. Give a coastline (COASTLINE), or set NODATA to Land "
+                "if the nodata is land.",
+                name=name,
             )
         )
-    return Coast(globe, points, lambda block: band.read(block) < sea_level_m)
+    return NoCoast(
+        tr(
+            "No sea cell of {name} touches land, so it shows no coast. Give a coastline "
+            "layer, or check the sea level.",
+            name=name,
+        )
+    )

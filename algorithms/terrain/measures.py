@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 
 from ..errors import InputError
-from ..grids.blocks import Band, Block, blocks, widened, within
+from ..grids.blocks import Band, Block, blocks, squares, widened, within
 from ..grids.spacing import ground_spacing
 from ..memory import require_memory
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .scales import Ring, Window
-from .steps import NEAREST_NEIGHBOURS, SURFACE_UNITS, RingStep, Step, WindowStep
+from .steps import NEAREST_NEIGHBOURS, SURFACE_UNITS, TILE_SIDE, RingStep, Step, WindowStep
 
 _SMALLEST_BLOCK, _LARGEST_BLOCK = 1024, 3072
 _BYTES_PER_CELL = 40
@@ -72,7 +73,10 @@ class Terrain:
     def blocks(
         self, progress: Progress = SILENT, executor: Executor | None = None
     ) -> Iterator[tuple[int, Block, np.ndarray]]:
-        """Yield the index of a band, a block, and its values in that band and the next few."""
+        """Yield the index of a band, a block, and its values in that band and the next few.
+
+        Blocks without any elevation are left out.
+        """
         rings = [step for step in self._steps if isinstance(step, RingStep)]
         standardised = rings if self._measures.standardise_bpi else []
         learning, measuring = progress.split(len(standardised), len(self._steps) + 2)
@@ -88,7 +92,7 @@ class Terrain:
         self, progress: Progress = SILENT, executor: Executor | None = None
     ) -> dict[str, np.ndarray]:
         """Every band by its name, for a raster that fits in memory."""
-        stack = np.empty((len(self.units), *self._frame.shape), np.float32)
+        stack = np.full((len(self.units), *self._frame.shape), np.nan, np.float32)
         for first, (rows, columns), values in self.blocks(progress, executor):
             stack[first : first + len(values), rows, columns] = values
         return dict(zip(self.units, stack, strict=True))
@@ -97,15 +101,33 @@ class Terrain:
         self, steps: Sequence[Step], progress: Progress, executor: Executor | None
     ) -> Iterator[tuple[Step, Block, np.ndarray]]:
         reach = np.max([step.reach for step in steps], axis=0).tolist()
-        for block, block_progress in progress.each(blocks(self._frame, self._block_size)):
+        wanted = filter(self._elevation.may_have_data, blocks(self._frame, self._block_size))
+        for block, block_progress in progress.each(list(wanted)):
             outer = widened(block, self._frame, *reach)
             z = self._elevation.read(outer)
-            for step, part in block_progress.each(steps):
-                near = widened(block, self._frame, *step.reach)
+            runs = _runs_with_data(block, ~np.isnan(z[within(block, outer)]))
+            jobs = [(step, area) for step in steps for area in self._cheapest_cover(runs, step)]
+            for (step, area), part in block_progress.each(jobs):
+                near = widened(area, self._frame, *step.reach)
                 for piece, values in step.measure(
-                    z[within(near, outer)], near, block, part, executor
+                    z[within(near, outer)], near, area, part, executor
                 ):
                     yield step, piece, values
+
+    def _cheapest_cover(self, runs: list[Block], step: Step) -> list[Block]:
+        """The runs, or one box around them all if their margins would cost more."""
+        if not runs:
+            return []
+        rows, columns = (
+            slice(min(side.start for side in sides), max(side.stop for side in sides))
+            for sides in zip(*runs, strict=True)
+        )
+
+        def cost(areas: list[Block]) -> int:
+            outers = (widened(area, self._frame, *step.reach) for area in areas)
+            return sum(prod(side.stop - side.start for side in outer) for outer in outers)
+
+        return min([(rows, columns)], runs, key=cost)
 
     def _moments(
         self, steps: Sequence[Step], progress: Progress, executor: Executor | None
@@ -119,3 +141,15 @@ class Terrain:
         return {
             s: (float(m), float(max(square - m * m, 0) ** 0.5)) for s, (m, square) in means.items()
         }
+
+
+def _runs_with_data(block: Block, has_data: np.ndarray) -> list[Block]:
+    """In each row of the output's tiles, the unbroken runs of tiles that have data."""
+    runs: list[Block] = []
+    for tile in squares(block, TILE_SIDE):
+        if has_data[within(tile, block)].any():
+            rows, columns = tile
+            if runs and runs[-1][0] == rows and runs[-1][1].stop == columns.start:
+                columns = slice(runs.pop()[1].start, columns.stop)
+            runs.append((rows, columns))
+    return runs

@@ -1,25 +1,17 @@
 """From a bathymetry raster, as people save it, to elevation in metres."""
 
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 
 import numpy as np
 
-from ..errors import InputError, listing
+from ..errors import InputError
 from ..grids.blocks import Band, Block, blocks
 from ..progress import SILENT, Progress
 from ..translation import tr
+from . import vertical
+from .vertical import DOWN, UP, Positive, ValueRange
 
-# Higher than any mountain. The low codes, such as -9999, are dropped as any raster is read.
-_NODATA_CODES = (32767, 99999)
-_NEARLY_ALL = 0.9
-
-
-class Positive(Enum):
-    UP = auto()
-    DOWN = auto()
-    AUTOMATIC = auto()
-    UP_UNLESS_DEPTH = auto()
+_SURVEY_BLOCK = 1024
 
 
 @dataclass(frozen=True)
@@ -56,63 +48,74 @@ class Relief:
 def survey_relief(
     band: Band,
     positive: Positive = Positive.UP,
-    metres_per_unit: float = 1.0,
+    metres_per_unit: float | None = None,
     progress: Progress = SILENT,
+    sign_matters: bool = True,
 ) -> Relief:
-    """Read the band once, for its range, its sign and nodata codes that it does not declare."""
-    cells = above_zero = 0
+    """Read the band once, for its range, its sign, and the blocks that have data.
+
+    `metres_per_unit` overrides the declared unit. An unclear sign is refused if it matters.
+    """
+    unit_m = metres_per_unit or vertical.metres_per_unit(band)
+    values, has_data = _scan(band, unit_m, progress)
+    sign = vertical.direction(band, values, positive)
+    if sign is None and sign_matters:
+        raise vertical.undecided(band.name, values)
+    if sign == DOWN:
+        progress.inform(tr("{name} is read as depth, positive down.", name=band.name))
+    elif sign == UP:
+        progress.inform(tr("{name} is read as elevation, positive up.", name=band.name))
+    if unit_m != 1:
+        progress.inform(tr("One unit of {name} is {size:g} m.", name=band.name, size=unit_m))
+    sign = sign or UP
+
+    def read(block: Block) -> np.ndarray:
+        stored = band.read(block)
+        return stored if sign * unit_m == 1 else stored * np.float32(sign * unit_m)
+
+    def may_have_data(block: Block) -> bool:
+        touched = (slice(s.start // _SURVEY_BLOCK, -(-s.stop // _SURVEY_BLOCK)) for s in block)
+        return bool(has_data[tuple(touched)].any())
+
+    lowest, highest = sorted((sign * values.lowest, sign * values.highest))
+    elevation = Band(band.name, band.frame, read, may_have_data=may_have_data)
+    return Relief(elevation, lowest, highest, values.has_gaps)
+
+
+def sea_elevations(band: Band, progress: Progress = SILENT) -> np.ndarray:
+    """Elevations in metres, from a small band whose cells are known to lie at sea.
+
+    The few that have the other sign are on the shore, and say nothing of the file's convention.
+    """
+    (whole,) = blocks(band.frame, max(band.frame.shape))
+    stored = band.read(whole)
+    if np.isnan(stored).all():
+        return stored
+    usual_sign = 1 if np.nansum(np.sign(stored)) > 0 else -1
+    at_sea = Band.of(np.where(stored * usual_sign >= 0, stored, np.nan), band.frame, band.name)
+    at_sea = replace(at_sea, attributes=band.attributes)
+    messages_only = Progress(inform=progress.inform, warn=progress.warn)
+    survey_relief(at_sea, Positive.AUTOMATIC, None, messages_only).require_sea(0)
+    return stored * (-usual_sign * vertical.metres_per_unit(band))
+
+
+def _scan(band: Band, unit_m: float, progress: Progress) -> tuple[ValueRange, np.ndarray]:
+    """The range of the values, and for each block whether it has any."""
+    cells = positive = negative = 0
     low, high = np.inf, -np.inf
-    codes: set[float] = set()
-    for block, _ in progress.each(blocks(band.frame)):
+    has_data = np.zeros([-(-length // _SURVEY_BLOCK) for length in band.frame.shape], bool)
+    for block, _ in progress.each(blocks(band.frame, _SURVEY_BLOCK)):
         values = band.read(block)
         values = values[~np.isnan(values)]
-        if values.size and values.max() >= _NODATA_CODES[0]:
-            is_code = np.isin(values, _NODATA_CODES)
-            codes.update(np.unique(values[is_code]).tolist())
-            values = values[~is_code]
+        has_data[block[0].start // _SURVEY_BLOCK, block[1].start // _SURVEY_BLOCK] = values.size
         cells += values.size
-        above_zero += int(np.count_nonzero(values >= 0))
+        positive += int(np.count_nonzero(values > 0))
+        negative += int(np.count_nonzero(values < 0))
         low, high = values.min(initial=low), values.max(initial=high)
     if cells == 0:
         raise InputError(
             tr("Every cell of {name} is nodata. Choose another raster or band.", name=band.name)
         )
-    if codes:
-        progress.warn(
-            tr(
-                "Cells of {name} that hold {codes} are taken as nodata.",
-                name=band.name,
-                codes=listing(f"{code:.0f}" for code in sorted(codes)),
-            )
-        )
-    looks_like_depth = above_zero >= _NEARLY_ALL * cells and high > 0
-    factor = metres_per_unit * _sign(band.name, positive, bool(looks_like_depth), progress)
-
-    def read(block: Block) -> np.ndarray:
-        values = band.read(block)
-        for code in codes:
-            values[values == code] = np.nan
-        return values if factor == 1 else values * np.float32(factor)
-
-    lowest, highest = sorted((float(low) * factor, float(high) * factor))
-    return Relief(
-        replace(band, read=read), lowest, highest, cells < band.frame.rows * band.frame.columns
-    )
-
-
-def _sign(name: str, positive: Positive, looks_like_depth: bool, progress: Progress) -> int:
-    is_named_depth = positive is Positive.UP_UNLESS_DEPTH and "depth" in name.lower()
-    goes_by_values = positive is Positive.AUTOMATIC or is_named_depth
-    if positive is Positive.DOWN or (goes_by_values and looks_like_depth):
-        progress.inform(tr("{name} is read as depth, positive down.", name=name))
-        return -1
-    progress.inform(tr("{name} is read as elevation, positive up.", name=name))
-    if looks_like_depth:
-        progress.warn(
-            tr(
-                "Nearly all of {name} is above zero. If it holds depths, set the values to "
-                "positive down: otherwise banks are taken for hollows.",
-                name=name,
-            )
-        )
-    return 1
+    has_gaps = cells < band.frame.rows * band.frame.columns
+    share = positive / max(positive + negative, 1)
+    return ValueRange(float(low) * unit_m, float(high) * unit_m, share, has_gaps), has_data

@@ -13,7 +13,7 @@ from ..grids.spacing import Spacing
 from ..parallel import map_pieces
 from ..progress import Progress
 from ..translation import tr
-from .position import position_index
+from .bpi import bpi
 from .scales import Ring, Window
 from .windows import Patch
 
@@ -32,10 +32,13 @@ MOST_SURFACE_CELLS = 101
 MOST_VRM_CELLS = 1001
 
 _STRIP_ROWS = 64
-_TILE_ROWS = 256
+TILE_SIDE = 256
+"""That of the tiles in a written GeoTIFF."""
 
 
 class WindowStep:
+    """The surface measures, or VRM, in one size of window."""
+
     def __init__(
         self, names: Sequence[str], window: Window, frame: Frame, spacing: Spacing
     ) -> None:
@@ -67,14 +70,14 @@ class WindowStep:
         top, waiting = rows.start, []
         for strip, values in zip(strips, map_pieces(work, strips, progress, executor), strict=True):
             waiting.append(values)
-            if strip.stop % _TILE_ROWS == 0 or strip.stop == rows.stop:
+            if strip.stop % TILE_SIDE == 0 or strip.stop == rows.stop:
                 yield (slice(top, strip.stop), columns), np.concatenate(waiting, axis=1)
                 top, waiting = strip.stop, []
 
     def _strips(self, rows: slice) -> list[slice]:
         """Rows that share a window size, and are few enough to stay in the processor's cache."""
         changes = np.flatnonzero(np.diff(self._halves[rows], axis=0).any(axis=1)) + rows.start + 1
-        height = _STRIP_ROWS if 4 * self.reach[0] <= _STRIP_ROWS else _TILE_ROWS
+        height = _STRIP_ROWS if 4 * self.reach[0] <= _STRIP_ROWS else TILE_SIDE
         cuts = sorted({*range(rows.start, rows.stop, height), *changes.tolist(), rows.stop})
         return [slice(*ends) for ends in pairwise(cuts)]
 
@@ -102,6 +105,8 @@ class WindowStep:
 
 
 class RingStep:
+    """BPI in one disc or annulus."""
+
     def __init__(self, ring: Ring, frame: Frame, spacing: Spacing) -> None:
         self._ring, self._spacing = ring, spacing
         self.units = {f"bpi_{ring.label}": "m"}
@@ -129,11 +134,10 @@ class RingStep:
         executor: Executor | None,
     ) -> Iterator[tuple[Block, np.ndarray]]:
         core, spacing = within(block, near), self._spacing[block[0]]
-        if np.isnan(z[core]).all():
-            yield block, z[core][None]
-        else:
-            z = np.ascontiguousarray(z)
-            yield block, position_index(z, core, spacing, self._ring, progress, executor)[None]
+        yield (
+            block,
+            bpi(np.ascontiguousarray(z), core, spacing, self._ring, progress, executor)[None],
+        )
 
 
 Step = WindowStep | RingStep

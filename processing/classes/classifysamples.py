@@ -11,10 +11,12 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
+from ... import api
 from ...algorithms.translation import tr
+from ...ui.styles.vectors import Categories
 from ..algorithm import SEABED, Algorithm, Definition
 from ..parameters import SourceType, features, grain_fields, report_output, table_output
-from .scheme_input import SCHEMES_HELP, read_scheme, scheme_parameters
+from .shared import SCHEMES_HELP, scheme_parameters
 
 if TYPE_CHECKING:
     from ..run import Run
@@ -22,10 +24,11 @@ if TYPE_CHECKING:
 
 class ClassifySamples(Algorithm):
     key = "classifysamples"
+    function = staticmethod(api.classify_samples)
     title = tr("Classify sediment samples")
     section = SEABED
     keywords = tr("folk, eunis, emodnet, grain size, grab, ternary, mud, sand, gravel, substrate")
-    needs = ("shapely", "pyproj", "rasterio")
+    needs = ("shapely", "pyproj", "rasterio", "geopandas")
     manual = (
         tr("Gives each grain-size sample its EUNIS, Folk or EMODnet class."),
         tr(
@@ -51,40 +54,17 @@ class ClassifySamples(Algorithm):
         yield QgsProcessingOutputNumber("LEFT_OUT", tr("Rows without a class"))
 
     def execute(self, run: "Run") -> None:
-        from ...algorithms.sediment.classifying import classify_samples, with_classes
-        from ...algorithms.sediment.samples import read_compositions, warn_of_left_out
-        from ...ui.styles.vectors import Categories
-        from ..features import field_index
-
-        layer, (scheme, trace_percent) = run.tables("INPUT")[0], read_scheme(run)
-        chosen = [run.fields(name) for name in ("MUD", "SAND", "GRAVEL")]
-        indices = [[field_index(layer, name) for name in names] for names in chosen]
-        geometry = QgsWkbTypes.linearType(cast(QgsProcessingFeatureSource, layer.source).wkbType())
-        has_geometry = geometry != Qgis.WkbType.NoGeometry
-        table = run.read(layer, crs="" if has_geometry else None)
-        mud, sand, gravel = (list(table.columns[part]) for part in indices)
-        samples = read_compositions(table, mud, sand, gravel, layer.name, run.progress)
-        warn_of_left_out(samples.reasons, run.progress)
-        classes = classify_samples(samples, scheme, trace_percent)
-        run.progress.update(0.5)
-
+        found = run.call(api.classify_samples)
+        (layer,) = run.tables("INPUT")
         originals = QgsFields()
         for field in layer.fields.toList():
-            if field.name() not in classes:
+            if field.name() not in found.new_fields:
                 originals.append(field)
-        entries = [*scheme.legend(), (None, tr("No class"), "#c8c8c8")]
-        run.outputs.table(
-            "OUTPUT",
-            with_classes(table, classes, run.progress),
-            tr("Samples: {scheme}", scheme=scheme.title),
-            Categories("class_code", entries) if has_geometry else None,
-            geometry,
-            layer.crs.toWkt(),
-            originals,
-        )
-        used = int(samples.is_usable.sum())
-        run.outputs.values.update(CLASSIFIED=used, LEFT_OUT=len(table) - used)
-        if run.outputs.wants("OUTPUT_REPORT"):
-            from ...reports.classes import samples_report
-
-            run.write_report(samples_report(samples, classes["class_code"], scheme, trace_percent))
+        geometry, style = Qgis.WkbType.NoGeometry, None
+        if "geometry" in found.samples:
+            source = cast(QgsProcessingFeatureSource, layer.source)
+            geometry = QgsWkbTypes.linearType(source.wkbType())
+            style = Categories("class_code", [*found.legend, (None, tr("No class"), "#c8c8c8")])
+        title, crs = tr("Samples: {scheme}", scheme=found.scheme_title), layer.crs.toWkt()
+        run.outputs.table("OUTPUT", found.samples, title, style, geometry, crs, originals)
+        run.outputs.values.update(CLASSIFIED=found.classified, LEFT_OUT=found.left_out)

@@ -20,6 +20,7 @@ from qgis.PyQt.QtCore import QPointF
 
 from ...algorithms.translation import tr
 from ..algorithm import help_text
+from ..layers import with_stand_ins
 from ..parameters import with_defaults
 
 Source = QgsProcessingModelChildParameterSource
@@ -87,6 +88,9 @@ class Model(QgsProcessingModelAlgorithm):
     def canExecute(self) -> tuple[bool, str | None]:
         verdicts = (child.algorithm().canExecute() for child in self.childAlgorithms().values())
         return next((verdict for verdict in verdicts if not verdict[0]), (True, ""))
+
+    def checkParameterValues(self, parameters: dict[Any, Any], context: Any) -> Any:
+        return super().checkParameterValues(with_stand_ins(self, parameters, context), context)
 
     def processAlgorithm(self, parameters: dict[Any, Any], context: Any, feedback: Any) -> Any:
         """QGIS gives a model's steps neither its defaults, nor a place for what was skipped."""

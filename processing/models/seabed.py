@@ -25,7 +25,7 @@ class SedimentMap(Model):
     def build(self) -> None:
         samples = self.ask("sedimenttrain", *_SAMPLES)
         bathymetry = self.ask_for(renamed("terrain", "INPUT", "BATHYMETRY", tr("Bathymetry")))
-        relief = {"INPUT": bathymetry} | self.ask("coastdistance", "POSITIVE")
+        relief = {"INPUT": bathymetry} | self.ask("coastdistance", "POSITIVE", "Z_FACTOR")
         shore = renamed("terrain", "SEA_LEVEL", "SEA_LEVEL", tr("Land lies above (m)"))
         shore.setDefaultValue(_ABOVE_TIDAL_FLATS_M)
         shore.setFlags(shore.flags() ^ Qgis.ProcessingParameterFlag.Advanced)
@@ -59,9 +59,10 @@ class SedimentStudy(SedimentMap):
     manual = (
         tr("Every step of Stephens and Diesing (2015), from bathymetry to a validated map."),
         tr(
-            "To the terrain measures it adds the distance to the coast. Boruta then keeps the "
-            "predictors that do better than chance, and the forests are trained and applied on "
-            "those. Selection takes longer than all the rest, and has seen the samples that "
+            "To the terrain measures it adds the distance to the coast, if the bathymetry shows "
+            "one or a coastline is given. Boruta then keeps the predictors that do better than "
+            "chance, and the forests are trained and applied on those. "
+            "Selection takes longer than all the rest, and has seen the samples that "
             "validation holds out, so the scores can be slightly high."
         ),
     )
@@ -69,7 +70,8 @@ class SedimentStudy(SedimentMap):
     def choose_predictors(
         self, samples: dict[str, Source], relief: dict[str, Source], rasters: list[Source]
     ) -> list[Source]:
-        coast = self.step("coastdistance", relief | self.ask("coastdistance", "COASTLINE"))
+        coastline = self.ask("coastdistance", "COASTLINE")
+        coast = self.step("coastdistance", relief | coastline | {"REQUIRE_COAST": False})
         selected = self.step(
             "selectpredictors",
             samples | {"PREDICTORS": [*rasters, coast["OUTPUT"]]},

@@ -10,6 +10,7 @@ from rasterio.warp import Resampling, reproject
 
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.grids.frame import Frame
+from shelfsea.algorithms.grids.spacing import cell_size
 from shelfsea.algorithms.io.predictors import (
     PredictorBand,
     bands_of,
@@ -19,7 +20,7 @@ from shelfsea.algorithms.io.predictors import (
     read_block,
 )
 from shelfsea.algorithms.io.rasters import Raster
-from shelfsea.algorithms.sediment.places import Places, cell_areas_km2
+from shelfsea.algorithms.sediment.places import Places
 from shelfsea.algorithms.sediment.splits import random_folds, spatial_blocks
 from shelfsea.algorithms.sediment.survey import join_repeats
 
@@ -74,7 +75,7 @@ def test_names(save):
         return [band.name for band in bands_of(Raster("", str(path), **options))]
 
     single = save("depth.tif", NOISE, descriptions=["elevation"])
-    stack = save("t.tif", np.array([NOISE] * 3), descriptions=["slope", "Band 1", "Band 1"])
+    stack = save("t.tif", np.array([NOISE] * 3), descriptions=["slope", "", ""])
     assert (names(single), names(single, is_temporary=True)) == (["depth"], ["elevation"])
     assert names(stack) == ["t:slope", "t:2", "t:3"]
     assert names(stack, is_temporary=True)[0] == "slope"
@@ -102,7 +103,7 @@ def test_matching_is_by_name_and_never_guesses():
 def test_the_finest_grid_is_judged_on_the_ground():
     degrees = Frame(Affine(0.01, 0, 0, 0, -0.01, 60.05), "EPSG:4326", 10, 10)
     metres = Frame(Affine(500, 0, 5e5, 0, -500, 6e6), "EPSG:32631", 10, 10)
-    assert cell_areas_km2(degrees, np.array([5]))[0] == pytest.approx(1.112**2 / 2, rel=1e-3)
+    assert cell_size(degrees).area_km2[5] == pytest.approx(1.1141 * 0.558, rel=1e-3)
     assert (
         finest([PredictorBand("a", "", 1, degrees), PredictorBand("b", "", 1, metres)]).name == "b"
     )

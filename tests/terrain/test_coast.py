@@ -43,6 +43,7 @@ def test_sifting_finds_what_a_tree_finds(rows, columns, count, spread):
 @pytest.mark.parametrize(("land", "sea"), [(50, -20), (np.nan, -20), (np.nan, 20), (0, -20)])
 def test_a_straight_shore(run, tmp_path, land, sea, crs):
     z = np.full((33, 1100), sea, np.float32)
+    z[:, 1020:1024] *= [0.7, 0.5, 0.3, 0.1]
     z[:, 1024:] = land
     path = save_raster(tmp_path / "bed.tif", z, replace(utm(z.shape, 50, 50), crs=crs))
     expected = np.where(np.arange(1100) < 1024, 0.05 * (1023.5 - np.arange(1100)), np.nan)

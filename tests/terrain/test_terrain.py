@@ -8,7 +8,6 @@ import rasterio
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsProcessingException,
-    QgsProcessingFeedback,
     QgsRasterLayer,
 )
 
@@ -84,13 +83,6 @@ def test_degrees_without_a_crs_need_the_layers(run, tmp_path):
 def test_a_raster_named_depth_is_right_with_either_sign(run, clean, tmp_path, sign):
     path = save_raster(tmp_path / "Depth_2019.tif", sign * Z)
     assert_same(run("terrain", INPUT=path), run("terrain", INPUT=clean))
-
-
-def test_the_log_states_the_sign_and_doubts_it(run, tmp_path):
-    feedback = QgsProcessingFeedback()
-    run("terrain", feedback, INPUT=save_raster(tmp_path / "bank.tif", -Z), MEASURES=[0])
-    assert "read as elevation, positive up" in feedback.textLog()
-    assert "If it holds depths" in feedback.textLog()
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,12 @@ from .arrays import as_raster
 from .maps import open_map
 from .reading import (
     blaming,
-    blank_fill_values,
     frame_of,
     open_raster,
     read_bands,
     require_place_on_earth,
-    values_at,
 )
+from .sampling import values_at
 from .writing import WriteBlock, raster_writer, write_raster
 
 __all__ = [
@@ -19,7 +18,6 @@ __all__ = [
     "WriteBlock",
     "as_raster",
     "blaming",
-    "blank_fill_values",
     "frame_of",
     "open_map",
     "open_raster",

@@ -18,7 +18,7 @@ from ...legend import MapClass, distinct_colour
 from ...raster import Raster, stem_of
 from ...translation import tr
 from ...units import metres_per
-from .axes import is_axis, is_in_degrees
+from .axes import edge_and_step, is_axis, is_in_degrees
 from .categories import CATEGORICAL_TAG, cf_flags, legends
 from .maps import KEPT_TAGS
 from .reading import open_raster
@@ -26,9 +26,6 @@ from .writing import raster_writer
 
 if TYPE_CHECKING:
     import xarray as xr
-
-# As a share of a cell. Coordinates that were stored as float32 are never quite even.
-_UNEVENNESS = 0.05
 
 
 def as_raster(
@@ -170,13 +167,13 @@ def _frame(
         crs = CRS(LON_LAT).to_wkt()
     shape = band.sizes[y], band.sizes[x]
     if stated and _is_rotated(stated):
-        (left, across), (top, down) = (_edge_and_step(band[d].values, 0, 1, name) for d in (x, y))
+        (left, across), (top, down) = (edge_and_step(band[d].values, name, 0, 1) for d in (x, y))
         a, b, _, d, e, _ = stated[:6]
         c, f = Frame(stated, crs, *shape).locate(np.array(left), np.array(top))
         return Frame(Affine(a * across, b * down, c, d * across, e * down, f), crs, *shape)
     stated = stated or Affine(np.nan, 0, np.nan, 0, np.nan, np.nan)
-    left, width = _edge_and_step(_in_crs_units(band[x], crs), stated.c, stated.a, name)
-    top, height = _edge_and_step(_in_crs_units(band[y], crs), stated.f, stated.e, name)
+    left, width = edge_and_step(_in_crs_units(band[x], crs), name, stated.c, stated.a)
+    top, height = edge_and_step(_in_crs_units(band[y], crs), name, stated.f, stated.e)
     return Frame(Affine(width, 0, left, 0, height, top), crs, *shape)
 
 
@@ -185,29 +182,6 @@ def _in_crs_units(axis: "xr.DataArray", crs: str) -> np.ndarray:
     if metres is None or (crs and CRS(crs).is_geographic):
         return values
     return values * (metres / (CRS(crs).axis_info[0].unit_conversion_factor if crs else 1))
-
-
-def _edge_and_step(
-    centres: np.ndarray, stated_edge: float, stated_step: float, name: str
-) -> tuple[float, float]:
-    """The stated ones are used if they fit, so that a map returns to exactly its own grid."""
-    count = len(centres)
-    step = (centres[-1] - centres[0]) / (count - 1) if count > 1 else stated_step
-    offsets = np.abs(centres - centres[0] - step * np.arange(count))
-    if not offsets.max() < _UNEVENNESS * abs(step):
-        raise InputError(
-            tr(
-                "The coordinates of {name} are not evenly spaced, so it is not a raster. "
-                "Interpolate it to a regular grid.",
-                name=name,
-            )
-        )
-    edge = centres[0] - step / 2
-    skipped = np.round((edge - stated_edge) / stated_step)
-    fitted = stated_edge + skipped * stated_step
-    if abs(step - stated_step) * count + abs(edge - fitted) < 1e-6 * abs(step):
-        return float(fitted), float(stated_step)
-    return float(edge), float(step)
 
 
 def _property(band: "xr.DataArray", key: str) -> object:

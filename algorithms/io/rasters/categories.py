@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element, fromstring  # nosec B405
 
+import numpy as np
 import rasterio
 import rasterio.shutil
 from rasterio.enums import ColorInterp
@@ -21,6 +22,10 @@ _GENERAL_USE = "0"
 _HISTOGRAM_FIELDS = re.compile(
     r"value|count|histogram|(object|o|f|row)?id_?|red|green|blue|alpha|opacity|[rgba]", re.I
 )
+_FEWEST_RAMP_COLOURS = 32
+_LARGEST_RAMP_STEP = 20  # From one colour to the next, out of 255.
+_FEW_VALUES = 12
+_CELLS_SAMPLED_ACROSS = 128
 
 
 def legends(dataset: rasterio.DatasetReader) -> list[tuple[MapClass, ...]]:
@@ -115,7 +120,20 @@ def _palette(dataset: rasterio.DatasetReader, number: int) -> dict[int, str]:
 
 
 def _is_class_palette(dataset: rasterio.DatasetReader, number: int) -> bool:
-    """A palette of greys only shades a quantity."""
+    """A palette of greys, or a smooth ramp of colours, only shades a quantity."""
     palette = _palette(dataset, number)
     palette.pop(dataset.nodatavals[number - 1], None)
-    return any(not colour[1:3] == colour[3:5] == colour[5:] for colour in palette.values())
+    colours = np.array([list(bytes.fromhex(text[1:])) for text in dict.fromkeys(palette.values())])
+    if not len(colours) or (colours == colours[:, :1]).all():
+        return False
+    steps = np.abs(np.diff(colours, axis=0)).max(axis=1)
+    return bool(len(colours) < _FEWEST_RAMP_COLOURS or np.median(steps) > _LARGEST_RAMP_STEP)
+
+
+def has_few_values(dataset: rasterio.DatasetReader, number: int) -> bool:
+    """Whether a band holds only a few whole numbers. They may be classes that lost their names."""
+    if np.dtype(dataset.dtypes[number - 1]).kind not in "iu":
+        return False
+    shape = tuple(min(length, _CELLS_SAMPLED_ACROSS) for length in dataset.shape)
+    sample = dataset.read(number, out_shape=shape, masked=True).compressed()
+    return 0 < len(np.unique(sample)) <= min(_FEW_VALUES, sample.size // 4)

@@ -7,15 +7,22 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
-from pyproj import CRS, Transformer
+from pyproj import CRS
+from rasterio.enums import MaskFlags
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
-from ...errors import InputError
+from ...errors import InputError, listing
+from ...grids.blocks import BandAttributes
 from ...grids.frame import LON_LAT, Frame
+from ...missing import CATEGORIES, MissingCodes, Packing
+from ...progress import SILENT, Progress
+from ...raster import split_source
 from ...translation import tr
+from .axes import irregular
+from .netcdf import transform_in_degrees
 
-_LOW_FILL_VALUES = (-9999, -32767, -32768, -99999, -999999)
+_CELLS_PER_PART = 1 << 20
 
 
 @contextmanager
@@ -25,6 +32,14 @@ def open_raster(path: str | Path) -> Iterator[rasterio.DatasetReader]:
         with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
             dataset = rasterio.open(path)
         with dataset:
+            if not dataset.count:
+                raise InputError(
+                    tr(
+                        "{path} holds several variables. Give one of them: {sources}",
+                        path=path,
+                        sources=listing(dataset.subdatasets),
+                    )
+                )
             yield dataset
 
 
@@ -44,22 +59,91 @@ def blaming(path: str | Path) -> Iterator[None]:
         ) from error
 
 
-def frame_of(dataset: rasterio.DatasetReader) -> Frame:
-    return Frame(dataset.transform, dataset.crs.to_wkt() if dataset.crs else "", *dataset.shape)
+def frame_of(dataset: rasterio.DatasetReader, crs: str = "") -> Frame:
+    """The raster's grid, with the horizontal part of its CRS. `crs` overrides the file's."""
+    transform, own = dataset.transform, dataset.crs.to_wkt() if dataset.crs else ""
+    if transform.is_identity and dataset.tags(ns="GEOLOCATION"):
+        raise irregular(dataset.name)
+    if dataset.driver == "netCDF" and not own:
+        path, variable = split_source(dataset.name)
+        variable = variable or dataset.tags(1)["NETCDF_VARNAME"]
+        if Path(path).is_file() and (found := transform_in_degrees(path, variable, dataset.name)):
+            transform, own = found, CRS(LON_LAT).to_wkt()
+    crs = crs or own
+    if crs and CRS(crs).is_compound:
+        crs = CRS(crs).sub_crs_list[0].to_wkt()
+    return Frame(transform, crs, *dataset.shape)
+
+
+def attributes_of(dataset: rasterio.DatasetReader, number: int, crs: str = "") -> BandAttributes:
+    """What the file declares of a band. `crs` overrides the file's."""
+    tags = {key.lower(): value for key, value in dataset.tags(number).items()}
+    systems = [CRS(wkt) for wkt in (crs, dataset.crs and dataset.crs.to_wkt()) if wkt]
+    axes = (axis for system in systems if system.is_compound for axis in system.axis_info[2:])
+    vertical = next(axes, None)
+    names = [dataset.descriptions[number - 1], *map(tags.get, ("netcdf_varname", "long_name"))]
+    return BandAttributes(
+        tuple(filter(None, names)),
+        dataset.units[number - 1] or tags.get("units") or tags.get("unit", ""),
+        tags.get("standard_name", ""),
+        tags.get("positive", "").strip().lower(),
+        vertical.direction if vertical else "",
+        vertical.unit_conversion_factor if vertical else None,
+    )
 
 
 def read_bands(
     dataset: rasterio.DatasetReader, bands: Sequence[int], window: Window | None = None
 ) -> np.ndarray:
-    """Bands, numbered from 1, as float32 with scale and offset applied and NaN for nodata."""
-    stored = dataset.read(list(bands), window=window, masked=True)
+    """Bands, numbered from 1, as float32 with scale and offset applied and NaN for nodata.
+
+    Codes that the file does not declare are left in: see `missing_codes`.
+    """
+    stored = dataset.read(list(bands), window=window)
     with np.errstate(over="ignore"):
-        values = stored.astype(np.float32).filled(np.nan)
-    for layer, band in zip(values, bands, strict=True):
-        scale, offset = dataset.scales[band - 1], dataset.offsets[band - 1]
-        if (scale, offset) != (1, 0):
-            layer[:] = layer * np.float64(scale) + offset
-    return blank_fill_values(values)
+        values = stored.astype(np.float32, copy=False)
+    masks, nodata = dataset.mask_flag_enums, dataset.nodatavals
+    scales, offsets = dataset.scales, dataset.offsets
+    for layer, raw, band in zip(values, stored, bands, strict=True):
+        index = band - 1
+        # GDAL would read the band a second time to make a mask from its nodata value.
+        if masks[index] == [MaskFlags.nodata] and nodata[index] is not None:
+            if not np.isnan(nodata[index]):
+                with np.errstate(over="ignore"):
+                    layer[raw == nodata[index]] = np.nan
+        elif masks[index] != [MaskFlags.all_valid]:
+            layer[dataset.read_masks(band, window=window) == 0] = np.nan
+        if (scales[index], offsets[index]) != (1, 0):
+            layer[:] = layer * np.float64(scales[index]) + offsets[index]
+    return values
+
+
+def missing_codes(
+    dataset: rasterio.DatasetReader,
+    number: int,
+    name: str,
+    holds_classes: bool = False,
+    progress: Progress = SILENT,
+) -> MissingCodes:
+    """The judge of a band's undeclared codes, such as -9999. It outlives the open dataset."""
+    source, index = dataset.name, number - 1
+    rows = max(_CELLS_PER_PART // dataset.width, 1)
+    strips = [Window(0, top, dataset.width, rows) for top in range(0, dataset.height, rows)]
+
+    def read_part(part: int) -> np.ndarray:
+        progress.check()
+        with open_raster(source) as again:
+            return read_bands(again, [number], strips[part].crop(*again.shape))
+
+    return MissingCodes(
+        name,
+        len(strips),
+        read_part,
+        progress.warn,
+        units=dataset.units[index] or "",
+        packings=[Packing(dataset.dtypes[index], dataset.scales[index], dataset.offsets[index])],
+        plausible=CATEGORIES if holds_classes else None,
+    )
 
 
 def require_place_on_earth(path: str, crs: str) -> None:
@@ -72,38 +156,3 @@ def require_place_on_earth(path: str, crs: str) -> None:
                 path=path,
             )
         )
-
-
-def values_at(
-    path: str, crs: str, lon: np.ndarray, lat: np.ndarray, bands: Sequence[int] = (1,)
-) -> np.ndarray:
-    """(bands, places) at places given in degrees; NaN off the raster."""
-    require_place_on_earth(path, crs)
-    x, y = Transformer.from_crs(LON_LAT, crs, always_xy=True).transform(lon, lat)
-    values = np.full((len(bands), len(lon)), np.nan, np.float32)
-    with open_raster(path) as dataset, np.errstate(invalid="ignore"):
-        if CRS(crs).is_geographic:
-            x = dataset.bounds.left + (x - dataset.bounds.left) % 360
-        a, b, c, d, e, f = (~dataset.transform)[:6]
-        column, row = np.floor(a * x + b * y + c), np.floor(d * x + e * y + f)
-        inside = (column >= 0) & (column < dataset.width) & (row >= 0) & (row < dataset.height)
-        # Tile by tile, since a bathymetry may be far larger than memory.
-        tile = np.where(inside, row // 1024 * dataset.width + column // 1024, -1)
-        for number in np.unique(tile[inside]):
-            rows, columns = row[tile == number].astype(int), column[tile == number].astype(int)
-            window = Window.from_slices(*((i.min(), i.max() + 1) for i in (rows, columns)))
-            block = read_bands(dataset, bands, window)
-            values[:, tile == number] = block[:, rows - rows.min(), columns - columns.min()]
-    return values
-
-
-def blank_fill_values(values: np.ndarray) -> np.ndarray:
-    """Set to NaN, in place, the fill values that files forget to declare, such as -3.4e38."""
-    if values.size:
-        lowest = np.fmin.reduce(values, None)
-        if max(np.fmax.reduce(values, None), -lowest) >= 1e19:
-            values[np.abs(values) >= 1e19] = np.nan
-            lowest = np.fmin.reduce(values, None)
-        if lowest in _LOW_FILL_VALUES:
-            values[values == lowest] = np.nan
-    return values

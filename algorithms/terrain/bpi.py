@@ -19,7 +19,7 @@ _ADDITIONS_PER_PIECE = 50_000_000
 _NOISE_M = 1e-8
 
 
-def position_index(
+def bpi(
     elevation: np.ndarray,
     core: Block,
     spacing: Spacing,

@@ -1,0 +1,1 @@
+"""Sediment classes, and the comparison of class maps."""

@@ -1,0 +1,1 @@
+"""Measures of the seabed's shape and place."""
