@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from qgis.core import QgsProcessingParameterDefinition
+
 from ...algorithms.translation import tr
 from ...api.indices.keywords import WHOLE_YEAR, SeriesResult
 from .. import cube_input
@@ -27,7 +29,7 @@ _ZEROS = {
 }
 
 
-def depth_parameters() -> Iterator[Definition]:
+def depth_parameters() -> Iterator[QgsProcessingParameterDefinition]:
     yield cube_input.depth_parameter()
     tooltip = tr("With a bottom, each cell is averaged over this range, by thickness. Empty is 0.")
     yield number("DEPTH_MIN", tr("Top of the depth range (m)"), tooltip)
@@ -36,7 +38,7 @@ def depth_parameters() -> Iterator[Definition]:
     yield zeros_parameter()
 
 
-def zeros_parameter() -> Definition:
+def zeros_parameter() -> QgsProcessingParameterDefinition:
     tooltip = tr(
         "Some models write land as 0. Automatic takes such cells as land if the file marks no "
         "cell as missing."
