@@ -7,6 +7,10 @@ pandas and GeoPandas objects, and its result holds such objects.
 from ..algorithms.errors import Cancelled as Cancelled
 from ..algorithms.errors import InputError as InputError
 from ..algorithms.progress import Progress as Progress
+from .causal.causal_compare import causal_compare as causal_compare
+from .causal.causal_discovery import causal_discovery as causal_discovery
+from .causal.causal_map import causal_map as causal_map
+from .causal.causal_skill import causal_skill as causal_skill
 from .classes.classify_samples import classify_samples as classify_samples
 from .classes.compare_maps import compare_maps as compare_maps
 from .classes.sediment_classify import sediment_classify as sediment_classify

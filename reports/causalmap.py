@@ -15,7 +15,7 @@ from ..algorithms.translation import tr
 from . import maps
 from .citations import BENARD
 from .layout import Figure, Report, Section, Table
-from .palettes import BLUE_TO_RED, VIRIDIS
+from .palettes import BLUE_TO_RED, VIRIDIS, strength_limit
 
 _MOST_DRIVERS = 8
 
@@ -101,7 +101,7 @@ def _draw_dominant(grid: Grid, cells: np.ndarray, found: DriverMap, canvas: Canv
 def _draw_driver(
     grid: Grid, cells: np.ndarray, found: DriverMap, index: int, max_lag: int, canvas: Canvas
 ) -> None:
-    frame, limit = grid.view.frame, found.strength_limit(slice(-1))
+    frame, limit = grid.view.frame, strength_limit(found.strength[:-1])
     left, right = maps.panels(canvas, 2, 2)
     image = grid.to_map(grid.scatter(cells, found.strength[index]))
     shown = maps.draw_values(left, frame, image, BLUE_TO_RED, (-limit, limit))

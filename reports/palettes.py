@@ -29,3 +29,8 @@ def about_zero(values: np.ndarray) -> tuple[float, float]:
     """Limits for a ramp whose middle colour is 0."""
     most = max(map(abs, stretch(values)))
     return -most, most
+
+
+def strength_limit(strengths: np.ndarray) -> float:
+    """A round end for a ramp of correlations that reaches equally far on both sides of 0."""
+    return max(0.1, math.ceil(10 * np.nan_to_num(np.abs(strengths)).max()) / 10)

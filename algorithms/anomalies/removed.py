@@ -51,16 +51,15 @@ class Removed:
     @classmethod
     def from_sea(cls, raw: SeaMatrix, method: Method, window: int, units: str) -> "Removed":
         """At the sea cell nearest to the middle of the sea."""
-        positions = raw.grid.positions[raw.sea_cells]
-        column = int(np.linalg.norm(positions - positions.mean(axis=0), axis=1).argmin())
-        cell = raw.sea_cells[column]
+        raw = raw.at_middle()
+        (cell,) = raw.sea_cells
         name = tr(
             "{name} at longitude {lon:.2f}, latitude {lat:.2f}",
             name=raw.name,
             lon=raw.grid.lon[cell],
             lat=raw.grid.lat[cell],
         )
-        return cls.from_series(name, raw.values[:, column], raw.time, method, window, units)
+        return cls.from_series(name, raw.values[:, 0], raw.time, method, window, units)
 
     @property
     def is_standardised(self) -> bool:

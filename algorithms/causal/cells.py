@@ -1,6 +1,5 @@
 """Causal discovery in every sea cell: which variable drives the target there."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -65,10 +64,6 @@ class DriverMap:
                 MapClass(2 * index + 3, unknown, paler),
             )
         return codes, [entry for entry in classes if entry.code in codes]
-
-    def strength_limit(self, variables: int | slice) -> float:
-        """A round end for a colour ramp that is even about 0."""
-        return max(0.1, math.ceil(10 * np.nan_to_num(np.abs(self.strength[variables])).max()) / 10)
 
 
 def on_cells(matrix: SeaMatrix, time: TimeAxis, cells: np.ndarray) -> np.ndarray:

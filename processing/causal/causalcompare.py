@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ...algorithms.errors import InputError, listing
+from ... import api
 from ...algorithms.translation import tr
 from ..algorithm import CAUSAL, Algorithm, Definition
 from ..parameters import (
@@ -17,10 +17,9 @@ from ..parameters import (
     table_output,
     text,
 )
-from .discovery_input import METHOD_SOURCE
+from .shared import METHOD_SOURCE
 
 if TYPE_CHECKING:
-    from ...algorithms.causal.comparison import Comparison
     from ..run import Run
 
 _DIRECTIONS: dict[Any, str] = {
@@ -32,6 +31,7 @@ _DIRECTIONS: dict[Any, str] = {
 
 class CausalCompare(Algorithm):
     key = "causalcompare"
+    function = staticmethod(api.causal_compare)
     title = tr("Compare causal graphs")
     section = CAUSAL
     keywords = tr("causal, model, intercomparison, cmip, dissimilarity, evaluation, ranking, f1")
@@ -58,7 +58,7 @@ class CausalCompare(Algorithm):
         tooltip = tr(
             "An odd number of steps. Links whose lags differ by this many count as unrelated."
         )
-        yield number("KERNEL_WIDTH", tr("Blur along the lag (steps)"), tooltip, 3, 1, 99)
+        yield number("KERNEL_WIDTH", tr("Blur along the lag (steps)"), tooltip)
         tooltip = tr(
             "The group to rank the others against, such as observations. Empty ranks each by its "
             "mean dissimilarity to all the others."
@@ -67,11 +67,9 @@ class CausalCompare(Algorithm):
         tooltip = tr("Which of a variable's links count in its own dissimilarity.")
         yield choice("DIRECTION", tr("Links of each variable"), tooltip, _DIRECTIONS)
         tooltip = tr("Whether links from a variable's own past count.")
-        yield advanced(switch("SELF_LINKS", tr("Count self-links"), tooltip, True))
+        yield advanced(switch("SELF_LINKS", tr("Count self-links"), tooltip))
         tooltip = tr("Two links of one sign match if their lags differ by no more than this.")
-        yield advanced(
-            number("LAG_TOLERANCE", tr("Lag tolerance of F1 (steps)"), tooltip, 2, 0, 400)
-        )
+        yield advanced(number("LAG_TOLERANCE", tr("Lag tolerance of F1 (steps)"), tooltip))
         yield table_output("OUTPUT", tr("Dissimilarity"), tr("A row per pair of groups."))
         tooltip = tr("A row per pair of groups and variable.")
         yield table_output("OUTPUT_VARIABLES", tr("Dissimilarity by variable"), tooltip)
@@ -84,60 +82,13 @@ class CausalCompare(Algorithm):
         yield report_output()
 
     def execute(self, run: "Run") -> None:
-        import pandas as pd
-
-        from ...algorithms.causal.agreement import agreement_table
-        from ...algorithms.causal.comparison import Comparison, Measure, compare_runs
-        from ...algorithms.io.links import read_links
-
-        measure = Measure(
-            run.integer("KERNEL_WIDTH"),
-            run.switch("SELF_LINKS"),
-            run.choice("DIRECTION", _DIRECTIONS),
-            run.integer("LAG_TOLERANCE"),
-        )
-        _, comparing, writing = run.progress.split(1, 1, 2)
-        tables = [(table.name, run.read(table)) for table in run.tables("INPUT")]
-        runs = compare_runs(read_links(tables, run.progress), measure, comparing)
-        reference = _reference(run, runs)
-
-        def ranking(comparison: Comparison) -> pd.DataFrame:
-            return comparison.ranking_table(reference if reference in comparison.groups else "")
-
-        outputs = (
-            ("OUTPUT", Comparison.pair_table),
-            ("OUTPUT_VARIABLES", Comparison.variable_table),
-            ("OUTPUT_NEAREST", Comparison.nearest_table),
-            ("OUTPUT_AGREEMENT", agreement_table),
-            ("OUTPUT_RANKING", ranking),
-        )
-        for (name, make_table), _ in writing.each(outputs):
-            if run.outputs.wants(name):
-                table = pd.concat(map(make_table, runs), ignore_index=True)
-                run.outputs.table(name, table, self.parameterDefinition(name).description())
-        if run.outputs.wants("OUTPUT_REPORT"):
-            from ...reports.causalcompare import comparison_report
-
-            run.write_report(comparison_report(runs, [ranking(found) for found in runs], measure))
-
-
-def _reference(run: "Run", comparisons: "list[Comparison]") -> str:
-    reference = run.text("REFERENCE")
-    lacking = [found for found in comparisons if reference and reference not in found.groups]
-    if len(lacking) == len(comparisons):
-        raise InputError(
-            tr(
-                "There is no group {name}. Set REFERENCE to one of: {groups}.",
-                name=reference,
-                groups=listing(dict.fromkeys(g for found in lacking for g in found.groups), 60),
-            )
-        )
-    for found in lacking:
-        run.progress.warn(
-            tr(
-                "The run {run} lacks {name}, so its groups are ranked against each other.",
-                run=found.run,
-                name=reference,
-            )
-        )
-    return reference
+        found = run.call(api.causal_compare)
+        tables = {
+            "OUTPUT": found.dissimilarity,
+            "OUTPUT_VARIABLES": found.variables,
+            "OUTPUT_NEAREST": found.nearest,
+            "OUTPUT_AGREEMENT": found.agreement,
+            "OUTPUT_RANKING": found.ranking,
+        }
+        for name, table in tables.items():
+            run.outputs.table(name, table, self.parameterDefinition(name).description())

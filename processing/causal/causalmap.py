@@ -3,26 +3,37 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ... import api
 from ...algorithms.translation import tr
+from ...reports.palettes import BLUE_TO_RED, VIRIDIS, strength_limit
+from ...ui.styles.rasters import Classes, Ramp
 from .. import cube_input
 from ..algorithm import CAUSAL, Algorithm, Definition
 from ..cluster_input import scheduler_parameter
-from ..parameters import raster_output, report_output
-from . import cell_input, discovery_input
+from ..parameters import (
+    SourceType,
+    advanced,
+    features,
+    fields,
+    number,
+    raster_output,
+    report_output,
+    switch,
+    variable,
+)
+from . import shared
 
 if TYPE_CHECKING:
-    import numpy as np
-
-    from ...algorithms.causal.cells import DriverMap
     from ..run import Run
 
 
 class CausalMap(Algorithm):
     key = "causalmap"
+    function = staticmethod(api.causal_map)
     title = tr("Map of causal drivers")
     section = CAUSAL
     keywords = tr("causal, pcmci, driver, control, nao, teleconnection, netcdf, lag")
-    needs = (*discovery_input.MODULES, *cube_input.CUBE_MODULES)
+    needs = (*shared.MODULES, *cube_input.CUBE_MODULES)
     manual = (
         tr("Maps which driver controls a variable in every sea cell, how strongly and how soon."),
         tr(
@@ -36,11 +47,28 @@ class CausalMap(Algorithm):
             "cannot be told is included, and the map of dominant drivers shows it paler. Every "
             "cell is tested by itself, so scattered cells have links by chance: trust patches."
         ),
-        discovery_input.METHOD_SOURCE,
+        shared.METHOD_SOURCE,
     )
 
     def declare(self) -> Iterator[Definition]:
-        yield from cell_input.parameters()
+        yield from cube_input.file_parameters()
+        tooltip = tr("The gridded variable whose drivers are sought, named as in the files.")
+        yield variable("TARGET", tr("Target variable"), tooltip)
+        yield cube_input.variables_parameter()
+        yield cube_input.depth_parameter()
+        yield from cube_input.extent_parameters()
+        tooltip = tr("A series table of indices that hold for all cells, such as the NAO.")
+        yield features("DRIVERS", tr("Basin-wide drivers"), tooltip, SourceType.Vector)
+        tooltip = tr("Empty means every field but the time and the group.")
+        yield fields("DRIVER_FIELDS", tr("Driver fields"), tooltip, optional=True, layer="DRIVERS")
+        yield shared.time_parameter("DRIVERS")
+        yield from shared.method_parameters()
+        tooltip = tr("Whether a cell may in turn cause a basin-wide driver.")
+        yield advanced(switch("FEEDBACK", tr("Cells can affect the drivers"), tooltip))
+        tooltip = tr(
+            "Blocks of this many cells a side are averaged first. 2 is four times as fast."
+        )
+        yield number("COARSEN", tr("Coarsening (cells)"), tooltip)
         yield scheduler_parameter()
         tooltip = tr("A band per driver: the partial correlation of its strongest link, or 0.")
         yield raster_output("OUTPUT", tr("Strength"), tooltip)
@@ -51,51 +79,17 @@ class CausalMap(Algorithm):
         yield report_output()
 
     def execute(self, run: "Run") -> None:
-        from ...algorithms.causal.cells import driver_map
+        found = run.call(api.causal_map)
+        names = found.strength.driver.values
+        title = tr("Dominant driver of {target}", target=names[-1])
+        run.show_raster("OUTPUT_DOMINANT", title, Classes(found.classes))
 
-        reading, working, writing = run.progress.split(2, 17, 1)
-        executor = run.cluster(run.text("SCHEDULER")) or run.executor
-        source = cell_input.read_cells(run, reading)
-        found = driver_map(
-            source.variables, source.anomalies, source.time, source.settings, working, executor
-        )
-        writing.update(0)
-        _write_maps(run, source, found)
-        if run.outputs.wants("OUTPUT_REPORT"):
-            from ...reports.causalmap import map_report
-
-            run.write_report(map_report(source.grid, source.cells, found, source.settings))
-
-
-def _write_maps(run: "Run", source: cell_input.CellInput, found: "DriverMap") -> None:
-    import numpy as np
-
-    from ...algorithms.io.rasters import write_raster
-    from ...reports.palettes import BLUE_TO_RED, VIRIDIS
-    from ...ui.styles.rasters import Classes, Ramp
-
-    grid, target = source.grid, found.variables[-1]
-    frame = grid.view.frame
-
-    def bands(values: "np.ndarray") -> "dict[str, np.ndarray]":
-        images = (grid.to_map(grid.scatter(source.cells, row)) for row in values)
-        return dict(zip(found.variables, images, strict=True))
-
-    if run.outputs.wants("OUTPUT_DOMINANT"):
-        codes, classes = found.dominant_classes()
-        image = np.nan_to_num(grid.to_map(grid.scatter(source.cells, codes))).astype(np.uint16)
-        title = tr("Dominant driver of {target}", target=target)
-        path = run.outputs.raster("OUTPUT_DOMINANT", title, Classes(classes))
-        write_raster(path, frame, {"dominant_driver": image}, classes=classes)
-
-    # The canvas shows the driver that has links in most cells.
-    shown = int((~np.isnan(found.lag[:-1])).sum(axis=1).argmax())
-    link = f"{found.variables[shown]} → {target}"
-    limit = found.strength_limit(shown)
-    style = Ramp(-limit, limit, BLUE_TO_RED, band=shown + 1)
-    path = run.outputs.raster("OUTPUT", tr("Strength: {link}", link=link), style)
-    write_raster(path, frame, bands(found.strength))
-    if run.outputs.wants("OUTPUT_LAG"):
-        style = Ramp(0, max(1, source.settings.max_lag), VIRIDIS, tr("steps"), shown + 1)
-        path = run.outputs.raster("OUTPUT_LAG", tr("Lag: {link}", link=link), style)
-        write_raster(path, frame, bands(found.lag), "steps")
+        # The canvas shows the driver that has links in most cells.
+        shown = int(found.lag[:-1].count(found.lag.dims[1:]).argmax("driver"))
+        link = f"{names[shown]} → {names[-1]}"
+        limit = strength_limit(found.strength.values[shown])
+        style = Ramp(-limit, limit, BLUE_TO_RED, band=shown + 1)
+        run.show_raster("OUTPUT", tr("Strength: {link}", link=link), style)
+        longest = max(1, run.recipe.values["TAU_MAX"])
+        style = Ramp(0, longest, VIRIDIS, tr("steps"), shown + 1)
+        run.show_raster("OUTPUT_LAG", tr("Lag: {link}", link=link), style)

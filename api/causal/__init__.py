@@ -1,0 +1,1 @@
+"""Causal discovery, and the comparison of models by their causal graphs."""

@@ -1,0 +1,83 @@
+"""From keywords to the series of a table, and to the settings of PCMCI+."""
+
+import re
+from collections.abc import Sequence
+
+from ...algorithms.causal.assumptions import Assumptions, parse_pairs
+from ...algorithms.causal.discovery import Settings, Test
+from ...algorithms.causal.series import Series
+from ...algorithms.errors import InputError
+from ...algorithms.io.series import read_series, usual_group_fields
+from ...algorithms.io.series_time import month_fields, months_as_rows, usual_time_fields
+from ...algorithms.io.tables import Table
+from ...algorithms.progress import Progress
+from ...algorithms.translation import tr
+from .keywords import AssumptionKeywords
+
+_LEAST_SHUFFLED_ALPHA = 0.001
+
+
+def read_settings(
+    given: AssumptionKeywords, test: Test, variables: Sequence[str], seed: int = 0
+) -> Settings:
+    if not set(given.months) <= set(range(1, 13)):
+        shown = ", ".join(f"{month:g}" for month in given.months)
+        raise InputError(tr('MONTHS is "{text}". Give numbers from 1 to 12.', text=shown))
+    if test == "neighbours" and given.alpha < _LEAST_SHUFFLED_ALPHA:
+        raise InputError(
+            tr(
+                "The nearest-neighbour test would need too many shuffles for this ALPHA. Raise it "
+                "to {least:g} or more.",
+                least=_LEAST_SHUFFLED_ALPHA,
+            )
+        )
+    assumptions = Assumptions(
+        parse_pairs(given.forbidden, variables), parse_pairs(given.directions, variables)
+    )
+    assumptions.check(variables)
+    months = tuple(int(month) for month in given.months)
+    return Settings(given.tau_max, given.alpha, test, months, assumptions, seed)
+
+
+def read_groups(
+    table: Table,
+    fields: Sequence[str],
+    time_fields: Sequence[str],
+    group_fields: Sequence[str],
+    progress: Progress,
+    parameter: str = "FIELDS",
+) -> list[Series]:
+    """The `fields`, or all that are not time or group. `parameter` names them in a refusal."""
+    time_fields = [*map(table.field, time_fields)] or usual_time_fields(table.fields)
+    group_fields = [*map(table.field, group_fields)] or usual_group_fields(table.fields)
+    keys = [*time_fields, *group_fields]
+    # A column without a name holds row numbers, or follows a separator at the end of each line.
+    named = [name for name in table.fields if not re.fullmatch(r"fid|field_\d+", name)]
+    variables = [name for name in fields or named if table.field(name) not in keys]
+    if not variables:
+        raise InputError(
+            tr(
+                "{table}: no field is left beside the time and the group. Choose the variables in "
+                "{parameter}.",
+                table=table.name,
+                parameter=parameter,
+            )
+        )
+    # Without a time field, the reader looks through the other fields for dates that it must refuse.
+    frame = table.columns([*keys, *variables, *(() if time_fields else table.fields)])
+    if len(time_fields) == 1 and month_fields(variables) and not fields:
+        frame = months_as_rows(frame, keys, table.name)
+        time_fields, variables = [*time_fields, "month"], [table.name]
+    if time_fields:
+        progress.inform(tr("Time is read from: {fields}.", fields=", ".join(time_fields)))
+    else:
+        progress.warn(
+            tr(
+                "{table} has no field named time, date or year, so its rows are taken as even "
+                "steps in their order, and seasons stay in. Set TIME_FIELD if it has a time.",
+                table=table.name,
+            )
+        )
+    if group_fields:
+        progress.inform(tr("Groups are read from: {fields}.", fields=", ".join(group_fields)))
+    return read_series(frame, table.name, variables, time_fields, group_fields, progress)
