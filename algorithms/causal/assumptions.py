@@ -86,13 +86,10 @@ def parse_pairs(entries: Sequence[str], variables: Sequence[str]) -> Pairs:
 
 def for_tigramite(allowed: np.ndarray) -> dict[int, dict[tuple[int, int], str]]:
     """As tigramite's `link_assumptions`, in the order in which it lists links by itself."""
-    is_allowed = allowed.tolist()
     links: dict[int, dict[tuple[int, int], str]] = {target: {} for target in range(len(allowed))}
-    for target, source in product(links, links):
-        forward, backward = is_allowed[source][target][0], is_allowed[target][source][0]
-        if forward or backward:
-            links[target][source, 0] = "<?-" if not forward else "o?o" if backward else "-?>"
-        for lag in range(1, allowed.shape[2]):
-            if is_allowed[source][target][lag]:
-                links[target][source, -lag] = "-?>"
+    is_listed = allowed.copy()
+    is_listed[:, :, 0] |= allowed[:, :, 0].T
+    for source, target, lag in np.argwhere(is_listed).tolist():
+        forward, backward = allowed[source, target, lag], not lag and allowed[target, source, 0]
+        links[target][source, -lag] = "<?-" if not forward else "o?o" if backward else "-?>"
     return links

@@ -9,13 +9,16 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ..memory import require_memory
-from ..parallel import map_reporting
+from ..parallel import map_reporting, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
-from .discovery import Settings, graph_of, overlaps, sample_of
+from .discovery import Settings, batch_size, graphs_of, overlaps, sample_of
 from .graph import CausalGraph
 from .independence import block_length
 from .series import Series
+
+# Few enough that the repeats are shared among threads.
+_MOST_AT_ONCE = 10
 
 
 def with_bootstrap(
@@ -33,13 +36,15 @@ def with_bootstrap(
     require_memory(80.0 * repeats * graph.marks.size, tr("The bootstrap"), tr("Lower BOOTSTRAP."))
     sample = sample_of(series, settings)
 
-    def redrawn(repeat: int, own: Progress) -> CausalGraph:
+    def redrawn(batch: slice, own: Progress) -> list[CausalGraph]:
         # By name, so that a group's result does not depend on which others are in the table.
-        random = np.random.default_rng([settings.seed, zlib.crc32(series.name.encode()), repeat])
-        steps = _block_draw(sample.shape[2], random)
-        return graph_of(series, sample[:, :, steps], settings, own)
+        seed = settings.seed, zlib.crc32(series.name.encode())
+        randoms = (np.random.default_rng([*seed, repeat]) for repeat in range(repeats)[batch])
+        samples = [sample.take(_block_draw(sample.shape[2], random), 2) for random in randoms]
+        return graphs_of(series, samples, settings, own)
 
-    draws = list(map_reporting(redrawn, range(repeats), progress, executor))
+    batches = slices(repeats, min(_MOST_AT_ONCE, batch_size(*sample.shape[1:], settings)))
+    draws = [draw for part in map_reporting(redrawn, batches, progress, executor) for draw in part]
     strengths = np.array([draw.strength for draw in draws])
     low, high = np.quantile(strengths, [0.025, 0.975], axis=0)
 

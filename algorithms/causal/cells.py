@@ -15,7 +15,7 @@ from ..seamatrix import SeaMatrix
 from ..timeaxis import TimeAxis
 from ..translation import tr
 from .assumptions import Assumptions
-from .discovery import Settings, graph_of, least_tested_steps, overlaps, sample_of
+from .discovery import Settings, graphs_of, least_tested_steps, overlaps, sample_of
 from .graph import DIRECTED
 from .series import Series, copied_variables, varies
 
@@ -143,7 +143,7 @@ def _analyse(series: Series, settings: Settings, progress: Progress, out: np.nda
         names = ", ".join(series.variables[index] for index in copies)
         return [tr("there is no result: {names} duplicate each other", names=names)]
 
-    graph = graph_of(series, sample, settings, progress)
+    graph = graphs_of(series, [sample], settings, progress)[0]
     into_target = np.where(graph.presence[:, -1] > 0, graph.strength[:, -1], 0)
     sources, lag = np.arange(len(into_target)), np.abs(into_target).argmax(axis=1)
     strength = into_target[sources, lag]

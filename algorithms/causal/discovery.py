@@ -7,9 +7,6 @@ from importlib import import_module
 from typing import Literal
 
 import numpy as np
-from tigramite.data_processing import DataFrame
-from tigramite.independence_tests.parcorr import ParCorr
-from tigramite.pcmci import PCMCI
 
 from ..errors import InputError
 from ..memory import require_memory
@@ -17,7 +14,7 @@ from ..parallel import map_reporting
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
-from .assumptions import Assumptions, for_tigramite
+from .assumptions import Assumptions
 from .graph import CausalGraph
 from .independence import (
     IndependenceTest,
@@ -25,10 +22,12 @@ from .independence import (
     RankPartialCorrelation,
     lagged_copies,
 )
-from .series import Series
+from .search import search, search_screened
+from .series import Series, members_of
 
 Test = Literal["linear", "rank", "neighbours"]
-Node = tuple[int, int]
+
+_VALUES_PER_BATCH = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def discover(series: Series, settings: Settings, progress: Progress = SILENT) ->
     >>> [link[:3] for link in discover(series, Settings(max_lag=3)).links()]
     [('wind', 'waves', 2)]
     """
-    return graph_of(series, sample_of(series, settings), settings, progress)
+    return graphs_of(series, [sample_of(series, settings)], settings, progress)[0]
 
 
 def discover_all(
@@ -72,34 +71,46 @@ def discover_all(
 
 
 def sample_of(series: Series, settings: Settings) -> np.ndarray:
-    """The `lagged_copies` that all tests draw on. Missing steps become gaps."""
-    slots, reach = series.time.slots, 2 * settings.max_lag
-    even = np.full((slots[-1] + 1, len(series.variables)), np.nan)
-    even[slots] = series.values
+    """The `lagged_copies` that all tests draw on."""
     # A test can look back to the causes of a cause, so tigramite drops twice the largest lag.
-    is_tested = slots >= reach
-    if settings.months:
-        is_tested &= np.isin(series.time.months, settings.months)
-    return lagged_copies(even, slots[is_tested], reach)
+    return copies_of(series.values, series.time, 2 * settings.max_lag, settings.months)
 
 
-def graph_of(
-    series: Series, sample: np.ndarray, settings: Settings, progress: Progress = SILENT
-) -> CausalGraph:
-    """PCMCI+ on `sample_of` the series, or on some of its steps."""
-    count = len(series.variables)
-    allowed = settings.assumptions.allowed(series.variables, settings.max_lag)
-    # PCMCI takes only the number of variables from its data, and would copy a test given here.
-    pcmci = _Search(DataFrame(np.zeros((count, count))), ParCorr())
-    test = pcmci.cond_ind_test = _test(sample, settings, progress)
-    found = pcmci.run_pcmciplus(
-        link_assumptions=None if settings.assumptions == Assumptions() else for_tigramite(allowed),
-        tau_max=settings.max_lag,
-        pc_alpha=settings.alpha,
-        contemp_collider_rule="majority",
-        conflict_resolution=True,
+def copies_of(
+    values: np.ndarray, time: TimeAxis, max_lag: int, months: Sequence[int] = ()
+) -> np.ndarray:
+    """The `lagged_copies` of a `Series`' values, at all steps in `months` that have a whole past.
+
+    Missing steps become gaps. Members follow each other, and no lag reaches from one to the next.
+    """
+    slots = time.slots
+    even = np.full((slots[-1] + 1, *values.shape[1:]), np.nan)
+    even[slots] = values
+    is_tested = slots >= max_lag
+    if months:
+        is_tested &= np.isin(time.months, months)
+    return np.concatenate(
+        [lagged_copies(member, slots[is_tested], max_lag) for member in members_of(even)], axis=2
     )
-    if test.starved:
+
+
+def graphs_of(
+    series: Series, samples: Sequence[np.ndarray], settings: Settings, progress: Progress = SILENT
+) -> list[CausalGraph]:
+    """PCMCI+ on samples of one shape, such as draws from `sample_of` the series."""
+    allowed = settings.assumptions.allowed(series.variables, settings.max_lag)
+    tests: Sequence[IndependenceTest]
+    if settings.test == "neighbours":
+        # Imported here, so that only this test waits for numba.
+        from .neighbours import NearestNeighbours
+
+        tests = [NearestNeighbours(sample, progress.check, settings.seed) for sample in samples]
+        results = [search(test, allowed, settings.alpha) for test in tests]
+    else:
+        kind = RankPartialCorrelation if settings.test == "rank" else PartialCorrelation
+        tests = correlations = [kind(sample, progress.check) for sample in samples]
+        results = list(search_screened(correlations, allowed, settings.alpha))
+    if any(test.lacked_steps for test in tests):
         progress.warn(
             tr(
                 "{group}: gaps left some tests without enough steps, and their links were "
@@ -108,8 +119,16 @@ def graph_of(
             )
         )
     allowed[:, :, 0] |= allowed[:, :, 0].T
-    strength, p_value = (np.where(allowed, found[k], np.nan) for k in ("val_matrix", "p_matrix"))
-    return CausalGraph(series.name, series.variables, found["graph"], strength, p_value)
+    return [
+        CausalGraph(series.name, series.variables, marks, *np.where(allowed, numbers, np.nan))
+        for marks, *numbers in results
+    ]
+
+
+def batch_size(variables: int, steps: int, settings: Settings) -> int:
+    """How many samples to give `graphs_of` at once."""
+    rows = variables * (2 * settings.max_lag + 1)
+    return max(1, min(64, _VALUES_PER_BATCH // (rows * (rows + steps))))
 
 
 def least_tested_steps(variables: int) -> int:
@@ -175,31 +194,3 @@ def require_overlap(series: Series, settings: Settings) -> None:
                 needed=needed,
             )
         )
-
-
-class _Search(PCMCI):
-    """Two of tigramite's helpers, rewritten so that neither goes through every possible link."""
-
-    def _iter_conditions(self, parent: Node, size: int, parents: list[Node]) -> list[list[Node]]:
-        """Only the strongest set, since PCMCI+ tests no other."""
-        return [[other for other in parents[: size + 1] if other != parent][:size]]
-
-    def _remaining_pairs(
-        self, graph: np.ndarray, adjacent: dict[int, list[Node]], least: int, most: int, size: int
-    ) -> list[tuple[int, int, int]]:
-        return [
-            (source, target, lag)
-            for source, target, lag in np.argwhere(graph != "").tolist()
-            if least <= lag <= most
-            and len(adjacent[target]) - ((source, -lag) in adjacent[target]) >= size
-        ]
-
-
-def _test(sample: np.ndarray, settings: Settings, progress: Progress) -> IndependenceTest:
-    if settings.test == "neighbours":
-        # Imported here, so that only this test waits for numba.
-        from .neighbours import NearestNeighbours
-
-        return NearestNeighbours(sample, progress.check, settings.seed)
-    kind = RankPartialCorrelation if settings.test == "rank" else PartialCorrelation
-    return kind(sample, progress.check)

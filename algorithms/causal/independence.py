@@ -18,7 +18,7 @@ Nodes = Sequence[tuple[int, int]]
 """Each is a variable and a lag, which tigramite counts as negative."""
 
 # Below this a Cholesky factor has lost too many digits, and least squares takes over.
-_LEAST_PIVOT = 1e-3
+LEAST_PIVOT = 1e-3
 
 
 def lagged_copies(values: np.ndarray, steps: np.ndarray, max_lag: int) -> np.ndarray:
@@ -35,12 +35,12 @@ class IndependenceTest:
     """Picks each test's values from `lagged_copies`. Subclasses write `measure`."""
 
     def __init__(self, copies: np.ndarray, check_cancelled: Callable[[], None]) -> None:
-        self.starved = 0
-        """How many tests had too few rows to be made, which drops their link."""
-        self._variables = copies.shape[1]
-        self._series = copies.reshape(-1, copies.shape[2])
-        self._gaps = np.isnan(self._series)
-        self._check_cancelled = check_cancelled
+        self.lacked_steps = False
+        """Whether gaps left some test with too few steps to be made, which drops its link."""
+        self.variables = copies.shape[1]
+        self.series = copies.reshape(-1, copies.shape[2])
+        """A row for each lagged copy, numbered `lag * variables + variable`."""
+        self.check_cancelled = check_cancelled
 
     def measure(self, sample: np.ndarray, alpha: float) -> tuple[float, float]:
         """The strength and p-value for the first two rows of `sample`, given the others."""
@@ -50,77 +50,78 @@ class IndependenceTest:
         self, X: Nodes, Y: Nodes, Z: Nodes, tau_max: int, alpha_or_thres: float
     ) -> tuple[float, float, bool]:
         """What PCMCI calls, by these names."""
-        self._check_cancelled()
-        count = self._variables
-        rows = list(dict.fromkeys(variable - lag * count for variable, lag in (*X, *Y, *Z)))
-        sample = self._series[rows].compress(~self._gaps[rows].any(axis=0), axis=1)
+        self.check_cancelled()
+        count = self.variables
+        rows = [variable - lag * count for variable, lag in (*X, *Y, *Z)]
+        strength, p_value = self.test_rows(rows, alpha_or_thres)
+        return strength, p_value, p_value <= alpha_or_thres
+
+    def test_rows(self, rows: list[int], alpha: float) -> tuple[float, float]:
+        """As `measure`, for these rows of `series`, on the steps that they all have."""
+        self.check_cancelled()
+        sample = self.series[list(dict.fromkeys(rows))]
+        sample = sample.compress(~np.isnan(sample).any(axis=0), axis=1)
         is_varying = (sample != sample[:, :1]).any(axis=1)
         if sample.shape[1] <= max(2, is_varying.sum()):
-            self.starved += 1
-            return 0.0, math.nan, False
+            self.lacked_steps = True
+            return 0.0, math.nan
         if not (is_varying[0] and is_varying[1]):
-            return 0.0, 1.0, False
-        strength, p_value = self.measure(sample[is_varying], alpha_or_thres)
-        return strength, p_value, p_value <= alpha_or_thres
+            return 0.0, 1.0
+        return self.measure(sample[is_varying], alpha)
 
 
 class PartialCorrelation(IndependenceTest):
     """Equals tigramite's `ParCorr`."""
 
+    uses_ranks = False
+
     def __init__(self, copies: np.ndarray, check_cancelled: Callable[[], None]) -> None:
         super().__init__(copies, check_cancelled)
-        self._steps = self._series.shape[1]
-        is_whole = ~self._gaps.any(axis=1) & (self._series != self._series[:, :1]).any(axis=1)
-        self._correlation = np.full((len(is_whole),) * 2, np.nan)
-        if is_whole.all():
-            self._correlation = _correlations(self.scores(self._series))
-        elif is_whole.any():
-            whole = _correlations(self.scores(self._series[is_whole]))
-            self._correlation[np.ix_(is_whole, is_whole)] = whole
+        with np.errstate(invalid="ignore", divide="ignore"):
+            self.correlation = _correlations(self.scores(self.series))
+        """Of all rows. It is NaN for a row that has gaps or is constant."""
 
     def scores(self, sample: np.ndarray) -> np.ndarray:
         """What is correlated, row by row."""
         return sample
 
-    def run_test(
-        self, X: Nodes, Y: Nodes, Z: Nodes, tau_max: int, alpha_or_thres: float
-    ) -> tuple[float, float, bool]:
-        count = self._variables
-        (source, lag), target = X[0], Y[0][0]
-        if Z:
-            self._check_cancelled()
-            rows = [variable - lag * count for variable, lag in Z]
-            rows += source - lag * count, target
-            index = np.array(rows)
-            strength = _last_pair_given_rest(self._correlation.take(index, 0).take(index, 1))
-        else:
-            strength = self._correlation.item(source - lag * count, target)
-        freedom = self._steps - 2 - len(Z)
-        # NaN comes of a gap, a constant or a near copy among these series.
+    def test_rows(self, rows: list[int], alpha: float) -> tuple[float, float]:
+        index = np.array(rows[::-1])
+        strength = _last_pair_given_rest(self.correlation.take(index, 0).take(index, 1))
+        freedom = self.series.shape[1] - len(rows)
+        # NaN comes of a gap, a constant or a near copy among these rows.
         if not -1 < strength < 1 or freedom < 1:
-            return super().run_test(X, Y, Z, tau_max, alpha_or_thres)
-        p_value = _p_value(strength, freedom)
-        return strength, p_value, p_value <= alpha_or_thres
+            return super().test_rows(rows, alpha)
+        return strength, float(p_value_of(strength, freedom))
 
     def measure(self, sample: np.ndarray, alpha: float) -> tuple[float, float]:
         sample = self.scores(sample)
         strength = _last_pair_given_rest(_correlations(sample[::-1]))
         if math.isnan(strength):
             strength = float(ParCorr().get_dependence_measure(sample, None))
-        return strength, _p_value(strength, sample.shape[1] - len(sample))
+        if abs(strength) >= 1:
+            return strength, 0.0
+        return strength, float(p_value_of(strength, sample.shape[1] - len(sample)))
 
 
 class RankPartialCorrelation(PartialCorrelation):
     """Equals tigramite's `RobustParCorr`: each series is first made normal by its ranks."""
 
+    uses_ranks = True
     _stock: Any = RobustParCorr()
 
     def scores(self, sample: np.ndarray) -> np.ndarray:
-        return self._stock.trafo2normal(sample)
+        is_whole = ~np.isnan(sample).any(axis=1) & (sample != sample[:, :1]).any(axis=1)
+        scores = np.full(sample.shape, np.nan)
+        if is_whole.any():
+            scores[is_whole] = self._stock.trafo2normal(sample[is_whole])
+        return scores
 
 
 def _correlations(series: np.ndarray) -> np.ndarray:
-    centred = series - series.sum(axis=1, keepdims=True) / series.shape[1]
+    # Measured from its first value, so that a constant row is exactly 0.
+    centred = series - series[:, :1]
+    centred -= centred.sum(axis=1, keepdims=True) / series.shape[1]
     products = centred @ centred.T
     scale = products.diagonal() ** -0.5
     products *= scale
@@ -131,14 +132,13 @@ def _correlations(series: np.ndarray) -> np.ndarray:
 def _last_pair_given_rest(correlation: np.ndarray) -> float:
     """The partial correlation, or NaN where the factorisation cannot be trusted."""
     factor, failed = dpotrf(correlation.T, 1, 0, 1)
-    if failed or min(factor.diagonal().tolist()) < _LEAST_PIVOT:
+    if failed or min(factor.diagonal().tolist()) < LEAST_PIVOT:
         return math.nan
     shared = factor.item(-1, -2)
     return shared / math.hypot(shared, factor.item(-1, -1))
 
 
-def _p_value(strength: float, freedom: int) -> float:
-    if abs(strength) >= 1:
-        return 0.0
-    student = abs(strength) * math.sqrt(freedom / (1 - strength * strength))
-    return 2 * float(stdtr(float(freedom), -student))
+def p_value_of(strength: Any, freedom: Any) -> Any:
+    """Student's two-sided test of partial correlations: numbers, or arrays."""
+    student = abs(strength) * (freedom / (1 - strength * strength)) ** 0.5
+    return 2 * stdtr(1.0 * freedom, -student)

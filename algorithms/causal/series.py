@@ -31,6 +31,11 @@ class Series:
         return replace(self, variables=names, values=self.values[:, is_kept])
 
 
+def members_of(values: np.ndarray) -> np.ndarray:
+    """The values of a `Series` as (member, step, variable)."""
+    return values.reshape(len(values), -1, values.shape[-1]).swapaxes(0, 1)
+
+
 def anomaly_method(choice: str, time: TimeAxis) -> anomalies.Method:
     """What the user's choice of anomalies means for causal discovery on these steps."""
     if choice == "running":
