@@ -26,7 +26,7 @@ from ..algorithms.io.tables.cells import under_true_header
 from ..algorithms.io.tables.formulas import with_apostrophe, without_apostrophe
 from ..algorithms.io.tables.table import field_names, require_room
 from ..algorithms.io.tables.workbooks import with_true_dates
-from ..algorithms.progress import SILENT, Progress
+from ..algorithms.progress import Progress
 from .layers import FeatureInput
 
 GEOMETRY = "geometry"
@@ -177,8 +177,3 @@ def _well_known_binary(geometry: QgsGeometry) -> bytes | None:
         return None
     geometry.convertToStraightSegment()
     return geometry.asWkb().data()
-
-
-def field_index(table: FeatureInput, name: str) -> int:
-    found = table.table(QgsProcessingContext(), SILENT)
-    return found.fields.index(found.field(name))

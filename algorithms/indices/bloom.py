@@ -7,8 +7,8 @@ from itertools import chain, groupby
 import numpy as np
 import pandas as pd
 
+from ..columns import require_numbers
 from ..errors import InputError, listing
-from ..io.tables import require_numbers
 from ..memory import require_memory
 from ..parallel import slices
 from ..progress import SILENT, Progress

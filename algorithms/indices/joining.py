@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from ..columns import labels, measured_values, parse_numbers
 from ..errors import InputError, listing
 from ..intervals import Resolution, resolution_of
 from ..io.series import usual_group_fields
 from ..io.series_time import month_fields, months_as_rows, parse_times, usual_time_fields
-from ..io.tables import labels, measured_values, parse_numbers
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..causal.series import Series
+from ..columns import labels, measured_values
 from ..errors import InputError
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
 from .series_time import declared_calendar, parse_times, refuse_unused_dates, time_axis
-from .tables import labels, measured_values
 
 
 def usual_group_fields(fields: Sequence[str]) -> list[str]:

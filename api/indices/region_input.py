@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ...algorithms.columns import labels
 from ...algorithms.errors import InputError, listing
 from ...algorithms.grids.frame import LON_LAT
 from ...algorithms.grids.grid import Grid
 from ...algorithms.grids.masks import cells_inside
 from ...algorithms.indices.regions import Regions
-from ...algorithms.io.tables import Table, dissolved, labels
+from ...algorithms.io.tables import Table, dissolved
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from ..cube_input import masked_cells

@@ -117,6 +117,7 @@ def test_a_separator_that_may_be_either_is_refused(cells):
     [
         (PLAIN + "Total,,2.75,4085.75\n", r'"Total" in row 4, which is not a time\. Correct'),
         (PLAIN.replace("-0.5", "(0.5)").replace("1.25", "(1.25)"), r'"\(0\.5\)" in row 1'),
+        ("time,nao\n36906,1\n36937,2\n", "name the field date"),
     ],
 )
 def test_what_is_no_time_or_number_is_named(run, tmp_path, text, message):
@@ -125,14 +126,7 @@ def test_what_is_no_time_or_number_is_named(run, tmp_path, text, message):
         run("joinseries", INPUT=[path])
 
 
-@pytest.mark.parametrize(
-    ("text", "warning"),
-    [
-        (PLAIN.replace("Côte", "côte", 1), 'both "côte" and "Côte"'),
-        ("time,nao\n36906,1\n36937,2\n", "name the field date"),
-    ],
-)
-def test_a_likely_slip_is_pointed_out(run, tmp_path, text, warning):
-    (path := tmp_path / "t.csv").write_text(text, "utf-8")
+def test_a_likely_slip_is_pointed_out(run, tmp_path):
+    (path := tmp_path / "t.csv").write_text(PLAIN.replace("Côte", "côte", 1), "utf-8")
     run("joinseries", feedback := QgsProcessingFeedback(), INPUT=[path])
-    assert warning in feedback.textLog()
+    assert 'both "côte" and "Côte"' in feedback.textLog()

@@ -1,6 +1,7 @@
 """Providers' files give what the clean table gives: as paths, as layers and from the shell."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from qgis.core import (
     QgsProcessingException,
@@ -70,6 +71,13 @@ def test_the_command_line_takes_a_file_that_qgis_cannot_open(tmp_path):
     parts = GRAIN_FIELDS | {"MUD": "Mud, total [%]"}
     found = qgis_process("classifysamples", INPUT=path, OUTPUT=tmp_path / "out.csv", **parts)
     assert table_of(found["OUTPUT"]).class_symbol.tolist() == CLASSES
+
+
+def test_a_model_takes_a_file_that_qgis_cannot_open(run, tmp_path):
+    runs = pd.concat([SERIES.assign(group=name) for name in "abc"])
+    (path := tmp_path / "runs.tab").write_text(pangaea(runs))
+    found = run("causalstudy", INPUT=path, FIELDS=["wind", "sst"], TAU_MAX=1)
+    assert len(table_of(found["OUTPUT"])) > 0
 
 
 def test_a_delimited_text_layer_loses_its_row_of_units(run, tmp_path):

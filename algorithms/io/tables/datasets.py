@@ -14,6 +14,7 @@ from ...missing import MissingCodes
 from ...progress import Progress
 from ...translation import tr
 from ..cubes.arrays import as_datasets
+from ..cubes.cf_flags import is_flag
 from ..cubes.cf_time import find_time
 from ..cubes.cf_values import packing_of, values_of
 from ..cubes.netcdf import open_dataset
@@ -37,7 +38,7 @@ def _table(dataset: xr.Dataset, name: str, progress: Progress) -> Table:
     variables = {
         str(key): variable
         for key, variable in dataset.variables.items()
-        if key not in bounds and not {"flag_values", "flag_masks"} & set(variable.attrs)
+        if key not in bounds and not is_flag(key, variable)
     }
     along = _dimension((v for key, v in variables.items() if key not in dataset.dims), name)
     series = {key: v for key, v in variables.items() if _long_dimensions(v) == (along,)}
