@@ -160,7 +160,8 @@ def completed(parts: np.ndarray) -> np.ndarray:
 
 
 def are_valid(parts: np.ndarray) -> np.ndarray:
-    return ((parts >= (0, 1, 1, 0, 0, 0)) & (parts <= (9999, 12, 31, 24, 59, 60))).all(axis=1)
+    in_range = (parts >= (0, 1, 1, 0, 0, 0)) & (parts <= (9999, 12, 31, 24, 59, 60))
+    return np.asarray(in_range.all(axis=1))
 
 
 def dated_axis(parts: np.ndarray, calendars: Sequence[str] = CALENDARS) -> TimeAxis | None:

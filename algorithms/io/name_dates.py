@@ -27,8 +27,13 @@ _CLOCK = (
     rf"(?:[-_.:h]?(?P<minute>[0-5]\d)(?:[-_.:]?(?P<second>[0-5]\d))?)?(?:z|h|utc)?{_NO_UNIT})?"
 )
 _EITHER = _DAY.replace("day", "month")
+# A number before a year is a level or a version if the year starts a date, as in o2_10_2001_06.
+_NO_MONTH = rf"(?!{_MARK}(?:0[1-9]|1[0-2])(?!\d|{_MARK}\d{{4}}))"
+_NO_MONTH_AND_DAY = (
+    rf"(?!{_MARK}?(?:0[1-9]|1[0-2]){_MARK}?(?:0[1-9]|[12]\d|3[01])(?!{_MARK}?\d{{4}}))"
+)
 _YEAR_LAST = (
-    rf"{_SHORT_DAY}{_MARK}{_EITHER.replace('0[', '0?[')}{_MARK}{_YEAR}{_CLOCK}",
+    rf"{_SHORT_DAY}{_MARK}{_EITHER.replace('0[', '0?[')}{_MARK}{_YEAR}{_NO_MONTH_AND_DAY}{_CLOCK}",
     rf"{_DAY}{_EITHER}{_YEAR}{_CLOCK}",
 )
 _PATTERNS: dict[Resolution, tuple[str, ...]] = {
@@ -47,8 +52,8 @@ _PATTERNS: dict[Resolution, tuple[str, ...]] = {
         rf"(?P<year>[12]\d{{3}}){_MARK}{_SHORT_MONTH}{_NO_UNIT}",
         rf"{_YEAR}{_MONTH}",
         rf"y?(?P<year>\d{{4}})_?m{_MONTH}",
-        rf"(?<![a-z]){_MONTH}{_MARK}?{_YEAR}",
-        rf"{_MONTH_NAME}{_MARK}?{_YEAR}",
+        rf"(?<![a-z]){_MONTH}{_MARK}?{_YEAR}{_NO_MONTH}",
+        rf"{_MONTH_NAME}{_MARK}?{_YEAR}{_NO_MONTH}",
         rf"{_YEAR}{_MARK}?{_MONTH_NAME}",
     ),
     "year": (rf"{_YEAR}(?!k?m\b|k?m_)",),
@@ -61,6 +66,13 @@ _UNREADABLE = (
     rf"\d\d{_MONTH}\d\d(?:{_YEAR})?",
     rf"{_DAY}{_DAY}\d\d",
     rf"(?:\d\d?{_MARK}?)?{_MONTH_NAME}{_MARK}?\d\d",
+    rf"(?<![a-z.])[1-9]{_MARK}{_YEAR}(?!{_MARK}\d)",
+)
+# yymm, mmdd and yyddd, which only a whole set of names tells from plain numbers.
+_SHORT_DATES = (
+    r"(\d\d)(0[1-9]|1[0-2])",
+    r"(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])",
+    r"(\d\d)((?!000)[0-2]\d\d|3[0-6]\d)",
 )
 
 
@@ -116,7 +128,11 @@ def dates_in(names: Sequence[str]) -> NamedDates | None:
     best = max(_readings(marked), key=_Reading.merit, default=None)
     if best and best.explains_names() and (found := best.dates()):
         return found
-    if all(map(looks_dated, names)) or any(map(_SURE_DATE.search, marked)):
+    if (
+        all(map(looks_dated, names))
+        or any(map(_SURE_DATE.search, marked))
+        or _are_short_dates(names)
+    ):
         odd = (name for name in names if not _SURE_DATE.fullmatch(_date_like_part(name)))
         raise UnreadDates(next(odd, names[0]))
     return None
@@ -146,7 +162,7 @@ class _Reading:
         if self.is_year_last:
             parts = dates.in_true_order(parts)
         time = dates.dated_axis(parts, dates.CALENDARS[:1]) or dates.dated_axis(parts)
-        if time is None:
+        if time is None or _ends_in_a_counter(self.matches):
             return None
         has_clock = bool(matches[0].groupdict().get("hour"))
         periods = time.days[:, None] + [0, 0] if has_clock else calendar_intervals(time, self.unit)
@@ -164,9 +180,32 @@ def _readings(names: Sequence[str]) -> Iterator[_Reading]:
                 yield _Reading(unit, text in _YEAR_LAST, matches)
 
 
+def _are_short_dates(names: Sequence[str]) -> bool:
+    """Numbers that jump as dates do, from 0112 to 0201."""
+    for pattern in map(_compiled, _SHORT_DATES):
+        found = [match.groups() for name in names if (match := pattern.search(name))]
+        if len(found) == len(names):
+            larger, smaller = map(set, zip(*found, strict=True))
+            if len(larger) > 1 and len(smaller) >= 12:
+                return True
+    return False
+
+
 def _end_of_range(start: re.Match[str]) -> re.Match[str] | None:
     mark = _RANGE_MARK.match(start.string, start.end())
     return start.re.match(start.string, mark.end()) if mark else None
+
+
+def _ends_in_a_counter(matches: Sequence[re.Match[str]]) -> bool:
+    """As in 2001.01.3, a month's third ten days, or in 20010630_02, an ensemble's second member."""
+    last = matches[0].lastgroup
+    if last not in ("day", "hour") or any(match.lastgroup != last for match in matches):
+        return False
+    written = {match[last] for match in matches}
+    counts_from_1 = sorted(map(int, written)) == list(range(1, len(written) + 1))
+    if last == "hour":
+        return counts_from_1 and 1 < len(written) < 23
+    return counts_from_1 and 1 < len(written) <= 6 and max(map(len, written)) == 1
 
 
 def _follow_each_other(spans: np.ndarray) -> bool:

@@ -17,6 +17,7 @@ DAY_NAMES = (
     *("sst_%Y%m%d", "sst_%Y-%m-%d_4km", "%Y_%m_%d_no3", "X%Y.%m.%d", "sst_%d.%m.%Y", "t_%d%m%Y"),
     *("t_%m-%d-%Y_10m", "A%Y%j.L3m", "MOD.A%Y%j.h17v03.061", "sst_%Y_doy%j", "sst_%d%b%Y"),
     *("run20190304_sst_%Y%m%d", "sst_%Y%m%d_20990101", "%Y%m%d090000-L4-v02.0", "o_y%Ym%md%d"),
+    *("sst_v3.1_%Y%m%d", "o2_10_%Y_%m_%d", "s_%d_%m_%Y_%d_%m_%Y"),
     *("sst_%Y%m%dT000000Z", "%B %d, %Y", "A%Y%j%Y%j.L3m", "s_%Y-%m-%d_%Y-%m-%d", "%Y/%m/%d/sst"),
 )
 
@@ -32,7 +33,17 @@ def test_names_of_days_give_their_days_and_one_variable(first, form):
 
 
 @pytest.mark.parametrize(
-    "form", ["s_%Y%m", "s_%Y_%m_4km", "s_%m-%Y", "s_%b%Y", "s_%Y_%B", "s_y%Ym%m", "s_01-%m-%Y"]
+    "form",
+    [
+        "s_%Y%m",
+        "s_%Y_%m_4km",
+        "s_%m-%Y",
+        "s_%b%Y",
+        "s_%Y_%B",
+        "s_y%Ym%m",
+        "s_01-%m-%Y",
+        "s_10_%Y_%m",
+    ],
 )
 def test_names_of_months(form):
     months = pd.date_range("2011-11", periods=15, freq="MS")
@@ -58,6 +69,9 @@ def test_names_of_hours(form):
         (["s_2001_w01", "s_2001_w02"], UnreadDates),
         (["s_2001_12", "s_2001_13"], UnreadDates),
         (["s_20010101", "s_20011301"], UnreadDates),
+        (["rain.2001.01.1", "rain.2001.01.2", "rain.2001.02.1"], UnreadDates),
+        (["s_20010101_01", "s_20010101_02", "s_20010102_01"], UnreadDates),
+        (list(pd.date_range("2001", periods=24, freq="MS").strftime("s_%y%m")), UnreadDates),
         (["s_20010101", "s"], UnreadDates),
     ],
 )

@@ -12,6 +12,7 @@ import numpy as np
 from rasterio.windows import Window
 
 from ...grids.frame import Frame
+from ...missing import Packing
 from ...timeaxis import TimeAxis
 from ...translation import tr
 from ..name_dates import looks_dated, without_dates
@@ -38,6 +39,7 @@ def scan_raster(
         frame, units, file_tags = frame_of(dataset), dataset.units, dataset.tags()
         descriptions = [text or "" for text in dataset.descriptions]
         tags = [dataset.tags(band) for band in dataset.indexes]
+        packings = list(map(Packing, dataset.dtypes, dataset.scales, dataset.offsets))
     frame = replace(frame, crs=crs or frame.crs)
     require_place_on_earth(path, frame.crs)
     variables = _grib_variables(tags) or {_name_of(path, len(tags)): list(range(len(tags)))}
@@ -55,7 +57,15 @@ def scan_raster(
         if len(bands) == 1:
             attributes[BAND_NAME] = descriptions[bands[0]]
         reader = partial(_reader, path, [band + 1 for band in bands])
-        found[name] = Piece(path, name, layouts[frame], time, reader, attributes=attributes)
+        found[name] = Piece(
+            path,
+            name,
+            layouts[frame],
+            time,
+            reader,
+            attributes=attributes,
+            packing=packings[bands[0]],
+        )
     return found
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import InputError
+from ...errors import InputError, listing
 from ...intervals import SECOND, calendar_intervals, resolution_of
-from ...progress import Progress
+from ...progress import SILENT, Progress
 from ...timeaxis import TimeAxis, month_starts
 from ...translation import tr
 from ..dates import AmbiguousOrder
@@ -24,15 +24,20 @@ BAND_NAME = "band_description"
 REAL_CALENDARS = {"standard", "proleptic_gregorian"}
 
 
-def without_lone_maps(pieces: Mapping[str, list[Piece]]) -> dict[str, list[Piece]]:
+def without_lone_maps(
+    pieces: Mapping[str, list[Piece]], progress: Progress = SILENT
+) -> dict[str, list[Piece]]:
     """Beside series, a variable with a single map is something fixed, such as the depth."""
     series = {name: own for name, own in pieces.items() if sum(len(p.time) for p in own) > 1}
+    if series and (lone := [name for name in pieces if name not in series]):
+        progress.warn(tr("Left out, as each has a single map: {names}.", names=listing(lone)))
     return series or dict(pieces)
 
 
 def named_dates(choices: Sequence[Sequence[str]], place: str) -> NamedDates | None:
     """The dates of the first list of names that tells most steps apart. `place` is for messages."""
-    found, refusal = [], None
+    found: list[NamedDates] = []
+    refusal = None
     for names in choices:
         try:
             found += filter(None, [dates_in(names)])
