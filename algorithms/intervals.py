@@ -56,7 +56,9 @@ def intervals_of(time: TimeAxis) -> np.ndarray:
     if resolution == "month":
         count = round(time.step_days / _UNIT_DAYS["month"])
         starts_month = all(date.day == 1 for date in time.dates)
-        first = time.month_numbers - (0 if starts_month else count // 2)
+        ends_month = all(date.day == date.daysinmonth for date in time.dates)
+        months_before = 0 if starts_month else count - 1 if ends_month else count // 2
+        first = time.month_numbers - months_before
         return month_starts(first[:, None] + [0, count], time.calendar)
     return _composite_intervals(time)
 

@@ -62,6 +62,12 @@ def test_declared_bounds_decide_wherever_the_stamp_is(lengths, place, first):
     np.testing.assert_allclose(means[:, 0], bounds.mean(axis=1))
 
 
+def test_quarters_stamped_on_their_last_day():
+    _, ends, means = KINDS["quarters"]
+    shared = align({"wind": axis_of(DAYS), "catch": axis_of(ends - pd.Timedelta("1D"))})
+    np.testing.assert_allclose(shared.apply("wind", WIND.to_numpy()[:, None])[:, 0], means)
+
+
 def test_days_of_different_calendars_meet_by_date():
     axes = {
         "real": TimeAxis(np.arange(366.0), "standard"),
