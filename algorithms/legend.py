@@ -16,6 +16,11 @@ class MapClass(NamedTuple):
     colour: str
     """As #rrggbb."""
 
+    @property
+    def is_named(self) -> bool:
+        """A label that is only a number is no name."""
+        return any(map(str.isalpha, self.label))
+
 
 def distinct_colour(index: int) -> str:
     """A colour for the `index`th of any number of unordered classes."""

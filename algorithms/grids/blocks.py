@@ -25,6 +25,7 @@ class BandAttributes:
     crs_positive: str = ""
     """The direction of the vertical CRS, "up" or "down", if there is one."""
     crs_metres_per_unit: float | None = None
+    file_name: str = ""
 
 
 @dataclass(frozen=True)

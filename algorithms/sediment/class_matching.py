@@ -26,14 +26,14 @@ class Match(Enum):
 
 @dataclass(frozen=True)
 class Side:
-    """One of the two maps. `legend` may be empty, and a label that is a number is no name."""
+    """One of the two maps. `legend` may be empty."""
 
     band: Band
     legend: Sequence[MapClass] = ()
 
     @property
     def named(self) -> dict[int, MapClass]:
-        return {c.code: c for c in self.legend if any(map(str.isalpha, c.label))}
+        return {c.code: c for c in self.legend if c.is_named}
 
 
 def matched_classes(

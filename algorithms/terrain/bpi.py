@@ -89,7 +89,7 @@ def _mean_by_fft(
 
 
 def _kernel_spectrum(runs: np.ndarray, length: int) -> np.ndarray:
-    """Each row of the ring's lower half, transformed: (frequencies up to the middle, rows)."""
+    """The Fourier transform of each row in the ring's lower half: (frequencies, rows)."""
     outer, hole = runs[:, runs.shape[1] // 2 :, None]
     offsets = np.arange(outer.max() + 1)
     right_half = ((offsets <= outer) & (offsets > hole)).astype(float)
@@ -99,7 +99,10 @@ def _kernel_spectrum(runs: np.ndarray, length: int) -> np.ndarray:
 def _mean_by_runs(
     z: np.ndarray, core: Block, runs: np.ndarray, progress: Progress, executor: Executor | None
 ) -> np.ndarray:
-    """Exact for rings that change shape from row to row, and the faster way for small ones."""
+    """The ring's mean from running totals along rows.
+
+    It allows for a ring that changes shape from row to row, and is the faster way for small ones.
+    """
     totals, counts = _running_totals(z)
     mean = np.empty(z[core].shape)
 
@@ -151,7 +154,10 @@ def _sum_runs(
 
 @kernel
 def _add_run(sums: np.ndarray, running: np.ndarray, start: int, sign: int) -> None:
-    """Add `running` from `start` on. It is 0 before its beginning, and level after its end."""
+    """Add `sign` times `running[start + c]` to each `sums[c]`.
+
+    Outside the raster a running total is 0 on the left, and keeps its last value on the right.
+    """
     first = min(max(-start, 0), len(sums))
     last = min(max(len(running) - start, first), len(sums))
     inside, source, beyond = sums[first:last], running[max(start, 0) :], sums[last:]

@@ -13,7 +13,7 @@ from ..grids.sphere import arc_km
 from ..parallel import map_pieces
 from ..progress import SILENT, Progress
 from ..translation import tr
-from .globe import Globe
+from .cell_positions import CellPositions
 from .nearest import nearest_distances
 from .relief import Relief
 from .shore import MARGIN, shore_sides
@@ -24,9 +24,9 @@ _TILE = 256
 
 @dataclass(frozen=True, eq=False)
 class Coast:
-    """`points` lie along the coast, in space; `is_sea` tells which cells of a block to map."""
+    """`points` are 3-D positions along the coast. `is_sea` tells which cells of a block to map."""
 
-    globe: Globe
+    cells: CellPositions
     points: np.ndarray
     is_sea: Callable[[Block], np.ndarray]
 
@@ -35,7 +35,7 @@ class Coast:
     ) -> Iterator[tuple[Block, np.ndarray]]:
         """Yield each block with its distances, which are NaN where it is not sea."""
         has_sea = False
-        for block, part in progress.each(blocks(self.globe.frame)):
+        for block, part in progress.each(blocks(self.cells.frame)):
             is_sea = self.is_sea(block)
             has_sea |= bool(is_sea.any())
             jobs = [(tile, is_sea[within(tile, block)].copy()) for tile in squares(block, _TILE)]
@@ -54,8 +54,10 @@ class Coast:
 
     def _tile(self, job: tuple[Block, np.ndarray]) -> np.ndarray:
         block, is_sea = job
-        cells = self.globe.centres(block)
-        return arc_km(nearest_distances(cells, is_sea & np.isfinite(cells[..., 0]), self.points))
+        centres = self.cells.centres(block)
+        return arc_km(
+            nearest_distances(centres, is_sea & np.isfinite(centres[..., 0]), self.points)
+        )
 
 
 class NoCoast(InputError):
@@ -75,7 +77,7 @@ def coast_of_relief(
     """
     band = relief.elevation
     relief.require_sea(sea_level_m)
-    globe = Globe(band.frame, ground_spacing(band.frame, band.name, progress))
+    cells = CellPositions(band.frame, ground_spacing(band.frame, band.name, progress))
     if nodata_is_land is None and relief.highest_m >= sea_level_m + HIGHEST_FLATS_M:
         nodata_is_land = False
 
@@ -87,15 +89,15 @@ def coast_of_relief(
         if is_sea.all() or not is_sea.any():
             continue
         top, left = outer[0].start, outer[1].start
-        sides = shore_sides(z, within(block, outer), sea_level_m, nodata_is_land, globe.cell_km)
-        found += [globe.at(columns + left, rows + top) for rows, columns in sides]
+        sides = shore_sides(z, within(block, outer), sea_level_m, nodata_is_land, cells.cell_km)
+        found += [cells.at(columns + left, rows + top) for rows, columns in sides]
     points = np.concatenate(found)
     points = points[np.isfinite(points[:, 0])]
     if len(points) == 0:
         raise _no_coast(band.name, has_unknown_edge=relief.has_gaps and nodata_is_land is None)
     if relief.has_gaps:
         progress.inform(_how_nodata_is_taken(band.name, nodata_is_land))
-    return Coast(globe, points, lambda block: band.read(block) < sea_level_m)
+    return Coast(cells, points, lambda block: band.read(block) < sea_level_m)
 
 
 def _how_nodata_is_taken(name: str, nodata_is_land: bool | None) -> str:

@@ -14,8 +14,8 @@ from ..grids.frame import Frame
 from ..grids.spacing import ground_spacing, is_on_earth
 from ..progress import SILENT, Progress
 from ..translation import tr
+from .cell_positions import CellPositions, positions_of
 from .coast import Coast
-from .globe import Globe, positions_of
 
 MOST_NEW_CELLS = 2_000_000_000
 _CELLS_ACROSS = 1000
@@ -83,14 +83,14 @@ class Coastline:
             )
         if frame.crs and not self.crs:
             progress.warn(tr("{name} has no CRS, so the raster's is assumed.", name=self.name))
-        globe = Globe(frame, ground_spacing(frame, grid.name, progress))
-        to_degrees = globe.to_degrees
+        cells = CellPositions(frame, ground_spacing(frame, grid.name, progress))
+        to_degrees = cells.to_degrees
         if is_on_earth(self.crs):
-            to_degrees = Transformer.from_crs(self.crs, globe.degrees, always_xy=True)
+            to_degrees = Transformer.from_crs(self.crs, cells.degrees, always_xy=True)
         parts = shapely.get_parts(shapely.get_parts(self.shapes))
         is_polygon = shapely.get_dimensions(parts) == 2
         lines = np.concatenate([parts[~is_polygon], shapely.get_rings(parts[is_polygon])])
-        points = _points_along(lines, to_degrees, globe, progress)
+        points = _points_along(lines, to_degrees, cells, progress)
         if len(points) == 0:
             raise InputError(
                 tr(
@@ -105,11 +105,11 @@ class Coastline:
             has_value = ~np.isnan(grid.read(block))
             return has_value & ~_covered(land, crs, frame, block) if len(land) else has_value
 
-        return Coast(globe, points, is_sea)
+        return Coast(cells, points, is_sea)
 
 
 def _covered(land: shapely.STRtree, crs: str, frame: Frame, block: Block) -> np.ndarray:
-    """Polygons are clipped before they are projected: a whole world fits few projections."""
+    """Which cells lie on land. Polygons are clipped first, since few projections fit the world."""
     part = cut(frame, block)
     box, turns = part.bounds, [0]
     if crs:
@@ -136,16 +136,16 @@ def _covered(land: shapely.STRtree, crs: str, frame: Frame, block: Block) -> np.
 
 
 def _points_along(
-    lines: np.ndarray, to_degrees: Transformer, globe: Globe, progress: Progress
+    lines: np.ndarray, to_degrees: Transformer, cells: CellPositions, progress: Progress
 ) -> np.ndarray:
-    """Halve segments until their ends stand for them: finely near the raster, coarsely far off."""
+    """Points along the lines: close together near the raster, and wider apart far from it."""
     xy, line = shapely.get_coordinates(lines, return_index=True)
     vertices = np.column_stack([xy, positions_of(to_degrees, xy[:, 0], xy[:, 1])])
     is_joined = line[1:] == line[:-1]
     starts, ends = vertices[:-1][is_joined], vertices[1:][is_joined]
 
-    across, down = (np.linspace(0, length, 33) for length in globe.frame.shape[::-1])
-    lattice = globe.at(*np.meshgrid(across, down)).reshape(-1, 3)
+    across, down = (np.linspace(0, length, 33) for length in cells.frame.shape[::-1])
+    lattice = cells.at(*np.meshgrid(across, down)).reshape(-1, 3)
     centre = np.nanmean(lattice, axis=0)
     radius = 1.1 * np.nanmax(np.linalg.norm(lattice - centre, axis=1))
     nearest = np.fmin.reduce(np.linalg.norm(vertices[:, 2:] - centre, axis=1))
@@ -155,12 +155,12 @@ def _points_along(
         progress.check()
         xy = (starts[:, :2] + ends[:, :2]) / 2
         middles = np.column_stack([xy, positions_of(to_degrees, xy[:, 0], xy[:, 1])])
-        # By way of the middle, since the ends of a line round the world meet.
+        # Measured through the middle, since a line round the world has both ends in one place.
         length = sum(np.linalg.norm((middles - side)[:, 2:], axis=1) for side in (starts, ends))
         away = np.linalg.norm(middles[:, 2:] - centre, axis=1)
         nearest = np.fmin.reduce(away, initial=nearest)
         gap = away - length - radius
-        longest = np.maximum(globe.cell_km / _POINTS_PER_CELL, gap / _POINTS_PER_GAP)
+        longest = np.maximum(cells.cell_km / _POINTS_PER_CELL, gap / _POINTS_PER_GAP)
         is_split = (length > longest) & (gap < nearest + radius)
         if not is_split.any():
             break

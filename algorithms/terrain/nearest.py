@@ -1,8 +1,8 @@
 """The distance from every cell of a grid to the nearest of many points.
 
-A tree search is slow far from a coast, where much of it is almost equally near. But neighbouring
-cells share their nearest points, so the points are sifted for ever smaller squares of cells, and
-each cell then tries only the few that are left.
+A k-d tree is slow far from a coast, where many points are almost equally near. But neighbouring
+cells share their nearest points. So the candidates are filtered for large squares of cells, then
+for small ones, and each cell tries only the few that are left.
 """
 
 import numpy as np
@@ -19,13 +19,13 @@ def nearest_distances(cells: np.ndarray, is_wanted: np.ndarray, points: np.ndarr
     distances = np.full(is_wanted.shape, np.nan)
     large, small = _SQUARE_SIDES
     rows, columns = is_wanted.shape
-    for_all = _sift(cells, is_wanted, 0, 0, max(rows, columns), points)
+    for_all = _candidates(cells, is_wanted, 0, 0, max(rows, columns), points)
     for top in range(0, rows, large):
         for left in range(0, columns, large):
-            for_large = _sift(cells, is_wanted, top, left, large, for_all)
+            for_large = _candidates(cells, is_wanted, top, left, large, for_all)
             for row in range(top, min(top + large, rows), small):
                 for column in range(left, min(left + large, columns), small):
-                    few = _sift(cells, is_wanted, row, column, small, for_large)
+                    few = _candidates(cells, is_wanted, row, column, small, for_large)
                     for r in range(row, min(row + small, rows)):
                         for c in range(column, min(column + small, columns)):
                             if is_wanted[r, c]:
@@ -34,7 +34,7 @@ def nearest_distances(cells: np.ndarray, is_wanted: np.ndarray, points: np.ndarr
 
 
 @_compiled
-def _sift(
+def _candidates(
     cells: np.ndarray, is_wanted: np.ndarray, top: int, left: int, side: int, points: np.ndarray
 ) -> np.ndarray:
     """The points that can be the nearest to a wanted cell of this square."""

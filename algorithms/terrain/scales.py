@@ -86,10 +86,10 @@ class Ring:
         return int(min(rows, shape[0] - 1)), int(min(columns, shape[1] - 1))
 
     def runs(self, height: np.ndarray, width: np.ndarray, reach: tuple[int, int]) -> np.ndarray:
-        """The ring as runs of cells, for each cell size: (2, sizes, rows from -reach to reach).
+        """The half-width in columns of each row of the ring: (2, cell sizes, rows).
 
-        The two are the columns on either side of the centre in the outer disc and in the hole,
-        or -1 in a row that the disc misses.
+        The first entry is for the outer disc, and the second for its hole. Rows run from
+        -reach to reach. The half-width is -1 in a row that the disc does not touch.
         """
         down = np.abs(np.arange(-reach[0], reach[0] + 1)) * height[:, None]
         radii = np.reshape(
@@ -139,7 +139,7 @@ def parse_rings(text: str, unit: Unit, is_square: bool, parameter: str) -> list[
 
 
 def _pairs(text: str, joint: str) -> list[tuple[float, float | None]] | None:
-    """Numbers, single or joined in twos; None if the text is anything else."""
+    """Parse a list such as "3, 5x7", where `joint` is the x; None if the text is not one."""
     words = re.findall(r"[^,;\s]+", re.sub(rf"\s*({joint})\s*", r"\1", text.lower()))
     found = [re.fullmatch(f"{_NUMBER}(?:{joint}{_NUMBER})?", word) for word in words]
     pairs = [(float(m[1]), float(m[2]) if m[2] else None) for m in found if m]

@@ -60,7 +60,7 @@ class WindowStep:
         progress: Progress,
         executor: Executor | None,
     ) -> Iterator[tuple[Block, np.ndarray]]:
-        """`z` holds the cells `near`. Values come a row of the output's tiles at a time."""
+        """Yield the measures of `block` in strips. `z` holds `near`: the block and its margin."""
         rows, columns = block
         strips = self._strips(rows)
 

@@ -105,16 +105,17 @@ def direction(band: Band, values: ValueRange, positive: Positive) -> int | None:
     in_file = [attributes.standard_name, *attributes.names]
     if attributes.crs_positive == "down":
         in_file.append("depth")
-    for index, text in enumerate(name.lower() for name in (*in_file, band.name)):
+    texts = [name.lower() for name in (*in_file, band.name, attributes.file_name)]
+    for index, text in enumerate(texts):
         is_depth, is_elevation = _DEPTH_WORDS.search(text), _ELEVATION_WORDS.search(text)
         if is_depth and not is_elevation:
             return _of_named_depth(values, is_declared=index < len(in_file))
         if is_elevation and not is_depth:
             return UP
-    is_named_sea = _SEA_WORDS.search(" ".join((*in_file, band.name)).lower())
+    is_named_sea = any(map(_SEA_WORDS.search, texts))
     if attributes.crs_positive == "up":
         return None if is_named_sea and values.share_positive == 1 else UP
-    return _of_unnamed(values, shows_sea=bool(is_named_sea) or positive is Positive.AUTOMATIC)
+    return _of_unnamed(values, shows_sea=is_named_sea or positive is Positive.AUTOMATIC)
 
 
 def undecided(name: str, values: ValueRange) -> InputError:

@@ -15,8 +15,8 @@ _ROUNDING = 1e-12
 class Patch:
     """Cells that share one window size. Each measure is a property, so shared work is done once.
 
-    `z`, `width_m` and `height_m` have a margin of half a window and one cell more. `axes` turns
-    a gradient along rows and down columns into one towards east and north.
+    `z`, `width_m` and `height_m` have a margin of half a window and one cell more. `axes` is the
+    matrix that rotates a gradient from the raster's axes to east and north.
     """
 
     z: np.ndarray

@@ -92,7 +92,7 @@ def compare_maps(given: _Keywords, job: Job) -> CompareMapsResult:
         kappa=_or_none(scores.kappa),
         kappa_standard_error=_or_none(scores.kappa_standard_error),
         balanced_error=scores.balanced_error,
-        cells=scores.total,
+        cells=int(scores.total),
         log=job.log(report),
     )
 

@@ -99,7 +99,7 @@ def _write(coast: "Coast", job: Job, progress: Progress) -> "np.ndarray":
     from ...algorithms.grids.blocks import Overview
     from ...algorithms.io.rasters import raster_writer
 
-    frame = coast.globe.frame
+    frame = coast.cells.frame
     shown = Overview(frame)
     with raster_writer(job.path("output"), frame, ["coast_distance"], unit="km") as write:
         for block, distances in coast.distances_km(progress, job.executor):

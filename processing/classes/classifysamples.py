@@ -57,7 +57,7 @@ class ClassifySamples(Algorithm):
         found = run.call(api.classify_samples)
         (layer,) = run.tables("INPUT")
         originals = QgsFields()
-        for field in layer.fields.toList():
+        for field in layer.layer_fields.toList():
             if field.name() not in found.new_fields:
                 originals.append(field)
         geometry, style = Qgis.WkbType.NoGeometry, None

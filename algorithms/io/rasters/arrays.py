@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import uuid4
@@ -32,13 +33,18 @@ def as_raster(
     given: "Raster | str | os.PathLike[str] | xr.DataArray | xr.Dataset",
     scratch: Callable[[], Path],
 ) -> Raster:
-    """An array is written to a GeoTIFF in the folder that `scratch` gives."""
-    if isinstance(given, Raster):
-        return given
+    """An array is written to a GeoTIFF in the folder that `scratch` gives.
+
+    A raster whose layer names no classes gets those that its file names.
+    """
     if isinstance(given, str | os.PathLike):
-        source = os.fspath(given)
-        with open_raster(source) as dataset:
-            return Raster(stem_of(source), source, legend=legends(dataset)[0])
+        source = os.path.expanduser(given)  # noqa: PTH111 # A Path would spoil a URL.
+        given = Raster(stem_of(source), source)
+    if isinstance(given, Raster):
+        if any(entry.is_named for entry in given.legend):
+            return given
+        with open_raster(given.source) as dataset:
+            return replace(given, legend=legends(dataset)[0] or given.legend)
     import xarray as xr
 
     if not isinstance(given, xr.DataArray | xr.Dataset):
@@ -123,9 +129,9 @@ def _bands(
                 dimensions=listing(others),
             )
         )
-    labels = array[others[0]].values
+    labels = list(array[others[0]].values)
     if isinstance(described, tuple | list) and len(described) == len(labels):
-        labels = described  # Where rioxarray keeps the bands' names.
+        labels = list(described)  # Where rioxarray keeps the bands' names.
     return [(str(label), array.isel({others[0]: n})) for n, label in enumerate(labels)]
 
 

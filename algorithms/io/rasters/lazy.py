@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from rasterio.windows import Window
@@ -16,7 +17,7 @@ def lazy_values(
 ) -> indexing.MemoryCachedArray:
     # The same wrappers as xarray.open_dataset uses, so that the array can also be assigned to.
     source = str(Path(path).resolve() if Path(path).exists() else path)
-    cells = indexing.LazilyIndexedArray(_Cells(source, shape, _Kept(owner)))
+    cells: Any = indexing.LazilyIndexedArray(_Cells(source, shape, _Kept(owner)))
     return indexing.MemoryCachedArray(indexing.CopyOnWriteArray(cells))
 
 

@@ -9,7 +9,7 @@ from pyproj import CRS
 from ...grids.frame import Frame
 from ...raster import stem_of
 from .categories import categorical_bands, legends
-from .reading import frame_of, open_raster
+from .reading import attributes_of, frame_of, open_raster
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -36,6 +36,8 @@ def open_map(path: str | Path, owner: object = None) -> "xr.DataArray":
         units = [unit or "" for unit in dataset.units]
         legend, is_categorical = legends(dataset)[0], categorical_bands(dataset)
         tags = dataset.tags(1)
+        if attributes_of(dataset, 1).crs_positive == "down":
+            tags.setdefault("positive", "down")
     count = len(descriptions)
     coordinates = _coordinates(frame)
     attributes: dict[str, Any] = {"grid_mapping": "spatial_ref"}

@@ -17,7 +17,7 @@ from ...grids.blocks import BandAttributes
 from ...grids.frame import LON_LAT, Frame
 from ...missing import CATEGORIES, MissingCodes, Packing
 from ...progress import SILENT, Progress
-from ...raster import split_source
+from ...raster import split_source, stem_of
 from ...translation import tr
 from .axes import irregular
 from .netcdf import transform_in_degrees
@@ -89,6 +89,7 @@ def attributes_of(dataset: rasterio.DatasetReader, number: int, crs: str = "") -
         tags.get("positive", "").strip().lower(),
         vertical.direction if vertical else "",
         vertical.unit_conversion_factor if vertical else None,
+        stem_of(dataset.name),
     )
 
 

@@ -62,6 +62,7 @@ def raster_writer(
         # Some builds of QGIS cannot read ZSTD. DEFLATE can abort if pandas loaded before GDAL.
         compress="lzw",
         num_threads="all_cpus",
+        sparse_ok=True,  # Tiles of nodata take no time and no room.
     ) as dataset:
         dataset.descriptions = tuple(band_names)
         dataset.units = (unit,) * len(band_names) if isinstance(unit, str) else tuple(unit)
@@ -70,7 +71,11 @@ def raster_writer(
         if classes and len(band_names) == 1:
             dataset.write_colormap(1, {c.code: tuple(bytes.fromhex(c.colour[1:])) for c in classes})
 
+        written = 0
+
         def write(values: np.ndarray, row: int, column: int, first_band: int = 1) -> None:
+            nonlocal written
+            written += values.size
             window = Window(column, row, values.shape[2], values.shape[1])
             bands = list(range(first_band, first_band + len(values)))
             try:
@@ -79,7 +84,9 @@ def raster_writer(
                 raise unwritten(Path(path).name, error.__cause__ or error) from error
 
         yield write
-        if max(frame.rows, frame.columns) > _LARGEST_SIDE_WITHOUT_OVERVIEWS:
+        # Overviews of a mostly empty raster would take longer than all the rest.
+        is_mostly_empty = 4 * written < len(band_names) * frame.rows * frame.columns
+        if max(frame.shape) > _LARGEST_SIDE_WITHOUT_OVERVIEWS and not is_mostly_empty:
             _add_overviews(dataset)
     if classes:
         _write_class_names(path, len(band_names), classes)

@@ -1,4 +1,4 @@
-"""Where the cells of a raster lie in space."""
+"""The positions of a raster's cells in three dimensions, for distances on the sphere."""
 
 import numpy as np
 from pyproj import Transformer
@@ -13,8 +13,11 @@ _KNOT_SPACING_M = 5000
 _MOST_CELLS_BETWEEN_KNOTS = 32
 
 
-class Globe:
-    """Positions are those of `sphere.positions_km`. A frame with no place on Earth is given one."""
+class CellPositions:
+    """Converts cells to the Earth-centred positions of `sphere.positions_km`.
+
+    A raster without a CRS, or with a local one, is placed at 0° N, 0° E.
+    """
 
     def __init__(self, frame: Frame, spacing: Spacing) -> None:
         self.frame = frame
@@ -35,11 +38,11 @@ class Globe:
         )
 
     def at(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Of places given in cells from the upper left corner."""
+        """The positions of points that are given in cells from the upper left corner."""
         return positions_of(self.to_degrees, *self.frame.locate(columns, rows))
 
     def centres(self, block: Block) -> np.ndarray:
-        """(rows, columns, 3). Projecting every cell would take longer than all the rest."""
+        """(rows, columns, 3). Most are interpolated, since projecting every cell is slow."""
         step = self._step
         rows, columns = (np.arange(s.start, s.stop + step - 1, step) + 0.5 for s in block)
         positions = self.at(*np.meshgrid(columns, rows))
