@@ -160,10 +160,11 @@ class MissingCodes:
         return self._weigh(value, candidate, self._whole)[0]
 
     def _weigh(self, value: float, candidate: _Candidate, tails: _Tails) -> tuple[bool, bool]:
-        others = np.array([other for other in tails.values if self._candidate(other) is None])
+        is_other = np.array([self._candidate(other) is None for other in tails.values], bool)
         count = tails.counts[np.abs(tails.values - value) <= candidate.tolerance].sum()
-        as_stored = (others - candidate.offset) / candidate.scale
-        is_code, is_clear = _lies_apart(candidate.code, count, as_stored)
+        as_stored = (tails.values[is_other] - candidate.offset) / candidate.scale
+        others = _Tails(as_stored, tails.counts[is_other])
+        is_code, is_clear = _lies_apart(candidate.code, count, others)
         if candidate.is_default_fill and not is_code:
             # Packing may also put the lowest value there, but seldom more than once.
             return bool(count >= _REPEATED), bool(count >= _REPEATED)
@@ -241,34 +242,41 @@ def _plausible_range(description: str) -> tuple[float, float]:
     return next(ranges, (np.inf, -np.inf))
 
 
-def _lies_apart(code: float, count: float, others: np.ndarray) -> tuple[bool, bool]:
+def _lies_apart(code: float, count: float, others: _Tails) -> tuple[bool, bool]:
     """Whether a number that occurs `count` times is a code, and whether that is beyond doubt.
 
-    `others` holds the outermost distinct values of the variable, without any that may be codes.
+    `others` holds the variable's outermost values, without any that may be codes themselves.
     """
     is_long = abs(code) >= _LONG_CODE
-    # These are also ordinary numbers, so one of them among scattered values proves nothing.
-    is_ordinary = abs(code) < 100 or code == -1000
-    if not len(others):
+    if not len(others.values):
         return is_long or (code <= -99 and code != -1000), False
-    if code in _BYTE_FILLS and len(others) < _TAIL:  # A mask is often 0 and 255.
-        return False, False
-    nearest = others[np.argsort(np.abs(others - code))[:_TAIL]]
-    gap, extent = abs(nearest[0] - code), np.ptp(others)
+    order = np.argsort(np.abs(others.values - code))[:_TAIL]
+    nearest, spread, has_tail = (
+        others.values[order[0]],
+        np.ptp(others.values[order]),
+        len(order) == _TAIL,
+    )
+    gap, low, high = abs(nearest - code), others.values.min(), others.values.max()
     is_close = gap < 0.05 * abs(code) and not (is_long and code < 0)
-    if is_close or others.min() < code < others.max():
+    if is_close or low < code < high:
         return False, True
+    if code in _BYTE_FILLS and not has_tail:  # A mask is often 0 and 255.
+        return False, False
 
     is_repeated = count >= _REPEATED
-    is_far = gap > max(extent, min(abs(code), abs(nearest[0])))
-    is_isolated = gap > 3 * np.ptp(nearest) and (len(nearest) == _TAIL or gap > 5 * abs(nearest[0]))
-    has_wrong_sign = code < 0 <= others.min()
-    is_towards_zero = code * nearest[0] > 0 and abs(code) < abs(nearest[0])
-    if is_towards_zero:
-        is_code = is_far and is_isolated and is_repeated
-    elif is_ordinary:
-        is_code = is_isolated and (is_far or is_repeated)
+    is_far = gap > max(high - low, min(abs(code), abs(nearest)))
+    is_isolated = gap > 3 * spread and (has_tail or gap > 5 * abs(nearest))
+    # A bathymetry that was clipped at -1000 m also piles up there.
+    is_piled = (
+        has_tail and gap > spread and count >= 10 * others.counts[order].max() and code != -1000
+    )
+    has_wrong_sign = code < 0 <= low
+    if code * nearest > 0 and abs(code) < abs(nearest):  # Between the values and 0.
+        is_code = is_far and is_isolated and (is_repeated or gap > 3 * (high - low))
+    elif -9.95 < code < 100 or code in (-99, -1000):  # Ordinary numbers: one alone proves little.
+        is_code = is_piled or (is_isolated and (is_far or is_repeated))
         is_code |= has_wrong_sign and (is_repeated or code <= -99)
     else:
-        is_code = is_far or has_wrong_sign or (is_isolated and (is_repeated or is_long))
-    return bool(is_code), bool(is_code and (is_repeated or gap > 10 * extent > 0))
+        is_unlikely = is_repeated or is_long or code % 1 != 0
+        is_code = is_piled or is_far or has_wrong_sign or (is_isolated and is_unlikely)
+    return bool(is_code), bool(is_code and (is_repeated or gap > 10 * (high - low) > 0))

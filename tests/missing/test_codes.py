@@ -17,6 +17,8 @@ CODES = [
     *((between(-2, 28), code) for code in (-99, -99.9, -999, -999.999, -1000, -8888, -9999.9)),
     *((between(-2, 28), code) for code in (-32767, -32768, 65535, 1e20, 9.96921e36, -3.4e38)),
     (between(0, 360, 0), 999),
+    (between(95_000, 105_000), 9999),
+    (between(-1.8, 25, 2), -9.99),
     (between(970, 1040), 9999),
     (between(-8000, 3000, 0, 50_000), -9999),
     (between(-200, -5), -1000),
@@ -25,7 +27,7 @@ CODES = [
 ]
 REPEATED_CODES = [
     (between(-3, 3, 2), -9.99),
-    (between(-1.8, 25, 2), -9.99),
+    (np.append(between(0, 25), [30, 40, 50, 60]), 99.99),
     (between(0, 6, 2), 9.99),
     (between(0, 40), -9),
     (between(-900, 0, 0, 5000), -999),
@@ -43,7 +45,7 @@ VALUES = [
     ("x", between(-4000, -10, 0), -1000),
     ("x", between(-990, -10, 0), -1000),
     ("x", between(-998, 50, 0, 50_000), -999),
-    ("x", between(-9990, 0, 0, 5000), -9999),
+    ("x", between(-9998, -9000, 0, 200_000), -9999),
     ("x", np.array([-10.0, -20, -50, -100, -200, -500]), -1000),
     ("x", np.full(9, -200.0), -1000),
     ("x", np.empty(0), -1000),
@@ -57,7 +59,7 @@ VALUES = [
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize(
     ("real", "code", "count"),
-    [(*case, count) for case in CODES for count in (1, 900)] + [(*c, 9) for c in REPEATED_CODES],
+    [(*case, count) for case in CODES for count in (1, 900)] + [(*c, 50) for c in REPEATED_CODES],
 )
 def test_a_code_is_a_gap_and_is_logged_once(real, code, count, dtype):
     log = []

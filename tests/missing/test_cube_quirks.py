@@ -214,6 +214,13 @@ def test_halo_cells_count_once(run, tmp_path, turn, fold):
     assert labelled(cube, cube.grid.area_km2).count() == 12 * 24
 
 
+def test_anomalies_of_a_grid_with_a_halo_are_read_back(run, tmp_path):
+    paths = save(with_halo(tripolar()), tmp_path / "a.nc"), save(tripolar(), tmp_path / "b.nc")
+    saved = [run("anomalies", INPUT=p, OUTPUT=tmp_path / f"out_{p.name}")["OUTPUT"] for p in paths]
+    found, expected = (open_cubes([path])[0].sea_matrix().values for path in saved)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
 @pytest.mark.parametrize("lon", [np.arange(0, 361, 30), np.arange(-15, 376, 30) + 1 / 12])
 def test_a_regular_grid_that_overlaps_itself(lon):
     values = np.ones((3, 4, len(lon)))
@@ -222,3 +229,11 @@ def test_a_regular_grid_that_overlaps_itself(lon):
     (cube,) = open_cubes([xr.DataArray(values, axes, CUBE)])
     assert cube.grid.shape == (4, 12)
     assert (cube.read_level() == 1).all()
+
+
+def test_a_code_in_one_corner_of_a_file_chunked_along_time(tmp_path, monkeypatch):
+    monkeypatch.setattr("shelfsea.algorithms.io.cubes.codes._MOST_VALUES", 100)
+    chunks = {"sst": {"chunksizes": (SHAPE[0], 2, 2)}}
+    (cube,) = open_cubes([save(sea(gaps=99), tmp_path / "in.nc", encoding=chunks)])
+    assert np.isnan(cube.read_level(np.array([0]))).all()
+    assert np.isnan(cube.read_level()).sum() == IS_GAP.sum()

@@ -1,37 +1,36 @@
 """Takes the undeclared missing-value codes out of a series, with one verdict for all its files."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 
 from ...missing import MissingCodes
+from ...parallel import slices
 from ...progress import Progress
 from .piece import Piece, ReadBox
 
-_VALUES_PER_PART = 250_000
+_FEWEST_VALUES = 100_000
+_MOST_VALUES = 2_000_000
 
 
 def without_codes(pieces: Sequence[Piece], progress: Progress) -> list[Piece]:
     """The pieces of one variable, which now read its codes as NaN."""
-    parts = []
-    for piece in pieces:
-        steps = max(1, _VALUES_PER_PART // len(piece.layout.grid))
-        starts = range(0, len(piece.time), steps)
-        parts += [(piece, slice(start, min(start + steps, len(piece.time)))) for start in starts]
+    parts = [(piece, *part) for piece in pieces for part in _parts(piece)]
     most_levels = max(piece.levels.count for piece in pieces)
 
     def read_part(number: int) -> np.ndarray:
         progress.check()
         level, part = divmod(number, len(parts))
-        piece, steps = parts[part]
-        level = min(level, piece.levels.count - 1)
+        piece, steps, box = parts[part]
+        if level >= piece.levels.count:
+            return np.empty(0)
         with piece.open() as read:
-            return read(
-                steps, slice(level, level + 1), tuple(slice(0, n) for n in piece.layout.shape)
-            )
+            return read(steps, slice(level, level + 1), box)
 
     codes = MissingCodes(
         pieces[0].name,
@@ -44,6 +43,16 @@ def without_codes(pieces: Sequence[Piece], progress: Progress) -> list[Piece]:
         packings=[piece.packing for piece in pieces],
     )
     return [replace(piece, open=partial(_reader, piece, codes)) for piece in pieces]
+
+
+def _parts(piece: Piece) -> Iterator[tuple[slice, tuple[slice, ...]]]:
+    """Steps and boxes that cover a level, in whole chunks of steps, since those are read whole."""
+    (rows, *others), count = piece.layout.shape, len(piece.time)
+    chunks = max(1, _FEWEST_VALUES // (piece.chunk_steps * math.prod(piece.layout.shape)))
+    steps = min(count, chunks * piece.chunk_steps)
+    strip = max(1, _MOST_VALUES // (steps * math.prod(others)))
+    for during, across in product(slices(count, steps), slices(rows, strip)):
+        yield during, (across, *(slice(0, size) for size in others))
 
 
 @contextmanager
