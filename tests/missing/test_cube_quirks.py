@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 import xarray as xr
+from affine import Affine
 
 from shelfsea.algorithms.errors import InputError
+from shelfsea.algorithms.grids.frame import Frame
 from shelfsea.algorithms.io.cubes import CubeSource, labelled, open_cubes
+from shelfsea.algorithms.io.rasters import write_raster
 from shelfsea.algorithms.progress import Progress
 from shelfsea.tests.support import bands_of, table_of
 from shelfsea.tests.synthetic import dataset_of, save, smooth_field
@@ -237,3 +240,15 @@ def test_a_code_in_one_corner_of_a_file_chunked_along_time(tmp_path, monkeypatch
     (cube,) = open_cubes([save(sea(gaps=99), tmp_path / "in.nc", encoding=chunks)])
     assert np.isnan(cube.read_level(np.array([0]))).all()
     assert np.isnan(cube.read_level()).sum() == IS_GAP.sum()
+
+
+@pytest.mark.parametrize(("code", "depth", "is_gap"), [(-999, 50, True), (-1000, 999, False)])
+def test_a_raster_follows_the_rule_as_a_cube_and_as_a_seabed(run, tmp_path, code, depth, is_gap):
+    values = np.linspace(-depth, -5, 400).round().reshape(20, 20)
+    values[:5, :5] = code
+    frame = Frame(Affine(100, 0, 5e5, 0, -100, 6e6), "EPSG:32630", 20, 20)
+    write_raster(tmp_path / "bed.tif", frame, {"a": values, "b": values})
+    (cube,) = open_cubes([tmp_path / "bed.tif"])
+    assert np.isnan(cube.read_level()).sum() == 50 * is_gap
+    slope = bands_of(run("terrain", INPUT=tmp_path / "bed.tif")["OUTPUT"])["slope"]
+    assert np.isnan(slope[2, 2]) == is_gap

@@ -56,8 +56,8 @@ def _as_stored(variable: xr.Variable) -> xr.Variable:
     if variable.dtype.kind == "M":
         seconds = (variable.values - np.datetime64("1970-01-01")) / np.timedelta64(1, "s")
         calendar = "proleptic_gregorian"
-    elif variable.dtype.kind == "O" and isinstance(_first(variable), cftime.datetime):
-        calendar = _first(variable).calendar
+    elif variable.dtype.kind == "O" and isinstance(first := _first(variable), cftime.datetime):
+        calendar = first.calendar
         seconds = np.asarray(cftime.date2num(variable.values, _TIME_UNITS, calendar), float)
     else:
         return stored

@@ -40,7 +40,8 @@ def labelled(
     placed[..., cell.values < 0] = (
         (np.nan if values.dtype.kind == "f" else 0) if fill is None else fill
     )
-    coordinates = {**leading, **cell.coords, "spatial_ref": ((), 0, CRS(crs or LON_LAT).to_cf())}
+    mapping = xr.Variable((), 0, CRS(crs or LON_LAT).to_cf())
+    coordinates = dict[Any, Any](leading) | dict(cell.coords) | {"spatial_ref": mapping}
     result = xr.DataArray(placed, coordinates, (*leading, *cell.dims), name, attributes)
     result.encoding["grid_mapping"] = "spatial_ref"
     return result

@@ -94,7 +94,7 @@ def open_cubes(
 
     files = listing(map(_label, sources), most=3)
     named = dict.fromkeys(_spelling(name, list(names), files) for name in variables)
-    chosen = named or without_lone_maps(pieces)
+    chosen = named or without_lone_maps(pieces, progress)
     if not chosen:
         reasons = list(refusals.values())[:3]
         raise InputError(
