@@ -6,26 +6,13 @@ from pathlib import PurePosixPath
 from typing import Any
 
 import xarray as xr
-from xarray.backends import H5NetCDFStore
 
+from ..netcdf_stores import Stores
 from .cf_flags import linked_names
 from .cf_values import unpacked
 
-ROOT = PurePosixPath("/")
-
-Stores = dict[PurePosixPath, Any]
-"""xarray's store for each group, by its path."""
-
 _LINKS = ("coordinates", "bounds", "grid_mapping", "ancillary_variables")
 _PATH_PREFIX = re.compile(r"\S*/")
-
-
-def stores_of(store: Any, path: PurePosixPath = ROOT) -> Stores:
-    """The store of a file, and those of all the groups in it."""
-    stores = {path: store}
-    for name, group in getattr(store.ds, "groups", {}).items():
-        stores |= stores_of(H5NetCDFStore(group), path / name)
-    return stores
 
 
 def field_names(store: Any) -> list[str]:

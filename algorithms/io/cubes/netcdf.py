@@ -1,25 +1,20 @@
-"""Opens NetCDF files."""
+"""The gridded series in one NetCDF file."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-import h5py
 import xarray as xr
-from xarray.backends import H5NetCDFStore, ScipyDataStore
 
-from ...errors import InputError
-from ...translation import tr
+from ..netcdf_stores import ROOT, open_stores
 from .cf_horizontal import LayoutFinder
 from .cf_values import IS_READ_ANEW
 from .cf_variables import scan_dataset
-from .groups import ROOT, Stores, dataset_of, field_names, stores_of
+from .groups import dataset_of, field_names
 from .piece import NotACube, Piece
-
-_CDF_5 = b"CDF\x05"
 
 
 def scan_netcdf(
@@ -31,7 +26,7 @@ def scan_netcdf(
     """
     found: dict[str, Piece | NotACube | None] = {}
     plain = {name.rpartition("/")[2] for name in wanted}
-    with _open(path) as stores:
+    with open_stores(path) as stores:
         uses = Counter(name for store in stores.values() for name in store.ds.variables)
         for group, store in stores.items():
             own = list(store.ds.variables)
@@ -53,46 +48,7 @@ def open_dataset(
     path: str, names: Collection[str] | None = None, group: PurePosixPath = ROOT
 ) -> Iterator[xr.Dataset]:
     """These variables and their flags, or all, unpacked as they are read. Times stay numbers."""
-    with _open(path) as stores:
+    with open_stores(path) as stores:
         dataset = dataset_of(stores, group, names or list(stores[group].ds.variables), not names)
         dataset.encoding |= {"source": path, IS_READ_ANEW: True}
         yield dataset
-
-
-@contextmanager
-def _open(path: str) -> Iterator[Stores]:
-    with Path(path).open("rb") as file:
-        if file.read(len(_CDF_5)) == _CDF_5:
-            raise InputError(
-                tr(
-                    "{path} is in NetCDF's CDF-5 format, which Shelf Sea cannot read. Convert it "
-                    "with: nccopy -k nc4 old.nc new.nc",
-                    path=path,
-                )
-            )
-    try:
-        with _open_store(path) as store:
-            yield stores_of(store)
-    except InputError:
-        raise
-    except (OSError, RuntimeError, ValueError, TypeError, LookupError) as error:
-        raise InputError(
-            tr(
-                "{path} cannot be read as NetCDF: it is another kind of file, cut off or "
-                "damaged. Fetch or save it again, as NetCDF-4. The reader says: {reason}",
-                path=path,
-                reason=str(error).strip().partition("\n")[0],
-            )
-        ) from error
-
-
-def _open_store(path: str) -> ScipyDataStore | H5NetCDFStore:
-    """Never with the netCDF4 package, which fails while QGIS's canvas reads a NetCDF file."""
-    if not h5py.is_hdf5(path):
-        return ScipyDataStore(path)
-    try:
-        return H5NetCDFStore.open(path, phony_dims="sort")
-    except BlockingIOError:
-        # QGIS locks a file that it has only looked at, which stops an h5py with its own HDF5. This
-        # cannot come first: one that shares QGIS's HDF5 must open the file just as QGIS did.
-        return H5NetCDFStore.open(path, phony_dims="sort", driver_kwds={"locking": False})
