@@ -7,6 +7,7 @@ import numpy as np
 from .grids.grid import Grid
 from .parallel import slices
 from .timeaxis import TimeAxis
+from .weighted import drawn_by_weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +50,8 @@ class SeaMatrix:
         return cls(name, values, time, grid, cells[is_sea])
 
     def sampled(self, count: int, seed: int) -> "SeaMatrix":
-        """`count` of the cells at random, in their order; all of them, if there are fewer."""
-        drawn = np.sort(np.random.default_rng(seed).permutation(len(self.sea_cells))[:count])
+        """`count` of the cells at random by area, in their order; all, if there are fewer."""
+        drawn = drawn_by_weight(self.grid.area_km2[self.sea_cells], count, seed)
         return replace(self, values=self.values[:, drawn], sea_cells=self.sea_cells[drawn])
 
     def at_middle(self) -> "SeaMatrix":
@@ -66,7 +67,7 @@ class SeaMatrix:
         return np.flatnonzero(2 * np.bincount(block[self.sea_cells], None, len(members)) > members)
 
     def coarsened(self, size: int) -> "SeaMatrix":
-        """The mean of the sea cells in each sea block, over those that have a value."""
+        """The mean by area of the sea cells in each sea block, over those that have a value."""
         if size == 1:
             return self
         from scipy.sparse import csr_array
@@ -74,14 +75,15 @@ class SeaMatrix:
         grid, sea_blocks = self.grid.coarsened(size), self.sea_blocks(size)
         block = self.grid.block_of_cell(size)[0][self.sea_cells]
         cell = np.arange(len(block))
-        members = csr_array((np.ones(len(block)), (block, cell)), (len(grid), len(block)))
+        areas = self.grid.area_km2[self.sea_cells]
+        members = csr_array((areas, (block, cell)), (len(grid), len(block)))
         members = members[sea_blocks]
         means = np.empty((len(self.time), len(sea_blocks)), self.values.dtype)
         for steps in slices(len(self.time), 16):
             values = np.ascontiguousarray(self.values[steps].T, float)
             gaps = np.isnan(values)
             values[gaps] = 0
-            counts = members @ ~gaps if gaps.any() else np.diff(members.indptr)[:, None]
+            covered = members @ ~gaps if gaps.any() else members.sum(axis=1)[:, None]
             with np.errstate(invalid="ignore"):
-                means[steps] = (members @ values / counts).T
+                means[steps] = (members @ values / covered).T
         return SeaMatrix.of(self.name, means, self.time, grid, sea_blocks)

@@ -15,6 +15,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from pyproj import CRS, Transformer
 
 from ..algorithms.grids.frame import LON_LAT, Frame
+from ..algorithms.grids.sphere import wrap_longitude
 from ..algorithms.legend import MapClass
 from .palettes import VIRIDIS, Palette, stretch
 
@@ -98,9 +99,11 @@ def _draw(axes: Axes, frame: Frame, image: np.ndarray, **colours: Any) -> AxesIm
 
 
 def _degrees(sides: str) -> FuncFormatter:
-    return FuncFormatter(
-        lambda value, _: f"{abs(value):g}°{sides[int(value > 0)] if abs(value) % 180 else ''}"
-    )
+    def label(value: float, _: int) -> str:
+        degrees = round(float(wrap_longitude(value)), 8)
+        return f"{abs(degrees):g}°{sides[int(degrees > 0)] if degrees % 180 else ''}"
+
+    return FuncFormatter(label)
 
 
 def _kilometres(metres: float, _: int) -> str:

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .frame import Frame
-from .sphere import distance_km, lon_lat, positions_km
+from .frame import LON_LAT, Frame
+from .sphere import distance_km, lon_lat, middle_longitude, positions_km
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +48,15 @@ class Grid:
     @cached_property
     def view(self) -> MapView:
         return self.make_view()
+
+    @cached_property
+    def middle_longitude(self) -> float:
+        """Lines lie on the grid's map if their longitudes are within 180° of this."""
+        frame = self.view.frame
+        west, _, east, _ = frame.bounds
+        if frame.crs != LON_LAT:
+            return middle_longitude(self.lon)
+        return (west + east) / 2 if east > 180 and east - west < 359.9 else 0.0
 
     def spacing_km(self, cells: np.ndarray | slice = slice(None)) -> float:
         """h: the median square root of cell area."""

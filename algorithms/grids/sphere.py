@@ -52,6 +52,21 @@ def box_areas_km2(lon_edges: np.ndarray, lat_edges: np.ndarray) -> np.ndarray:
     return EARTH_RADIUS_KM**2 * np.outer(bands, np.abs(np.diff(np.radians(lon_edges))))
 
 
-def wrap_longitude(lon: ArrayLike) -> np.ndarray:
-    """Into -180 to 180."""
-    return (np.asarray(lon, dtype=float) + 180) % 360 - 180
+def wrap_longitude(lon: ArrayLike, middle: float = 0.0) -> np.ndarray:
+    """To within 180° of `middle`."""
+    return (np.asarray(lon, dtype=float) - middle + 180) % 360 + middle - 180
+
+
+def middle_longitude(lon: np.ndarray) -> float:
+    """That of a map which shows these longitudes in one piece: 0, unless they cross 180°.
+
+    >>> middle_longitude(np.array([170.0, 179, -175])), middle_longitude(np.array([-30.0, 20]))
+    (177.5, 0.0)
+    """
+    east = np.unique(wrap_longitude(lon[np.isfinite(lon)]))
+    gaps = np.diff(east, append=east[0] + 360)
+    widest = gaps.argmax()
+    goes_round = gaps[widest] < max(5, 3 * np.median(gaps)) and gaps[widest] < 90
+    if goes_round or gaps[-1] >= gaps[widest]:
+        return 0.0
+    return float(east[widest] + gaps[widest] / 2 + 180)

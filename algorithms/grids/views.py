@@ -1,11 +1,14 @@
-"""Chooses the raster on which a grid is shown, so that it lies on an ordinary world map."""
+"""Chooses the raster on which a grid is shown, in one piece.
+
+A domain across the date line runs on past 180° E.
+"""
 
 import numpy as np
 from affine import Affine
 
 from .frame import LON_LAT, Frame
 from .grid import MapView
-from .sphere import EARTH_RADIUS_KM, positions_km, wrap_longitude
+from .sphere import EARTH_RADIUS_KM, middle_longitude, positions_km, wrap_longitude
 
 _MOST_PIXELS = 2_000_000
 # Coordinates stored as float32, or printed to a few decimals, miss an even axis by this much.
@@ -30,9 +33,9 @@ def rectilinear_view(lon: np.ndarray, lat: np.ndarray) -> MapView:
     lon_edges, lat_edges = cell_edges(lon), cell_edges(lat)
     width, height = _pixel_size(lon, lon_edges), _pixel_size(lat, lat_edges)
     west, columns = lon_edges[0], round(np.ptp(lon_edges) / width)
-    if lon[-1] > 180:
-        # Across the date line, the two parts go to the two sides of a raster as wide as the world.
-        west, columns = west - width * np.floor((west + 180) / width + 0.5), round(360 / width)
+    if lon[-1] > 180 and np.ptp(lon_edges) > 360 - width / 2:
+        # A grid that goes all the way round starts at the date line, as a world map does.
+        west -= width * np.floor((west + 180) / width + 0.5)
     rows = round(np.ptp(lat_edges) / height)
     pixel_lon = west + width * (np.arange(columns) + 0.5)
     pixel_lat = lat_edges[0] - height * (np.arange(rows) + 0.5)
@@ -51,10 +54,12 @@ def nearest_view(
     from scipy.spatial import KDTree
 
     cells = np.flatnonzero(np.isfinite(lon))
-    lon, lat, reach_km = wrap_longitude(lon[cells]), lat[cells], reach_km[cells]
+    middle = middle_longitude(lon[cells])
+    lon, lat, reach_km = wrap_longitude(lon[cells], middle), lat[cells], reach_km[cells]
     margin = np.degrees(reach_km / EARTH_RADIUS_KM)
     lon_margin = margin / np.maximum(np.cos(np.radians(lat)), 0.01)
-    west, east = max((lon - lon_margin).min(), -180), min((lon + lon_margin).max(), 180)
+    west = max((lon - lon_margin).min(), middle - 180)
+    east = min((lon + lon_margin).max(), middle + 180)
     south, north = max((lat - margin).min(), -90), min((lat + margin).max(), 90)
 
     stretch = 1 / np.cos(np.radians(min(np.median(np.abs(lat)), 70)))

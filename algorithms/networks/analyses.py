@@ -9,6 +9,7 @@ import numpy as np
 
 from ..progress import Progress
 from ..translation import tr
+from .contrast import SampleCorrelations
 from .correlation import Ranks
 from .footprints import Footprints
 from .network import Links, link_count, links_above, strongest_links
@@ -65,13 +66,12 @@ def clusters_of(
     ranks: Ranks,
     progress: Progress,
     executor: Executor | None,
-) -> "tuple[Clusters, np.ndarray]":
-    """With the correlations among the `sample` of an `InnerCorrelation`."""
+) -> "tuple[Clusters, SampleCorrelations]":
+    """With the correlations among the cells of a `NodeSample`."""
     # Imported here, so that only regions wait for SciPy's clustering and solvers.
     from .clusters import cluster_network
-    from .regions import correlations_among
 
     searching, clustering = progress.split(1, 1)
     links = linking.links(ranks, searching, executor)
     clusters = cluster_network(ranks, links, counts, seed, clustering, executor)
-    return clusters, correlations_among(ranks, sample, executor)
+    return clusters, SampleCorrelations.of(ranks, sample, executor)

@@ -10,11 +10,12 @@ from scipy.spatial import KDTree
 
 from ..errors import InputError
 from ..grids.masks import is_near, shore_of
-from ..grids.sphere import EARTH_RADIUS_KM, chord_km
+from ..grids.sphere import EARTH_RADIUS_KM, arc_km, chord_km
 from ..kernels import kernel
 from ..parallel import map_pieces
 from ..progress import SILENT, Progress
 from ..translation import tr
+from ..weighted import weighted_mean, weighted_quantiles
 from .correlation import Ranks
 
 Measure = Literal["disc", "ring"]
@@ -58,7 +59,10 @@ class Circles:
 
 @dataclass(frozen=True)
 class Summary:
-    """The mean omits cells that never reach the threshold; the median counts them as longest."""
+    """Cells count by their area.
+
+    The median counts cells that never reach the threshold as the longest. The mean omits them.
+    """
 
     variable: str
     threshold: float
@@ -77,18 +81,30 @@ class LengthScales:
     length_km: np.ndarray
     cells: np.ndarray
     is_counted: np.ndarray
+    area_km2: np.ndarray
     radii_km: np.ndarray
 
+    def quantiles(self, shares: Sequence[float]) -> np.ndarray:
+        """(thresholds, shares), by the area of the counted cells. Infinite among the unreached."""
+        areas = self.area_km2[self.is_counted]
+        counted = self.length_km[:, self.is_counted].astype(float)
+        return np.array([weighted_quantiles(lengths, areas, shares) for lengths in counted])
+
     def summaries(self) -> list[Summary]:
-        found = []
-        for threshold, lengths in zip(self.thresholds, self.length_km, strict=True):
-            lengths = lengths[self.is_counted].astype(float)
-            reached = lengths[np.isfinite(lengths)]
-            mean = reached.mean() if reached.size else np.nan
-            median = np.median(lengths) if 2 * reached.size > lengths.size else np.nan
-            unreached = 1 - reached.size / lengths.size
-            found.append(Summary(self.name, threshold, mean, median, unreached, lengths.size))
-        return found
+        areas, medians = self.area_km2[self.is_counted], self.quantiles([0.5])[:, 0]
+        return [
+            Summary(
+                self.name,
+                threshold,
+                mean_km=weighted_mean(lengths, areas),
+                median_km=median if np.isfinite(median) else np.nan,
+                unreached_share=weighted_mean(np.isinf(lengths), areas),
+                cells=len(areas),
+            )
+            for threshold, median, lengths in zip(
+                self.thresholds, medians, self.length_km[:, self.is_counted], strict=True
+            )
+        ]
 
 
 def length_scales(
@@ -104,41 +120,48 @@ def length_scales(
     """
     radii_km = circles.radii_km(ranks)
     positions = ranks.grid.positions[ranks.cells]
-    tree = KDTree(positions)
+    tree, areas = KDTree(positions), ranks.grid.area_km2[ranks.cells]
     tiles = _tiles(positions, np.arange(len(ranks)))
 
     def measure(tile: np.ndarray) -> np.ndarray:
-        return _tile_lengths(ranks, tree, tile, circles, radii_km)
+        return _tile_lengths(ranks, tree, areas, tile, circles, radii_km)
 
     lengths = np.empty((len(ranks), len(circles.thresholds)), np.float32)
     lengths[np.concatenate(tiles)] = np.vstack(list(map_pieces(measure, tiles, progress, executor)))
     is_counted = _interior(ranks, radii_km[1])
     return LengthScales(
-        ranks.name, circles.thresholds, lengths.T, ranks.cells, is_counted, radii_km
+        ranks.name, circles.thresholds, lengths.T, ranks.cells, is_counted, areas, radii_km
     )
 
 
 def decay_curve(
     ranks: Ranks, node: int, correlation: np.ndarray, circles: Circles
-) -> tuple[np.ndarray, np.ndarray]:
-    """Mean correlation at each radius, and length at each threshold, around one row of `ranks`."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Around one row of `ranks`: distances, the mean correlation at each, and the lengths."""
     radii_km = circles.radii_km(ranks)
-    sums = np.zeros((1, len(radii_km), 2))
-    positions, everyone = ranks.grid.positions[ranks.cells], np.arange(len(ranks))
-    chords = _ring_chords(radii_km)
-    _add_to_rings(sums, correlation[None], np.array([node]), everyone, positions, chords)
-    means, thresholds = _means(sums, circles.measure), np.array(circles.thresholds, float)
-    return means[0], _crossings(means, np.array([len(radii_km)]), radii_km, thresholds)[0]
+    sums, centre = np.zeros((1, len(radii_km), 3)), np.array([node])
+    positions, areas = ranks.grid.positions[ranks.cells], ranks.grid.area_km2[ranks.cells]
+    everyone, chords = np.arange(len(ranks)), _ring_chords(radii_km)
+    _add_to_rings(sums, correlation[None], centre, everyone, positions, areas, chords)
+    distances, means = _curves(sums, circles.measure, radii_km)
+    thresholds = np.array(circles.thresholds, float)
+    lengths = _crossings(means, np.array([len(radii_km)]), distances, thresholds)
+    return distances[0], means[0], lengths[0]
 
 
 def _tile_lengths(
-    ranks: Ranks, tree: KDTree, tile: np.ndarray, circles: Circles, radii_km: np.ndarray
+    ranks: Ranks,
+    tree: KDTree,
+    areas: np.ndarray,
+    tile: np.ndarray,
+    circles: Circles,
+    radii_km: np.ndarray,
 ) -> np.ndarray:
     positions, chords = tree.data, _ring_chords(radii_km)
     thresholds = np.array(circles.thresholds, float)
     middle = positions[tile].mean(axis=0)
     offsets = np.linalg.norm(positions[tile] - middle, axis=1)
-    sums = np.zeros((len(tile), len(radii_km), 2))
+    sums = np.zeros((len(tile), len(radii_km), 3))
     lengths = np.full((len(tile), len(thresholds)), np.inf)
     open_cells = np.arange(len(tile))
     around, reach, done = np.empty(0, int), np.empty(0), 0
@@ -149,11 +172,12 @@ def _tile_lengths(
             reach, around = tree.query(middle, min(2 * stop, len(ranks) + 1))
         shell, rings = np.sort(around[done:stop]), sums[open_cells]
         cells = tile[open_cells]
-        _add_to_rings(rings, ranks.between(cells, shell), cells, shell, positions, chords)
+        _add_to_rings(rings, ranks.between(cells, shell), cells, shell, positions, areas, chords)
         sums[open_cells], done = rings, stop
         # A circle is complete if it lies within the part that has been covered.
         known = np.searchsorted(chords, reach[done] - offsets[open_cells])
-        found = _crossings(_means(rings, circles.measure), known, radii_km, thresholds)
+        distances, means = _curves(rings, circles.measure, radii_km)
+        found = _crossings(means, known, distances, thresholds)
         lengths[open_cells] = found
         open_cells = open_cells[np.isinf(found).any(axis=1) & (known < len(radii_km))]
     return lengths
@@ -173,13 +197,23 @@ def _ring_chords(radii_km: np.ndarray) -> np.ndarray:
     return chord_km(radii_km) * (1 + 1e-9)
 
 
-def _means(sums: np.ndarray, measure: Measure) -> np.ndarray:
-    """Mean correlation at each radius: 1 at the centre, and NaN where there is no cell."""
-    totals = sums.cumsum(axis=1) if measure == "disc" else sums
+def _curves(
+    sums: np.ndarray, measure: Measure, radii_km: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Distances and mean correlations, (cells, rings): 1 at the centre, NaN where there is no cell.
+
+    A disc stands at its radius, and a ring at the mean distance of its cells.
+    """
+    area, correlation, chord = np.moveaxis(sums, -1, 0)
     with np.errstate(invalid="ignore"):
-        means = totals[..., 0] / totals[..., 1]
+        if measure == "disc":
+            means = correlation.cumsum(axis=1) / area.cumsum(axis=1)
+            distances = np.tile(radii_km, (len(sums), 1))
+        else:
+            means = correlation / area
+            distances = np.where(area > 0, arc_km(chord / area), radii_km)
     means[:, 0] = 1
-    return means
+    return distances, means
 
 
 def _interior(ranks: Ranks, step_km: float) -> np.ndarray:
@@ -199,11 +233,12 @@ def _add_to_rings(
     cells: np.ndarray,
     others: np.ndarray,
     positions: np.ndarray,
+    areas: np.ndarray,
     chords: np.ndarray,
 ) -> None:
-    """`sums[i, ring]` gathers the total and the count of the correlations in that ring."""
+    """`sums[i, ring]` gathers the area in that ring, and its products with correlation and chord."""
     x, y, z = positions[others, 0], positions[others, 1], positions[others, 2]
-    distances = np.empty(len(others))
+    distances, weights = np.empty(len(others)), areas[others]
     per_step, last = 1 / chords[1], len(chords) - 1
     for i, cell in enumerate(cells):
         here_x, here_y, here_z = positions[cell, 0], positions[cell, 1], positions[cell, 2]
@@ -219,13 +254,14 @@ def _add_to_rings(
             ring = min(int(distances[j] * per_step) + 1, last)
             while distances[j] > chords[ring]:
                 ring += 1
-            sums[i, ring, 0] += correlation
-            sums[i, ring, 1] += 1
+            sums[i, ring, 0] += weights[j]
+            sums[i, ring, 1] += weights[j] * correlation
+            sums[i, ring, 2] += weights[j] * distances[j]
 
 
 @kernel
 def _crossings(
-    means: np.ndarray, known: np.ndarray, radii_km: np.ndarray, thresholds: np.ndarray
+    means: np.ndarray, known: np.ndarray, distances: np.ndarray, thresholds: np.ndarray
 ) -> np.ndarray:
     """Where each row first falls below each threshold, among its first `known` radii."""
     lengths = np.full((len(means), len(thresholds)), np.inf)
@@ -239,8 +275,7 @@ def _crossings(
                     share = (means[cell, above] - threshold) / (
                         means[cell, above] - means[cell, ring]
                     )
-                    lengths[cell, index] = radii_km[above] + share * (
-                        radii_km[ring] - radii_km[above]
-                    )
+                    inner, outer = distances[cell, above], distances[cell, ring]
+                    lengths[cell, index] = inner + share * (outer - inner)
                     break
     return lengths

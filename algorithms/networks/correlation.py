@@ -104,6 +104,18 @@ def unit_ranks(values: np.ndarray) -> np.ndarray:
     return _ranks_of_sorted(keys)
 
 
+def effective_steps(rows: np.ndarray) -> float:
+    """How many independent steps a correlation between rows like these rests on (Bartlett).
+
+    `rows` are unit ranks. Their mean autocorrelation is used, up to a third of the record.
+    """
+    steps = rows.shape[1]
+    power = (np.abs(np.fft.rfft(np.nan_to_num(rows), 2 * steps)) ** 2).mean(axis=0)
+    autocorrelation = np.fft.irfft(power)[1 : steps // 3]
+    present = np.isfinite(rows).sum(axis=1).mean()
+    return float(present**2 / steps / (1 + 2 * (autocorrelation**2).sum()))
+
+
 def correlate_with_gaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Pearson correlation of rows over the steps that both have; NaN if they share too few."""
     ours, theirs = (_powers(np.ascontiguousarray(rows, np.float32)) for rows in (first, second))
@@ -132,7 +144,11 @@ def _powers(rows: np.ndarray) -> np.ndarray:
 def _from_sums(
     by_presence: np.ndarray, by_value: np.ndarray, by_square: np.ndarray, fewest: int
 ) -> np.ndarray:
-    """Each has our powers, stacked by rows, times one power of theirs."""
+    """Correlations from sums over the steps that each pair of rows shares.
+
+    The three arguments are products with the second rows' presence, values and squares. Each has
+    blocks of rows for the first rows' presence, values and squares, as far as they are needed.
+    """
     count, flat = len(by_square), np.float32(1e-4)
     correlations = np.empty(by_square.shape, np.float32)
     for i in range(count):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import shapely
 
 from ..errors import InputError
 from ..grids.shapes import ellipse
@@ -29,13 +30,17 @@ class Neighbourhood:
     mean_correlation: np.ndarray
     length_km: np.ndarray
     thresholds: Sequence[float]
+    middle_longitude: float
+
+    def circle(self, radius_km: float) -> shapely.MultiLineString:
+        return ellipse(self.lon, self.lat, radius_km, radius_km, 0, self.middle_longitude)
 
     def circles(self) -> pd.DataFrame:
         """A row with a `geometry` for each threshold that is reached."""
         columns = {"variable": self.name, "threshold": self.thresholds, "length_km": self.length_km}
         table = pd.DataFrame(columns).assign(longitude=self.lon, latitude=self.lat)
         table = table[np.isfinite(table.length_km)]
-        return table.assign(geometry=[ellipse(self.lon, self.lat, r, r) for r in table.length_km])
+        return table.assign(geometry=[self.circle(radius) for radius in table.length_km])
 
 
 def neighbourhood(ranks: Ranks, lon: float, lat: float, circles: Circles) -> Neighbourhood:
@@ -65,7 +70,7 @@ def neighbourhood(ranks: Ranks, lon: float, lat: float, circles: Circles) -> Nei
         float(grid.lon[cell]),
         float(grid.lat[cell]),
         grid.scatter(ranks.cells, correlation),
-        circles.radii_km(ranks),
         *decay_curve(ranks, node, correlation, circles),
         circles.thresholds,
+        grid.middle_longitude,
     )

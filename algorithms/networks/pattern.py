@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from ..grids.grid import Grid
 from ..grids.masks import is_near, shore_of
 from ..grids.shapes import ellipse, line
 from ..grids.sphere import distance_km
+from ..weighted import weighted_correlations, weighted_mean
 from .footprints import Footprints
 
 _MOST_ELLIPSES = 400
@@ -32,13 +34,13 @@ class Pattern:
         with np.errstate(invalid="ignore"):
             mean_km = np.nansum(lengths, axis=0) / present
             shape = sum(np.nan_to_num(v.shape) for v in variables) / present[:, None, None]
-        similarity = pd.DataFrame(np.vstack([lengths, mean_km]).T).corr().to_numpy()
+        similarity = weighted_correlations(np.vstack([lengths, mean_km]), grid.area_km2)
         return cls(grid, variables, mean_km, similarity, shape)
 
     @property
     def factor(self) -> np.ndarray:
         """f(x)."""
-        return self.mean_km / np.nanmean(self.mean_km)
+        return self.mean_km / weighted_mean(self.mean_km, self.grid.area_km2)
 
     def axes(self) -> dict[str, np.ndarray]:
         """Half-axes of the ellipse with radius M(x), and its bearing: 0 to 180° from north."""
@@ -65,7 +67,8 @@ class Pattern:
             cells.append(free[0])
             free = free[distance_km(grid.positions[free], grid.positions[free[0]]) > apart_km]
         table = pd.DataFrame({"longitude": grid.lon, "latitude": grid.lat, **axes}).iloc[cells]
-        return table.assign(geometry=[ellipse(*row) for row in table.to_numpy()])
+        outline = partial(ellipse, middle=grid.middle_longitude)
+        return table.assign(geometry=[outline(*row) for row in table.to_numpy()])
 
     def strongest_links(self) -> pd.DataFrame:
         grid, tables = self.grid, []
@@ -78,7 +81,7 @@ class Pattern:
                     grid.positions[links.first], grid.positions[links.second]
                 ),
                 "geometry": [
-                    line(grid.lon[ends], grid.lat[ends])
+                    line(grid.lon[ends], grid.lat[ends], grid.middle_longitude)
                     for ends in np.column_stack([links.first, links.second])
                 ],
             }
@@ -89,7 +92,7 @@ class Pattern:
         return pd.DataFrame(
             {
                 "variable": variable.name,
-                "mean_km": np.nanmean(variable.length_km),
+                "mean_km": weighted_mean(variable.length_km, self.grid.area_km2),
                 "correlation_with_mean": with_mean,
                 "nodes": np.isfinite(variable.length_km).sum(),
                 "links": variable.links,

@@ -44,20 +44,20 @@ class Spectrum:
             whole[members, column] = vector
         return cls(np.array([entry[0] for entry in found]), whole)
 
-    def clusters(self, count: int, seed: int = 0) -> np.ndarray:
-        """Labels from 0, the largest cluster first."""
+    def clusters(self, count: int, seed: int = 0, areas: np.ndarray | None = None) -> np.ndarray:
+        """Labels from 0, the largest cluster first. Nodes count by their `areas`."""
         rows = self.vectors[:, :count]
         rows = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
-        return by_size(k_means(rows, count, seed))
+        return by_size(k_means(rows, count, seed, areas), areas)
 
 
-def by_size(labels: np.ndarray) -> np.ndarray:
+def by_size(labels: np.ndarray, areas: np.ndarray | None = None) -> np.ndarray:
     """Number the clusters from 0, the largest first.
 
     >>> by_size(np.array([5, 2, 2])).tolist()
     [1, 0, 0]
     """
-    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+    return np.argsort(np.argsort(-np.bincount(labels, areas), kind="stable"))[labels]
 
 
 def agreement(first: np.ndarray, second: np.ndarray) -> float:

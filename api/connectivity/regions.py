@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     import xarray as xr
 
     from ...algorithms.networks.clusters import Clusters
-    from ...algorithms.networks.regions import InnerCorrelation, Regionalisation
+    from ...algorithms.networks.contrast import NodeSample
+    from ...algorithms.networks.regions import Regionalisation
     from ...reports.layout import Report
     from .anomaly_input import AnomalyInput
     from .network_input import NetworkInput
@@ -47,6 +48,7 @@ class RegionsResult(Result):
     """clusters: A DataArray by variable, on the nodes: labels from 1, and 0 off the sea.
     boundaries: A DataArray: the share of the variables for which a node lies on a boundary.
     regions: A GeoDataFrame of lettered polygons, with their area and mean inner correlation.
+        `robust` is true for those whose `contrast` with their surroundings is beyond chance.
     sweep: A DataArray like `clusters`, by variable and by the number of clusters `k`. Or None.
     clusters_used: The number of clusters.
     variables_used: The number of variables that have a sea.
@@ -74,9 +76,9 @@ def regions(given: _Keywords, job: Job) -> RegionsResult:
     source = AnomalyInput(given, job, opening)
     network = NetworkInput(given, source.grid, job.progress)
     queue = source.variables(working, cluster, network.coarsen)
-    variables, inner = _cluster(given, network, queue, job.wants("output_sweep"))
+    variables, sample = _cluster(given, network, queue, job.wants("output_sweep"))
     limits = given.boundary_limit, given.min_area / 100
-    found = regionalise(network.grid, variables, inner, given.clusters, *limits, writing)
+    found = regionalise(network.grid, variables, sample, given.clusters, *limits, writing)
 
     grid, names = found.grid, [variable.name for variable in variables]
     labels = (found.labels + 1).astype(np.uint8)
@@ -107,25 +109,24 @@ def sweep_band(variable: str, count: int) -> str:
 
 def _cluster(
     given: _Keywords, network: "NetworkInput", variables: "VariableQueue", wants_sweep: bool
-) -> "tuple[list[Clusters], InnerCorrelation]":
+) -> "tuple[list[Clusters], NodeSample]":
     from ...algorithms.networks.analyses import Linking, clusters_of
     from ...algorithms.networks.clusters import SWEEP
-    from ...algorithms.networks.regions import InnerCorrelation
+    from ...algorithms.networks.contrast import NodeSample
 
     sweeps = given.clusters == 0 or wants_sweep
     counts = [k for k in (given.clusters, *(SWEEP if sweeps else ())) if k]
-    inner = InnerCorrelation()
-    sample = inner.sample(variables.first_ranks())
+    sample = NodeSample(variables.first_ranks())
     if given.threshold is None:
         linking = network.linking(variables.first_ranks())
     else:
         linking = Linking(threshold=given.threshold)
-    analysis = partial(clusters_of, linking, counts, given.seed, sample)
+    analysis = partial(clusters_of, linking, counts, given.seed, sample.cells)
     found = []
     for clusters, correlations in variables.analyse(analysis):
         found.append(clusters)
-        inner.add_correlations(correlations)
-    return found, inner
+        sample.add(correlations)
+    return found, sample
 
 
 def _polygons(found: "Regionalisation") -> "gpd.GeoDataFrame":

@@ -7,7 +7,7 @@ from qgis.core import QgsProcessingException, QgsProcessingFeedback
 from sklearn.metrics import adjusted_rand_score
 
 from shelfsea.algorithms.grids.layouts import rectilinear_grid
-from shelfsea.algorithms.networks.regions import boundary_frequency, robust_regions
+from shelfsea.algorithms.networks.regions import boundary_frequency, common_regions
 from shelfsea.tests.networks import plain
 from shelfsea.tests.support import bands_of, qgis_process, table_of
 from shelfsea.tests.synthetic import axes_for, dataset_of, save, smooth_field
@@ -136,7 +136,7 @@ def test_a_front_that_each_variable_draws_elsewhere_does_not_leak():
         int
     )
     assert boundary_frequency(grid, labels).max() < 0.2
-    regions = robust_regions(grid, labels).reshape(10, 40)
+    regions = common_regions(grid, labels).reshape(10, 40)
     (west,), (east,) = np.unique(regions[:, :15]), np.unique(regions[:, 25:])
     assert west != east
     assert min(west, east) >= 0

@@ -25,7 +25,7 @@ def question(layer: Any, recipe: Recipe, place: QgsPointXY) -> Question | None:
 def _answer(recipe: Recipe, crs: str, lon: float, lat: float, progress: Progress) -> Answer:
     import pandas as pd
     import shapely
-    from pyproj import Transformer
+    from pyproj import CRS, Transformer
 
     from ...algorithms.causal.graph import DIRECTED, all_variables
     from ...algorithms.causal.regions import region_of
@@ -35,7 +35,9 @@ def _answer(recipe: Recipe, crs: str, lon: float, lat: float, progress: Progress
 
     regions = {name: shapely.from_wkt(wkt) for name, wkt in recipe.values["regions"].items()}
     x, y = Transformer.from_crs("EPSG:4326", crs or "EPSG:4326", always_xy=True).transform(lon, lat)
-    around = [name for name, shape in regions.items() if shapely.intersects_xy(shape, x, y)]
+    # Regions across the date line have longitudes past 180°.
+    xs = [x - 360, x, x + 360] if CRS(crs or "EPSG:4326").is_geographic else [x]
+    around = [name for name, shape in regions.items() if shapely.intersects_xy(shape, xs, y).any()]
     if not around:
         raise InputError(tr("There is no region here."))
     region = min(around, key=lambda name: regions[name].area)
