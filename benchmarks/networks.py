@@ -19,9 +19,10 @@ from ..algorithms.anomalies import anomalies
 from ..algorithms.io.cubes import Cube, open_cubes
 from ..algorithms.networks.circles import DEFAULT_RINGS, Circles, length_scales
 from ..algorithms.networks.clusters import SWEEP, cluster_network
+from ..algorithms.networks.contrast import NodeSample, SampleCorrelations
 from ..algorithms.networks.correlation import Ranks
 from ..algorithms.networks.network import Links, link_count, strongest_links
-from ..algorithms.networks.regions import InnerCorrelation, Regionalisation, regionalise
+from ..algorithms.networks.regions import Regionalisation, regionalise
 from ..algorithms.seamatrix import SeaMatrix
 from .contest import Agreement, Contest
 from .measuring import CORES, Trial
@@ -134,12 +135,13 @@ def same_lengths(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
 
 
 def regions_in(cubes: Sequence[Cube], coarsen: int) -> Regionalisation:
-    variables, inner = [], InnerCorrelation()
+    variables, sample = [], None
     for cube in cubes:
         ranks = ranked_scores(cube.sea_matrix().coarsened(coarsen))
-        inner.add(ranks)
+        sample = sample or NodeSample(ranks)
+        sample.add(SampleCorrelations.of(ranks, sample.cells))
         variables.append(cluster_network(ranks, _links(ranks), SWEEP))
-    return regionalise(ranks.grid, variables, inner)
+    return regionalise(ranks.grid, variables, sample or NodeSample(ranks))
 
 
 def our_regions(trial: Trial) -> np.ndarray:

@@ -63,6 +63,7 @@ class Run(Job):
         super().__init__(progress)
         self.algorithm, self.parameters, self.context = algorithm, parameters, context
         self._layers = layers
+        self._notes: list[tuple[str, str]] = []
         self._tables: dict[str, list[Table]] = {}
         self.recipe = Recipe(algorithm.key, self._plain_values())
         """Goes with every output layer. Algorithms add what a click on one needs to know."""
@@ -94,6 +95,10 @@ class Run(Job):
             if (keyword := keywords_of(function)[definition.name().lower()]).name not in special
         }
         return function(**arguments, **special, job=self)
+
+    def note(self, label: str, text: str) -> None:
+        """Add a line to the metadata of the layers that are handed over from now on."""
+        self._notes.append((label, text))
 
     def show_raster(self, output: str, title: str, style: "Style") -> None:
         """Give a raster output its layer's name and style, if it is wanted."""
@@ -282,7 +287,7 @@ class Run(Job):
 
     def settings(self) -> list[tuple[str, str]]:
         """The label and value of each input that is set. Files are named without their folders."""
-        return [
+        return self._notes + [
             (definition.description(), self._shown(definition))
             for definition in self._recorded_inputs()
             if self.is_set(definition.name())

@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
 from ..algorithms.grids.grid import Grid
-from ..algorithms.grids.shapes import ellipse
 from ..algorithms.networks.neighbourhood import Neighbourhood
 from ..algorithms.translation import tr
 from . import maps
@@ -59,7 +58,7 @@ def draw_neighbourhood(
     frame = grid.view.frame
     shown = maps.draw_values(chart, frame, grid.to_map(result.correlation), BLUE_TO_RED, (-1, 1))
     maps.draw_lines(chart, frame, circles.geometry, color="black", linewidth=0.6)
-    maps.draw_lines(chart, frame, [ellipse(result.lon, result.lat, 0.1, 0.1)], color="black", lw=2)
+    maps.draw_lines(chart, frame, [result.circle(0.1)], color="black", lw=2)
     canvas.colorbar(shown, ax=chart, shrink=0.8, ticks=[-1, -0.5, 0, 0.5, 1])
 
     known = np.isfinite(result.mean_correlation)

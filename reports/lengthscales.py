@@ -23,8 +23,8 @@ def length_report(grid: Grid, results: Sequence[LengthScales], table: pd.DataFra
     headings = {
         "variable": tr("Variable"),
         "threshold": tr("Threshold"),
-        "mean_km": tr("Mean (km)"),
         "median_km": tr("Median (km)"),
+        "mean_km": tr("Mean of the reached (km)"),
         "unreached_share": tr("Unreached (%)"),
         "cells": tr("Cells"),
     }
@@ -41,10 +41,10 @@ def length_report(grid: Grid, results: Sequence[LengthScales], table: pd.DataFra
     )
     numbers = Table(
         tr(
-            "The mean omits the cells that never reach the threshold. The median counts them as "
-            "longer than all others."
+            "Quote the median: it counts the cells that never reach the threshold as the longest. "
+            "The mean omits them, and is then too short. Cells count by their area."
         ),
-        shown.rename(columns=headings),
+        shown[list(headings)].rename(columns=headings),
     )
     figures: list[str | Figure] = [
         Figure(
@@ -86,12 +86,7 @@ def _summary(table: pd.DataFrame) -> str:
 
 def _draw_overview(results: Sequence[LengthScales], canvas: Canvas) -> None:
     axes = canvas.subplots()
-    quartiles = np.array(
-        [
-            np.quantile(r.length_km[:, r.is_counted], [0.25, 0.5, 0.75], axis=1, method="higher")
-            for r in results
-        ]
-    )
+    quartiles = np.array([result.quantiles([0.25, 0.5, 0.75]).T for result in results])
     order = np.argsort(quartiles[:, 1, 0])
     thresholds = results[0].thresholds
     largest = max(result.radii_km[-1] for result in results)

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure as Canvas
 
 from ..algorithms.networks.pattern import Pattern
 from ..algorithms.translation import tr
+from ..algorithms.weighted import weighted_quantiles
 from . import maps
 from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
@@ -35,7 +36,9 @@ def pattern_report(pattern: Pattern) -> Report:
     blocks: list[Figure | Table] = [
         Table(tr("Each variable's network."), table.rename(columns=headings))
     ]
-    low, high = np.nanquantile(pattern.factor, [0.05, 0.95])
+    is_node = np.isfinite(pattern.factor)
+    areas = pattern.grid.area_km2[is_node]
+    low, high = weighted_quantiles(pattern.factor[is_node], areas, [0.05, 0.95])
     summary = tr(
         "Over nine tenths of the sea, correlation reaches {low:.2f} to {high:.2f} times as far as "
         "usual.",

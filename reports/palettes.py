@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from ..algorithms.legend import distinct_colour
+
 Palette = tuple[str, ...]
 
 # Stops of matplotlib's viridis and magma, and of ColorBrewer's RdBu and Blues.
@@ -11,6 +13,12 @@ VIRIDIS = ("#440154", "#443983", "#31688e", "#21918c", "#35b779", "#90d743", "#f
 MAGMA_REVERSED = ("#fcfdbf", "#feb078", "#f1605d", "#b73779", "#721f81", "#2c115f", "#000004")
 BLUE_TO_RED = ("#2166ac", "#67a9cf", "#d1e5f0", "#f7f7f7", "#fddbc7", "#ef8a62", "#b2182b")
 DEEP_TO_SHALLOW = ("#08306b", "#08519c", "#2171b5", "#4292c6", "#6baed6", "#9ecae1", "#deebf7")
+_GREYS = ("#c9cdd2", "#a9aeb5", "#8d939b", "#b9bec4", "#9ba1a8", "#7f858d")
+
+
+def region_colour(row: int, is_robust: bool) -> str:
+    """Regions that chance could have drawn are in shades of grey."""
+    return distinct_colour(row) if is_robust else _GREYS[row % len(_GREYS)]
 
 
 def stretch(values: np.ndarray) -> tuple[float, float]:

@@ -6,13 +6,14 @@ import numpy as np
 from matplotlib.figure import Figure as Canvas
 from scipy import ndimage
 
-from ..algorithms.legend import numbered_classes
+from ..algorithms.errors import listing
+from ..algorithms.legend import MapClass, numbered_classes
 from ..algorithms.networks.regions import Regionalisation
 from ..algorithms.translation import tr
 from . import maps
 from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
-from .palettes import MAGMA_REVERSED
+from .palettes import MAGMA_REVERSED, region_colour
 
 _MOST_MAPS = 12
 
@@ -24,21 +25,31 @@ def regions_report(result: Regionalisation) -> Report:
         "area_km2": tr("Area (km²)"),
         "mean_correlation": tr("Mean inner correlation"),
         "nodes": tr("Nodes"),
+        "contrast": tr("Contrast"),
+        "robust": tr("Robust"),
     }
+    origin = (
+        tr("Connected areas that the variables' boundaries rarely cross.")
+        if len(variables) > 1
+        else tr("With one variable, the regions are its clusters.")
+    )
+    caption = tr(
+        "The inner correlation is the mean over variables and pairs of nodes. The contrast is how "
+        "much better nodes correlate inside the region than equally far across its border, in "
+        "Fisher's z. A region is robust if that exceeds {chance:.2f}, which a featureless sea "
+        "does not reach.",
+        chance=result.chance_contrast,
+    )
+    answers = result.table.robust.map({True: tr("yes"), False: tr("no")})
     regions = Section(
-        tr("Robust regions"),
+        tr("Regions"),
         [
             Figure(
-                tr("Connected areas that the variables' boundaries rarely cross.")
-                if len(variables) > 1
-                else tr("With one variable, the regions are its clusters."),
+                f"{origin} {tr('Only the robust ones are in colour.')}",
                 partial(_draw_regions, result),
                 maps.panels_height(frame),
             ),
-            Table(
-                tr("The inner correlation is the mean over variables and pairs of nodes."),
-                result.table.rename(columns=headings),
-            ),
+            Table(caption, result.table.assign(robust=answers).rename(columns=headings)),
         ],
     )
     shown = min(len(variables), _MOST_MAPS)
@@ -66,15 +77,27 @@ def regions_report(result: Regionalisation) -> Report:
         tr("Number of clusters"),
         [result.sweep.verdict(), Figure(caption, partial(_draw_sweep, result), 2.7)],
     )
-    summary = tr(
-        "With {count} clusters per variable, {regions} regions cover {share:.0%} of the sea.",
-        count=result.count,
-        regions=len(result.table),
-        share=result.table.area_km2.sum()
-        / result.grid.area_km2[np.isfinite(result.frequency)].sum(),
-    )
     sections = [regions, by_variable, number] if len(variables) > 1 else [regions, number]
-    return Report(tr("Connected regions"), summary, sections, HIGGS)
+    return Report(tr("Connected regions"), _summary(result), sections, HIGGS)
+
+
+def _summary(result: Regionalisation) -> str:
+    robust = result.table[result.table.robust]
+    if robust.empty:
+        return tr(
+            "No region is robust. The sea was cut into {count} clusters, but a featureless sea "
+            "would give borders as clear as these.",
+            count=result.count,
+        )
+    return tr(
+        "Robust regions: {robust} of {regions} ({names}), covering {share:.0%} of the sea. Each "
+        "variable has {count} clusters.",
+        robust=len(robust),
+        regions=len(result.table),
+        names=listing(robust.region),
+        share=robust.area_km2.sum() / result.grid.area_km2[np.isfinite(result.frequency)].sum(),
+        count=result.count,
+    )
 
 
 def _draw_regions(result: Regionalisation, canvas: Canvas) -> None:
@@ -83,8 +106,9 @@ def _draw_regions(result: Regionalisation, canvas: Canvas) -> None:
     # Sea in no region is white, to tell it from land.
     codes = np.where(np.isfinite(result.frequency) & (result.regions < 0), count, result.regions)
     image = grid.to_map(codes + 1, 0)
-    *classes, rest = numbered_classes(count + 1)
-    maps.draw_classes(axes, grid.view.frame, image, [*classes, rest._replace(colour="#ffffff")])
+    colours = [*map(region_colour, range(count), result.table.robust), "#ffffff"]
+    classes = [MapClass(code, "", colour) for code, colour in enumerate(colours, 1)]
+    maps.draw_classes(axes, grid.view.frame, image, classes)
     halo = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
     for code, box in enumerate(ndimage.find_objects(image, count), 1):
         if box is not None:
@@ -123,7 +147,7 @@ def _draw_sweep(result: Regionalisation, canvas: Canvas) -> None:
         spectrum.plot(steps, variable.eigenvalues, ".-", color="C0", alpha=0.6, lw=0.6, ms=3)
     spectrum.set_ylabel(tr("kth eigenvalue"))
     scores.plot(sweep.counts, sweep.eigengap, "o-", ms=3, lw=1, label=tr("Eigengap"))
-    scores.plot(sweep.counts, 1 / sweep.counts, ":", color="C0", lw=1, label="1/k")
+    scores.plot(sweep.counts, sweep.featureless_gap, ":", color="C0", lw=1, label=tr("Featureless"))
     if np.isfinite(sweep.agreement).any():
         scores.plot(
             sweep.counts, sweep.agreement, "s-", color="C1", ms=3, lw=1, label=tr("Agreement")

@@ -26,8 +26,8 @@ def groups_report(correlations: VariableCorrelations, groups: np.ndarray) -> Rep
     listed = pd.DataFrame({tr("Group"): members.index, tr("Variables"): members.to_numpy()})
     network = Figure(
         tr(
-            "The strongest quarter of all pairs. Thicker lines are stronger correlations, and "
-            "variables without a link stand apart, below."
+            "The strongest quarter of all pairs, if they are beyond chance. Thicker lines are "
+            "stronger correlations, and variables without a link stand apart, below."
         ),
         partial(_draw_network, correlations.graph(groups)),
         min(2.8 + 0.12 * count, 7),
@@ -46,20 +46,32 @@ def groups_report(correlations: VariableCorrelations, groups: np.ndarray) -> Rep
         "variable_a": tr("First"),
         "variable_b": tr("Second"),
         "mean_correlation": tr("Mean correlation"),
+        "chance_level": tr("Chance level"),
         "cv_percent": tr("Variation (%)"),
         "lag": tr("Lag (steps)"),
     }
     strongest = Table(
-        tr("The strongest pairs. A positive lag means that the second follows the first."),
+        tr(
+            "The strongest pairs. The largest of many lags is above zero even for unrelated "
+            "variables, but stays under the chance level. A positive lag means that the second "
+            "follows the first."
+        ),
         pairs[list(headings)].head(_SHOWN_PAIRS).rename(columns=headings),
     )
-    summary = tr(
-        "The {count} variables form {groups} groups. The closest pair is {variable_a} and "
-        "{variable_b}, with a mean correlation of {mean_correlation:.2f}.",
-        count=count,
-        groups=len(members),
-        **pairs.iloc[0],
-    )
+    related = pairs[pairs.mean_correlation > pairs.chance_level]
+    if related.empty:
+        summary = tr(
+            "No two of the {count} variables correlate more than chance allows.", count=count
+        )
+    else:
+        summary = tr(
+            "Pairs beyond chance: {related} of {pairs}. Groups: {groups}. The closest pair is "
+            "{variable_a} and {variable_b}, with a mean correlation of {mean_correlation:.2f}.",
+            related=len(related),
+            pairs=len(pairs),
+            groups=len(members),
+            **related.iloc[0],
+        )
     sections = [
         Section(tr("Groups"), [Table(tr("Spectral groups."), listed), network]),
         Section(tr("Pairs"), [means, variation, strongest]),

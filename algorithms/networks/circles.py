@@ -236,7 +236,7 @@ def _add_to_rings(
     areas: np.ndarray,
     chords: np.ndarray,
 ) -> None:
-    """`sums[i, ring]` gathers the area in that ring, and its products with correlation and chord."""
+    """`sums[i, ring]` gathers that ring's area, and its products with correlation and chord."""
     x, y, z = positions[others, 0], positions[others, 1], positions[others, 2]
     distances, weights = np.empty(len(others)), areas[others]
     per_step, last = 1 / chords[1], len(chords) - 1

@@ -83,7 +83,7 @@ class Sweep:
 
     @property
     def featureless_gap(self) -> np.ndarray:
-        """A featureless sea has a gap of about 1/k. Separate basins take a cluster each for free."""
+        """A featureless sea has a gap of about 1/k. Each separate basin adds one to k."""
         return 1 / np.maximum(self.counts - self.basins + 1, 2)
 
     def best(self) -> tuple[int, bool]:
@@ -128,11 +128,11 @@ def cluster_network(
     A count that the network is too small for is skipped, or is an error if it is the first.
     """
     linking, solving, clustering = progress.split(1, 2, 2)
-    areas = ranks.grid.area_km2[ranks.cells] / ranks.grid.area_km2[ranks.cells].mean()
-    adjacency = with_nearest(links, ranks, 5, linking, executor).adjacency(areas)
+    areas = ranks.grid.area_km2[ranks.cells]
+    adjacency = with_nearest(links, ranks, 5, linking, executor).adjacency(len(ranks))
     component = connected_components(adjacency, directed=False)[1]
     sizes, is_single = np.bincount(component, areas), np.bincount(component) == 1
-    is_tiny = (sizes < min(_TINY_SHARE * len(ranks), sizes.max() / 10)) | is_single
+    is_tiny = (sizes < min(_TINY_SHARE * areas.sum(), sizes.max() / 10)) | is_single
     nodes = np.flatnonzero(~is_tiny[component])
     if counts[0] > len(nodes) // 2:
         raise InputError(

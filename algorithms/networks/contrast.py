@@ -22,7 +22,7 @@ _BANDS_PER_OCTAVE, _DIRECTIONS = 8, 12
 _FEWEST_PAIRS = 30
 # Clustering puts borders where chance has weakened the correlation. These two lie above nearly all
 # contrasts of simulated featureless seas: see validity/trials/connectivity.py.
-_CHANCE_STANDARD_ERRORS, _LEAST_CONTRAST = 3.0, 0.15
+_CHANCE_STANDARD_ERRORS, _LEAST_CONTRAST = 2.0, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +106,7 @@ class NodeSample:
 
 
 def _offset_classes(grid: Grid, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """A number for each pair of cells, (starts, ends), shared by pairs of like length and bearing."""
+    """A number for each pair, (starts, ends), which pairs of like length and bearing share."""
     here, there = grid.positions[starts], grid.positions[ends]
     east, north = np.einsum(
         "sav,ev->ase", east_and_north(grid.lon[starts], grid.lat[starts]), there

@@ -14,30 +14,22 @@ _SAMPLE_ROWS = 4000
 _MOST_ITERATIONS = 300
 
 
-def k_means(
-    rows: np.ndarray, count: int, seed: int = 0, weights: np.ndarray | None = None
-) -> np.ndarray:
+def k_means(rows: np.ndarray, count: int, seed: int = 0) -> np.ndarray:
     """A label under `count` for each row.
 
-    The starts are compared on a sample, and only the best is finished on all rows. With
-    `weights`, the centres are fitted to rows that are repeated or skipped in proportion.
+    The starts are compared on a sample, and only the best is finished on all rows.
 
     >>> labels = k_means(np.array([[0.0], [9], [1], [8]]), 2)
     >>> (labels == labels[0]).tolist()
     [True, False, True, False]
     """
     generator = np.random.default_rng(seed)
-    fitted = np.arange(len(rows))
-    if weights is not None:
-        fitted = np.searchsorted(np.cumsum(weights) / weights.mean(), fitted + 0.5)
-    points = np.ascontiguousarray(rows[fitted].T, np.float32)
+    points = np.ascontiguousarray(rows.T, np.float32)
     sample = points.take(generator.permutation(len(rows))[:_SAMPLE_ROWS], axis=1)
     tolerance = 1e-4 * float(points.var(axis=1).mean())
     starts = [_start(sample, count, generator) for _ in range(_STARTS)]
     errors = [_settle(sample, centres, tolerance)[1].sum(dtype=float) for centres in starts]
-    centres = starts[np.argmin(errors)]
-    _settle(points, centres, tolerance)
-    return ((centres**2).sum(axis=1) - 2 * rows @ centres.T).argmin(axis=1)
+    return _settle(points, starts[np.argmin(errors)], tolerance)[0]
 
 
 def _start(points: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:

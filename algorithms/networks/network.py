@@ -53,11 +53,9 @@ class Links:
     def degrees(self, nodes: int) -> np.ndarray:
         return np.bincount(self.first, None, nodes) + np.bincount(self.second, None, nodes)
 
-    def adjacency(self, areas: np.ndarray) -> csr_array:
-        """The symmetric matrix of strengths, each times the areas of its two nodes."""
-        areas = areas.astype(self.strength.dtype)
-        weights = self.strength * areas[self.first] * areas[self.second]
-        upper = csr_array((weights, (self.first, self.second)), (len(areas), len(areas)))
+    def adjacency(self, nodes: int) -> csr_array:
+        """The symmetric matrix of strengths."""
+        upper = csr_array((self.strength, (self.first, self.second)), (nodes, nodes))
         return upper + upper.T
 
 

@@ -45,10 +45,10 @@ class Spectrum:
         return cls(np.array([entry[0] for entry in found]), whole)
 
     def clusters(self, count: int, seed: int = 0, areas: np.ndarray | None = None) -> np.ndarray:
-        """Labels from 0, the largest cluster first. Nodes count by their `areas`."""
+        """Labels from 0, the largest cluster first: by `areas`, if they are given."""
         rows = self.vectors[:, :count]
         rows = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
-        return by_size(k_means(rows, count, seed, areas), areas)
+        return by_size(k_means(rows, count, seed), areas)
 
 
 def by_size(labels: np.ndarray, areas: np.ndarray | None = None) -> np.ndarray:

@@ -1,6 +1,6 @@
 """How strongly variables move together, and the groups that they form (Higgs et al., Sect. 3.4)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
@@ -18,7 +18,8 @@ from ..progress import SILENT, Progress
 from ..seamatrix import SeaMatrix
 from ..translation import tr
 from .correlation import correlate_with_gaps, unit_ranks
-from .spectral import Spectrum
+from .lag_chance import Surrogates, chance_level
+from .spectral import Spectrum, by_size
 
 _LINKED_SHARE = 0.25
 _MOST_AUTOMATIC_GROUPS = 20
@@ -29,7 +30,8 @@ class VariableCorrelations:
     """Square matrices over `names`, from the points at which both variables are sea.
 
     `mean` is of the largest absolute Spearman correlation over lags. `lag[i, j]` is the commonest
-    lag of that largest value, in steps, and is positive where j follows i.
+    lag of that largest value, in steps, and is positive where j follows i. Unrelated
+    variables stay under `chance`.
     """
 
     names: list[str]
@@ -37,6 +39,7 @@ class VariableCorrelations:
     variation_percent: np.ndarray
     lag: np.ndarray
     points: np.ndarray
+    chance: np.ndarray
 
     @property
     def merges(self) -> np.ndarray:
@@ -49,14 +52,22 @@ class VariableCorrelations:
         return leaves_list(self.merges)
 
     @property
+    def is_beyond_chance(self) -> np.ndarray:
+        return (self.mean > self.chance) & ~np.eye(len(self.names), dtype=bool)
+
+    @property
     def is_linked(self) -> np.ndarray:
-        """The strongest quarter of all pairs."""
-        strengths = squareform(np.nan_to_num(self.mean), checks=False)
+        """The strongest quarter of all pairs, as far as they are beyond chance."""
+        strengths = squareform(np.where(self.is_beyond_chance, self.mean, 0), checks=False)
         count = int(np.ceil(_LINKED_SHARE * len(strengths)))
-        return squareform(strengths >= np.sort(strengths)[-count])
+        return squareform(strengths >= np.sort(strengths)[-count]) & self.is_beyond_chance
 
     def groups(self, count: int = 0, seed: int = 0) -> np.ndarray:
-        """Spectral groups from 0. A `count` of 0 takes the number at the widest eigengap."""
+        """Spectral groups from 0.
+
+        With a `count` of 0, a variable that is related to no other is a group of its own, and the
+        widest eigengap gives the number of groups among the rest.
+        """
         if count > len(self.names):
             raise InputError(
                 tr(
@@ -65,12 +76,17 @@ class VariableCorrelations:
                     variables=len(self.names),
                 )
             )
-        spectrum = Spectrum.of(csr_array(np.nan_to_num(self.mean)), len(self.names))
-        if count == 0:
-            # Chance alone couples all variables a little, so the gap after one group says nothing.
-            gaps = np.diff(spectrum.values[1 : _MOST_AUTOMATIC_GROUPS + 1])
-            count = int(gaps.argmax()) + 2 if gaps.size else 2 - int(self.mean[0, 1] >= 0.5)
-        return spectrum.clusters(count, seed)
+        grouped = np.flatnonzero(self.is_beyond_chance.any(axis=0) | (count > 0))
+        labels = len(self.names) + np.arange(len(self.names))
+        if grouped.size:
+            mean = np.nan_to_num(self.mean[np.ix_(grouped, grouped)])
+            spectrum = Spectrum.of(csr_array(mean), len(grouped))
+            if count == 0:
+                # Chance couples all variables a little, so the gap after one group says nothing.
+                gaps = np.diff(spectrum.values[1 : _MOST_AUTOMATIC_GROUPS + 1])
+                count = int(gaps.argmax()) + 2 if gaps.size else 1
+            labels[grouped] = spectrum.clusters(count, seed)
+        return by_size(labels)
 
     def pairs(self) -> pd.DataFrame:
         """A row per pair, the strongest first."""
@@ -83,6 +99,7 @@ class VariableCorrelations:
             "lag": pd.Series(self.lag[pair], dtype="Int64").mask(self.points[pair] == 0),
             "points": self.points[pair],
             "linked": self.is_linked[pair],
+            "chance_level": self.chance[pair],
         }
         return pd.DataFrame(table).sort_values("mean_correlation", ascending=False, kind="stable")
 
@@ -115,6 +132,7 @@ def correlate_variables(
     max_lag: int,
     progress: Progress = SILENT,
     executor: Executor | None = None,
+    seed: int = 0,
 ) -> VariableCorrelations:
     """Compare the variables at the points `cells`, over the coarsest steps that each pair has."""
     shared = align({matrix.name: matrix.time for matrix in anomalies}, progress, keep_all=True)
@@ -137,33 +155,51 @@ def correlate_variables(
         for matrix, is_used in zip(anomalies, sampled, strict=True)
     ]
 
-    def at_point(cell: int) -> tuple[np.ndarray, np.ndarray]:
+    surrogates, upper = Surrogates(steps, max_lag, seed), np.triu_indices(len(anomalies), 1)
+
+    def at_point(cell: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         series = np.full((steps, len(anomalies)), np.nan, np.float32)
         for column, (sea_cells, values) in enumerate(aligned):
             for place in np.flatnonzero(sea_cells == cell):
                 series[slots, column] = values[:, place]
-        strengths = np.nan_to_num(np.abs(_lagged(unit_ranks(series), max_lag)), nan=-1)
-        strengths = strengths[lags + max_lag]
-        return strengths.max(axis=0), strengths.argmax(axis=0)
+        rows = unit_ranks(series)
+        correlations = _lagged(correlate_with_gaps, rows, max_lag, np.nan)
+        shared_steps = _lagged(np.inner, np.isfinite(rows).astype(np.float32), max_lag, 0)
+        # A lag with too few steps has no correlation, and so no surrogate either.
+        shared_steps[np.isnan(correlations)] = np.inf
+        by_chance = surrogates.strongest(rows, shared_steps[:, *upper].T)
+        strengths = np.nan_to_num(np.abs(correlations), nan=-1)[lags + max_lag]
+        return strengths.max(axis=0), strengths.argmax(axis=0), by_chance
 
-    results = map_pieces(at_point, cells.tolist(), progress, executor)
-    strengths, best = map(np.array, zip(*results, strict=True))
+    found, chance_totals = [], np.zeros(())
+    for *at_lags, by_chance in map_pieces(at_point, cells.tolist(), progress, executor):
+        found.append(at_lags)
+        chance_totals = chance_totals + by_chance
+    strengths, best = map(np.array, zip(*found, strict=True))
     is_known = strengths >= 0
     points = is_known.sum(axis=0)
     with np.errstate(invalid="ignore", divide="ignore"):
         mean = (strengths * is_known).sum(axis=0, dtype=float) / points
         deviation = np.sqrt(((strengths - mean) ** 2 * is_known).sum(axis=0) / (points - 1))
         variation = 100 * deviation / mean
+        chance = squareform(chance_level(chance_totals / points[upper][:, None]))
     votes = [((best == index) & is_known).sum(axis=0) for index in range(len(lags))]
     np.fill_diagonal(mean, 1)
     names = [matrix.name for matrix in anomalies]
-    return VariableCorrelations(names, mean, variation, lags[np.argmax(votes, axis=0)], points)
+    return VariableCorrelations(
+        names, mean, variation, lags[np.argmax(votes, axis=0)], points, chance
+    )
 
 
-def _lagged(rows: np.ndarray, max_lag: int) -> np.ndarray:
-    """`[max_lag + lag, i, j]` correlates row i with row j, `lag` steps later."""
+def _lagged(
+    compare: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    rows: np.ndarray,
+    max_lag: int,
+    gap: float,
+) -> np.ndarray:
+    """`[max_lag + lag, i, j]` compares row i with row j, `lag` steps later."""
     count, steps = rows.shape
-    padded = np.pad(rows, ((0, 0), (0, max_lag)), constant_values=np.nan)
+    padded = np.pad(rows, ((0, 0), (0, max_lag)), constant_values=gap)
     later = np.vstack([padded[:, lag : lag + steps] for lag in range(max_lag + 1)])
-    forward = correlate_with_gaps(rows, later).reshape(count, -1, count).transpose(1, 0, 2)
+    forward = compare(rows, later).reshape(count, -1, count).transpose(1, 0, 2)
     return np.concatenate([forward[:0:-1].transpose(0, 2, 1), forward])

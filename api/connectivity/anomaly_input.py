@@ -14,6 +14,7 @@ from ...algorithms.errors import InputError
 from ...algorithms.grids.masks import inside_margin
 from ...algorithms.io.cubes import Cube, labelled
 from ...algorithms.networks.correlation import require_steps
+from ...algorithms.networks.time_scale import summarised, time_scale
 from ...algorithms.networks.variables import Variable, anomalies_of
 from ...algorithms.progress import Progress
 from ...algorithms.seamatrix import SeaMatrix
@@ -96,6 +97,19 @@ class AnomalyInput:
             Removed.from_sea(raw, self.method_for(raw), self._given.window, cube.units)
             for cube, raw in self._examples.items()
         ]
+
+    def time_scale(self) -> str:
+        """What the anomalies keep, of the variables that have been read."""
+        scales = {
+            cube.name: time_scale(self.method_for(raw), raw.time, self._given.window)
+            for cube, raw in self._examples.items()
+        }
+        return summarised(scales)
+
+    def with_time_scale(self, report: "Report") -> "Report":
+        """For a report on lengths, which differ from one time scale to another."""
+        sentence = tr("The lengths describe variations over {scale}.", scale=self.time_scale())
+        return replace(report, summary=f"{report.summary} {sentence}")
 
     def with_removed(self, report: "Report") -> "Report":
         """The report, with a last section on what the anomalies leave out."""

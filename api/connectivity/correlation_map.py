@@ -39,12 +39,14 @@ class CorrelationMapResult(Result):
         Its radius is the length-scale.
     neighbourhoods: For each variable, the cell that was used and the decay of its correlation.
     grid: The cells that those refer to.
+    time_scale: The variations that the lengths describe, such as "1 day to 10 days".
     """
 
     correlation: "xr.DataArray"
     circles: "gpd.GeoDataFrame"
     neighbourhoods: "list[Neighbourhood]"
     grid: "Grid"
+    time_scale: str
 
 
 @takes(_Keywords)
@@ -81,13 +83,14 @@ def correlation_map(given: _Keywords, job: Job) -> CorrelationMapResult:
     def report() -> "Report":
         from ...reports.correlationmap import correlation_report
 
-        return source.with_removed(correlation_report(source.grid, found))
+        return source.with_removed(source.with_time_scale(correlation_report(source.grid, found)))
 
     return CorrelationMapResult(
         correlation=source.labelled("correlation", correlation, {"variable": names}),
         circles=circles,
         neighbourhoods=found,
         grid=source.grid,
+        time_scale=source.time_scale(),
         log=job.log(report),
     )
 

@@ -40,11 +40,13 @@ class LengthScalesResult(Result):
         land, and where the threshold is never reached.
     unreached: A DataArray of the same shape, True where the threshold is never reached.
     table: A DataFrame with the mean and the median of each variable at each threshold.
+    time_scale: The variations that the lengths describe, such as "1 day to 10 days".
     """
 
     lengths: "xr.DataArray"
     unreached: "xr.DataArray"
     table: "pd.DataFrame"
+    time_scale: str
 
 
 @takes(_Keywords)
@@ -80,12 +82,13 @@ def length_scales(given: _Keywords, job: Job) -> LengthScalesResult:
     def report() -> "Report":
         from ...reports.lengthscales import length_report
 
-        return source.with_removed(length_report(grid, found, table))
+        return source.with_removed(source.with_time_scale(length_report(grid, found, table)))
 
     return LengthScalesResult(
         lengths=source.labelled("length", lengths, axes, "km"),
         unreached=source.labelled("unreached", is_unreached, axes),
         table=table,
+        time_scale=source.time_scale(),
         log=job.log(report),
     )
 

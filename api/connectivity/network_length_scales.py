@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from math import isnan
 from typing import TYPE_CHECKING, Annotated
 
 from ...algorithms.progress import Progress
@@ -53,12 +54,14 @@ class NetworkLengthScalesResult(Result):
     """pattern: A DataArray of f(x) on the nodes. Its mean over the sea is 1.
     lengths: A DataArray by variable: the radius, in km, of a circle as large as the linked area.
     degree: A DataArray by variable: the number of links of each node.
-    scaled: A DataArray by variable: f(x) times its length by growing circles, in km. Or None.
+    scaled: A DataArray by variable: f(x) times its median length by growing circles, in km.
+        Or None.
     axes: A Dataset of the mean linked area: `major_km`, `minor_km` and `bearing` from north.
     ellipses: A GeoDataFrame of those areas, at nodes far enough apart to read. Or None.
     links: A GeoDataFrame of lines between the most strongly correlated nodes. Or None.
     table: A DataFrame with each variable's mean length, and its map's correlation with f(x).
     pairs: A DataFrame with the correlation between the length maps of each pair of variables.
+    time_scale: The variations that the lengths describe, such as "1 day to 10 days".
     """
 
     pattern: "xr.DataArray"
@@ -70,6 +73,7 @@ class NetworkLengthScalesResult(Result):
     links: "gpd.GeoDataFrame | None"
     table: "pd.DataFrame"
     pairs: "pd.DataFrame"
+    time_scale: str
 
 
 @takes(_Keywords)
@@ -97,7 +101,7 @@ def network_length_scales(given: _Keywords, job: Job) -> NetworkLengthScalesResu
     if is_scaled:
         grow = partial(length_scales, circles=Circles([given.threshold]))
         for found in source.variables(scaling, cluster).analyse(grow):
-            scaled[found.name] = _mean_length(found, scaling) * pattern.factor
+            scaled[found.name] = _median_length(found, scaling) * pattern.factor
     writing.update(0)
 
     def by_variable(name: str, maps: "Mapping[str, np.ndarray]", unit: str) -> xr.DataArray:
@@ -117,7 +121,7 @@ def network_length_scales(given: _Keywords, job: Job) -> NetworkLengthScalesResu
     def report() -> "Report":
         from ...reports.networklengthscales import pattern_report
 
-        return source.with_removed(pattern_report(pattern))
+        return source.with_removed(source.with_time_scale(pattern_report(pattern)))
 
     return NetworkLengthScalesResult(
         pattern=source.labelled("f", pattern.factor, block_size=network.size),
@@ -131,15 +135,16 @@ def network_length_scales(given: _Keywords, job: Job) -> NetworkLengthScalesResu
         links=links,
         table=table,
         pairs=pairs,
+        time_scale=source.time_scale(),
         log=job.log(report),
     )
 
 
-def _mean_length(lengths: "LengthScales", progress: Progress) -> float:
-    """NaN where most cells never reach the threshold, since the mean of the rest would mislead."""
+def _median_length(lengths: "LengthScales", progress: Progress) -> float:
+    """The median counts the cells that never reach the threshold. It is NaN if most do not."""
     (summary,) = lengths.summaries()
-    if summary.unreached_share < 0.5:
-        return summary.mean_km
+    if not isnan(summary.median_km):
+        return summary.median_km
     progress.warn(
         tr(
             "{name} has no scaled length-scales: most cells never fall to THRESHOLD. Raise it.",

@@ -45,7 +45,8 @@ class _Keywords(SeedKeywords, AnomalyKeywords):
 
 
 class VariableGroupsResult(Result):
-    """pairs: A DataFrame with each pair's mean correlation, its variation and its typical lag.
+    """pairs: A DataFrame with each pair's mean correlation, its variation, its typical lag
+        and its chance level. Only pairs above that level are linked.
     groups: A DataFrame with each variable's group and its number of links.
     graph: A networkx graph of the variables and the linked pairs.
     """
@@ -73,7 +74,7 @@ def variable_groups(given: _Keywords, job: Job) -> VariableGroupsResult:
     cells = common_points(samples, given.points, given.seed)
     job.progress.inform(tr("{count} points are sampled.", count=len(cells)))
     max_lag = given.window if given.max_lag is None else given.max_lag
-    found = correlate_variables(samples, cells, max_lag, comparing, job.executor)
+    found = correlate_variables(samples, cells, max_lag, comparing, job.executor, given.seed)
     labels = found.groups(given.groups, given.seed)
 
     pairs, groups, graph = found.pairs(), found.members(labels), found.graph(labels)

@@ -48,6 +48,7 @@ class CorrelationMap(Algorithm):
 
     def execute(self, run: "Run") -> None:
         found = run.call(api.correlation_map)
+        run.note(tr("Time scale"), found.time_scale)
         first = found.neighbourhoods[0].name
         run.show_features(
             "OUTPUT_CIRCLES",

@@ -15,6 +15,7 @@ from .shared import (
     MODULES,
     anomaly_parameters,
     circle_parameters,
+    over,
 )
 
 if TYPE_CHECKING:
@@ -42,6 +43,10 @@ class LengthScales(Algorithm):
             "its mean omits them. The table leaves out cells within three steps of the coast or "
             "the domain's edge, where enough others remain."
         ),
+        tr(
+            "A length holds for one time scale, which its layer and its report give. Running "
+            "scores see only what is faster than their window; slower variations reach farther."
+        ),
         METHOD_SOURCE,
     )
 
@@ -59,6 +64,7 @@ class LengthScales(Algorithm):
 
     def execute(self, run: "Run") -> None:
         found = run.call(api.length_scales)
+        run.note(tr("Time scale"), found.time_scale)
         # The canvas shows the first band in which most cells have a length.
         shares = found.table.unreached_share.clip(lower=0.25)
         shown = found.table.loc[shares.idxmin()]
@@ -66,6 +72,6 @@ class LengthScales(Algorithm):
         classes = Classes(unreached_classes(), band)
         run.show_raster("OUTPUT_UNREACHED", tr("Unreached cells: {band}", band=name), classes)
         lengths = found.lengths.sel(variable=shown.variable, threshold=shown.threshold)
-        ramp = Ramp.over(lengths.to_numpy(), unit="km", band=band)
+        ramp = Ramp.over(lengths.to_numpy(), unit="km", band=band).noted(over(found.time_scale))
         run.show_raster("OUTPUT", tr("Length-scale: {band}", band=name), ramp)
         run.outputs.table("OUTPUT_TABLE", found.table, tr("Length-scales by variable"))

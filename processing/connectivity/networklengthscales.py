@@ -17,6 +17,7 @@ from .shared import (
     MODULES,
     anomaly_parameters,
     network_parameters,
+    over,
 )
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class NetworkLengthScales(Algorithm):
         tr(
             "These lengths depend on the link density, so compare places with them, not "
             "variables. For lengths in their own right, ask for the scaled length-scales: f(x) "
-            "times each variable's mean length by growing circles."
+            "times each variable's median length by growing circles."
         ),
         METHOD_SOURCE,
     )
@@ -60,7 +61,7 @@ class NetworkLengthScales(Algorithm):
         yield raster_output("OUTPUT_LENGTHS", tr("Network lengths"), tooltip)
         tooltip = tr("The number of links of each node, a band per variable.")
         yield raster_output("OUTPUT_DEGREE", tr("Degree"), tooltip)
-        tooltip = tr("In km: f(x) times each variable's mean length by growing circles.")
+        tooltip = tr("In km: f(x) times each variable's median length by growing circles.")
         yield raster_output("OUTPUT_SCALED", tr("Scaled length-scales"), tooltip)
         tooltip = tr("Half-axes in km, and bearing from north, of the mean linked area.")
         yield raster_output("OUTPUT_AXES", tr("Axes and bearing"), tooltip)
@@ -76,20 +77,22 @@ class NetworkLengthScales(Algorithm):
 
     def execute(self, run: "Run") -> None:
         found = run.call(api.network_length_scales)
+        run.note(tr("Time scale"), found.time_scale)
         lines, first = Qgis.WkbType.MultiLineString, found.table.variable[0]
         style = Plain("#1c1c1c", 0.3)
         run.show_features("OUTPUT_ELLIPSES", found.ellipses, tr("Linked areas"), style, lines)
         style = Plain("#5e3c99", 0.2, only=("variable", first))
         title = tr("Strongest links: {name}", name=first)
         run.show_features("OUTPUT_LINKS", found.links, title, style, lines)
-        run.show_raster("OUTPUT", tr("Length pattern f(x)"), Ramp.over(found.pattern.to_numpy()))
+        ramp = Ramp.over(found.pattern.to_numpy()).noted(over(found.time_scale))
+        run.show_raster("OUTPUT", tr("Length pattern f(x)"), ramp)
         for output, title, maps, unit in (
             ("OUTPUT_LENGTHS", tr("Network length"), found.lengths, "km"),
             ("OUTPUT_DEGREE", tr("Degree"), found.degree, ""),
             ("OUTPUT_SCALED", tr("Scaled length-scale"), found.scaled, "km"),
         ):
             if maps is not None:
-                ramp = Ramp.over(maps[0].to_numpy(), unit=unit)
+                ramp = Ramp.over(maps[0].to_numpy(), unit=unit).noted(over(found.time_scale))
                 run.show_raster(output, f"{title}: {first}", ramp)
         ramp = Ramp.over(found.axes.major_km.to_numpy())
         run.show_raster("OUTPUT_AXES", f"{tr('Linked area')}: major_km", ramp)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from qgis.core import Qgis, QgsProcessingOutputNumber
 
 from ... import api
-from ...algorithms.legend import distinct_colour, numbered_classes
+from ...algorithms.legend import numbered_classes
 from ...algorithms.translation import tr
 from ...api.connectivity.regions import sweep_band
-from ...reports.palettes import MAGMA_REVERSED
+from ...reports.palettes import MAGMA_REVERSED, region_colour
 from ...ui.styles.rasters import Classes, Ramp
 from ...ui.styles.vectors import Categories
 from ..algorithm import CONNECTIVITY, Algorithm, Definition
@@ -46,8 +46,13 @@ class Regions(Algorithm):
         ),
         tr(
             "Boundary frequency is the share of variables for which a place lies on a boundary. "
-            "Robust regions are the connected areas where it is low, as lettered polygons. With "
-            "one variable they are its clusters."
+            "Regions are the connected areas where it is low, as lettered polygons. With one "
+            "variable they are its clusters."
+        ),
+        tr(
+            "Clustering cuts any sea into regions. One is robust only if its waters vary together "
+            "more than those across its border, by more than chance gives in a featureless sea. "
+            "The others are drawn in grey."
         ),
         METHOD_SOURCE,
     )
@@ -59,19 +64,19 @@ class Regions(Algorithm):
         yield number("CLUSTERS", tr("Number of clusters"), tooltip)
         tooltip = tr("If set, all pairs at least this correlated are linked, whatever the density.")
         yield advanced(number("THRESHOLD", tr("Fixed correlation threshold"), tooltip))
-        tooltip = tr("Robust regions lie where the boundary frequency is under this.")
+        tooltip = tr("Regions lie where the boundary frequency is under this.")
         yield advanced(number("BOUNDARY_LIMIT", tr("Boundary frequency limit"), tooltip))
-        tooltip = tr("Smaller areas are not robust regions.")
+        tooltip = tr("Smaller areas are not regions.")
         yield advanced(number("MIN_AREA", tr("Least area (% of the sea)"), tooltip))
         yield seed()
         yield scheduler_parameter()
         yield raster_output("OUTPUT", tr("Clusters"), tr("Labels from 1, a band per variable."))
         tooltip = tr("The share of variables, from 0 to 1, for which a node lies on a boundary.")
         yield raster_output("OUTPUT_BOUNDARIES", tr("Boundary frequency"), tooltip)
-        tooltip = tr("Lettered polygons with their area and their mean inner correlation.")
-        yield table_output(
-            "OUTPUT_REGIONS", tr("Robust regions"), tooltip, SourceType.VectorPolygon
+        tooltip = tr(
+            "Lettered polygons with their area, inner correlation, contrast and robust field."
         )
+        yield table_output("OUTPUT_REGIONS", tr("Regions"), tooltip, SourceType.VectorPolygon)
         tooltip = tr("Labels for every number of clusters from 2 to 20, a band each per variable.")
         yield raster_output("OUTPUT_SWEEP", tr("Sweep over the number of clusters"), tooltip)
         yield report_output()
@@ -82,11 +87,18 @@ class Regions(Algorithm):
         found = run.call(api.regions)
         run.outputs.values["CLUSTERS_USED"] = found.clusters_used
         run.outputs.values["VARIABLES_USED"] = found.variables_used
-        entries = [(name, name, distinct_colour(row)) for row, name in found.regions.region.items()]
+        entries = [
+            (
+                name,
+                name if is_robust else tr("{name} (not robust)", name=name),
+                region_colour(row, is_robust),
+            )
+            for row, name, is_robust in found.regions[["region", "robust"]].itertuples()
+        ]
         run.show_features(
             "OUTPUT_REGIONS",
             found.regions,
-            tr("Robust regions"),
+            tr("Robust regions") if found.regions.robust.any() else tr("Regions (none is robust)"),
             Categories("region", entries, label_field="region"),
             Qgis.WkbType.MultiPolygon,
         )

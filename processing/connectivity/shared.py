@@ -16,6 +16,11 @@ _MEASURES = {
 }
 
 
+def over(time_scale: str) -> str:
+    """For the legend of a map of lengths."""
+    return tr("time scale: {scale}", scale=time_scale)
+
+
 def anomaly_parameters() -> Iterator[Definition]:
     yield from cube_input.file_parameters()
     yield cube_input.variables_parameter()

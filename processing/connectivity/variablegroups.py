@@ -38,7 +38,8 @@ class VariableGroups(Algorithm):
         ),
         tr(
             "Spectral clustering of the means gives the groups, and the strongest quarter of the "
-            "pairs gives the network. The variables must share a grid and a time step."
+            "pairs gives the network. A pair is linked only if it is above its chance level, "
+            "which allows for the number of lags and for persistence."
         ),
         METHOD_SOURCE,
     )

@@ -41,6 +41,8 @@ def shown_at(cube, values, lon, lat):
     """What the map of a value per cell shows at these places."""
     frame = cube.grid.view.frame
     x, y = Transformer.from_crs("EPSG:4326", frame.crs, always_xy=True).transform(lon, lat)
+    if frame.crs == "EPSG:4326":  # A map across the date line runs on past 180°.
+        x = frame.bounds[0] + (np.asarray(x) - frame.bounds[0]) % 360
     rows, columns = rasterio.transform.rowcol(frame.transform, np.ravel(x), np.ravel(y))
     assert min(min(rows), min(columns)) >= 0
     return cube.grid.to_map(values.ravel())[rows, columns].reshape(np.shape(lon))

@@ -26,7 +26,8 @@ def distances_km(lon, lat):
 
 def lengths_km(matrix, threshold, measure="disc", rings=40):
     cells = matrix.sea_cells
-    step = np.median(np.sqrt(matrix.grid.area_km2[cells]))
+    areas = matrix.grid.area_km2[cells]
+    step = np.median(np.sqrt(areas))
     distances = distances_km(matrix.grid.lon[cells], matrix.grid.lat[cells])
     lengths = np.full(len(cells), np.inf)
     for cell, correlation in enumerate(correlations(matrix.values)):
@@ -36,7 +37,9 @@ def lengths_km(matrix, threshold, measure="disc", rings=40):
             inside = (distances[cell] > inner) & (distances[cell] <= radius)
             if not inside.any():
                 continue
-            mean = correlation[inside].mean()
+            mean = np.average(correlation[inside], weights=areas[inside])
+            if measure == "ring":
+                radius = np.average(distances[cell, inside], weights=areas[inside])
             if mean < threshold:
                 lengths[cell] = np.interp(threshold, [mean, last_mean], [radius, last_radius])
                 break

@@ -145,7 +145,9 @@ def test_spectrum_of_several_components_equals_a_dense_solver():
     for seed in range(6):
         ranks = Ranks.of(matrix_of(smooth_field(60, (18, 21 + seed), seed=seed)))
         parts.append(
-            network.with_nearest(network.strongest_links(ranks, 5000), ranks).adjacency(len(ranks))
+            network.with_nearest(network.strongest_links(ranks, 5000), ranks).adjacency(
+                np.ones(len(ranks))
+            )
         )
     adjacency = sparse.csr_array(sparse.block_diag(parts), dtype=float)
     dense = laplacian(adjacency.toarray(), normed=True)
@@ -188,7 +190,8 @@ def test_a_block_is_the_mean_of_its_sea_if_over_half_is_sea(seed, size):
     found = matrix_of(field).coarsened(size)
     assert np.array_equal(found.sea_cells, np.flatnonzero(is_sea))
     expected = np.ma.masked_invalid(blocks[:, is_sea]).mean(axis=2).filled(np.nan)
-    assert found.values == pytest.approx(expected, abs=1e-6, nan_ok=True)
+    # On the equator, the cells of a block have nearly the same area.
+    assert found.values == pytest.approx(expected, abs=1e-4, nan_ok=True)
 
 
 @given(seeds, st.integers(2, 8), st.sampled_from([0.05, 0.5]))

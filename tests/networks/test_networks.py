@@ -33,7 +33,7 @@ def test_f_finds_where_lengths_are_longer(run, tmp_path):
         "networklengthscales", INPUT=cube, DENSITY=3, LINKS=7, **dict.fromkeys(wanted, TEMPORARY)
     )
     factor, lengths = bands_of(results["OUTPUT"])["f"], bands_of(results["OUTPUT_LENGTHS"])
-    assert factor.mean() == pytest.approx(1)
+    assert factor.mean() == pytest.approx(1, abs=1e-4)
     assert factor[7:-7, 37:53].mean() / factor[7:-7, 7:23].mean() == pytest.approx(3 / 2, rel=0.06)
 
     table = table_of(results["OUTPUT_TABLE"])
@@ -80,7 +80,7 @@ def test_planted_groups_and_lag_come_back(run, example, tmp_path):
     groups = table_of(results["OUTPUT_GROUPS"])
     assert adjusted_rand_score(truth[groups.variable], groups.group) == 1
     pairs = table_of(results["OUTPUT"])
-    assert (len(pairs), pairs.linked.sum(), set(pairs.points)) == (15, 4, {300})
+    assert (len(pairs), pairs.linked.sum(), set(pairs.points)) == (15, 3, {300})
     strong = pairs[pairs.mean_correlation > 0.5].set_index("variable_b")
     assert strong.lag.to_dict() == {"salinity": 0, "phosphate": 0, "oxygen": 2}
     assert nx.read_graphml(graph).edges["chlorophyll", "oxygen"]["weight"] > 0.7

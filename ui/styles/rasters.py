@@ -1,7 +1,7 @@
 """Styles for rasters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from qgis.core import (
@@ -21,6 +21,7 @@ from ...algorithms.legend import MapClass
 from ...reports.palettes import BLUE_TO_RED, VIRIDIS, Palette, stretch
 
 _FOLLOWS_BAND = "shelfsea/palette"
+_NOTE = "shelfsea/note"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Ramp:
     band: int = 1
     follows_band: bool = False
     """Whether the limits came from this band's values, so that another band needs its own."""
+    note: str = ""
+    """Stands in the legend, beside the highest value."""
+
+    def noted(self, note: str) -> "Ramp":
+        return replace(self, note=note)
 
     @classmethod
     def over(
@@ -64,6 +70,8 @@ class Ramp:
         )
         legend = QgsColorRampLegendNodeSettings()
         legend.setSuffix(f" {self.unit}".rstrip())
+        if self.note:
+            legend.setMaximumLabel(f"{self._label(self.high)} ({self.note})")
         ramp.setLegendSettings(legend)
         shader = QgsRasterShader(self.low, self.high)
         shader.setRasterShaderFunction(ramp)
@@ -72,6 +80,7 @@ class Ramp:
         renderer.setClassificationMax(self.high)
         layer.setRenderer(renderer)
         layer.setCustomProperty(_FOLLOWS_BAND, ",".join(self.palette) * self.follows_band)
+        layer.setCustomProperty(_NOTE, self.note)
 
     def _label(self, value: float) -> str:
         return f"{value:.4g} {self.unit}".rstrip()
@@ -87,7 +96,8 @@ def restretch(layer: QgsRasterLayer) -> None:
         with open_raster(layer.source()) as dataset:
             values = dataset.read(band, out_shape=tuple(min(size, 500) for size in dataset.shape))
             unit = dataset.units[band - 1] or ""
-        Ramp.over(values, tuple(palette.split(",")), unit, band).apply(layer)
+        ramp = Ramp.over(values, tuple(palette.split(",")), unit, band)
+        ramp.noted(layer.customProperty(_NOTE) or "").apply(layer)
 
 
 @dataclass(frozen=True)
