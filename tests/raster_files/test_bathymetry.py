@@ -137,9 +137,11 @@ def test_a_code_is_judged_on_the_whole_band_and_not_on_the_block(tmp_path):
 
 
 def write_netcdf(path, layout):
-    frame = lon_lat(BED.shape, 0.001)
+    frame = lon_lat(BED.shape, 0.001, west=-0.01)
     lon, lat = frame.centres()
-    bed = xr.DataArray(-BED, {"lat": lat[:, 0], "lon": lon[0]}, name="depth")
+    bed = xr.DataArray(
+        -BED, {"lat": lat[:, 0], "lon": lon[0] % 360 if "360" in layout else lon[0]}, name="depth"
+    )
     if layout != "bare":
         bed.lon.attrs["units"], bed.lat.attrs["units"] = "degrees_east", "degrees_north"
     if "ascending" in layout:
@@ -151,13 +153,14 @@ def write_netcdf(path, layout):
         bed.drop_vars(["lat", "lon"]).to_netcdf(path, "a", engine="h5netcdf", group="survey/east")
     elif "group" in layout:
         bed.to_netcdf(path, engine="h5netcdf", group="survey")
+        xr.Dataset(coords={"lat": [1.0, 2.0]}).to_netcdf(path, "a", engine="h5netcdf")
     else:
         bed.to_netcdf(path, engine="scipy" if layout == "bare" else "h5netcdf")
     return frame
 
 
 @pytest.mark.parametrize(
-    "layout", ["bare", "ascending", "group", "parent", "parent ascending", "transposed"]
+    "layout", ["bare", "ascending", "group", "parent", "parent ascending", "transposed", "0 to 360"]
 )
 def test_netcdf_with_axes_in_degrees(run, tmp_path, layout):
     frame = write_netcdf(tmp_path / "a.nc", layout)

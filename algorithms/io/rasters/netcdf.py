@@ -1,7 +1,5 @@
 """Places a NetCDF variable that has axes in degrees and no grid mapping."""
 
-from pathlib import Path
-
 import numpy as np
 from affine import Affine
 
@@ -13,35 +11,34 @@ def transform_in_degrees(path: str, variable: str, name: str) -> Affine | None:
 
     GDAL misses axes in a parent group, and takes the last dimension for x whatever it is.
     """
-    import xarray as xr
+    from xarray.conventions import decode_cf_variable
 
-    with Path(path).open("rb") as file:
-        is_classic = file.read(3) == b"CDF"
-    with (
-        xr.DataTree(xr.open_dataset(path, engine="scipy", decode_times=False))
-        if is_classic
-        else xr.open_datatree(path, engine="h5netcdf", decode_times=False, phony_dims="access")
-    ) as tree:
-        group, _, leaf = variable.rpartition("/")
-        groups = [tree[f"/{group.strip('/')}"]] if group else tree.subtree
-        node = next(node for node in groups if leaf in node.variables)
-        array = node[leaf]
-        down, across = (array[dimension] for dimension in array.dims[-2:])
-        has_values = down.name in array.coords and across.name in array.coords
-        order = [
-            "".join(letter for letter in "xy" if is_in_degrees(letter, axis.name, axis.attrs))
-            for axis in (down, across)
-        ]
-        if not has_values or sorted(order) != ["x", "y"]:
-            return None
-        rows, columns = down.values.astype(float), across.values.astype(float)
-        is_inherited = down.name not in node.to_dataset(inherit=False)
+    from ..netcdf_stores import ROOT, open_stores
+
+    wanted, axes = ROOT / variable, []
+    with open_stores(path) as stores:
+        holders = [group for group, store in stores.items() if wanted.name in store.ds.variables]
+        own = wanted.parent if wanted.parent in holders else holders[0]
+        for dimension in stores[own].ds.variables[wanted.name].dimensions[-2:]:
+            lineage = (own, *own.parents)
+            group = next((g for g in lineage if dimension in stores[g].ds.variables), None)
+            if group is None:
+                return None
+            store = stores[group]
+            stored = store.open_store_variable(dimension, store.ds.variables[dimension])
+            axis = decode_cf_variable(dimension, stored, decode_times=False)
+            letters = [letter for letter in "xy" if is_in_degrees(letter, dimension, axis.attrs)]
+            axes.append(("".join(letters), axis.values.astype(float), group != own))
+    (down, rows, is_inherited), (across, columns, _) = axes
+    if {down, across} != {"x", "y"}:
+        return None
     # GDAL turns the rows over, unless it can see that they already descend.
     if is_inherited or rows[0] < rows[-1]:
         rows = rows[::-1]
-    if order[1] == "x":
-        columns = np.unwrap(columns, period=360)
-    (top, height), (left, width) = (edge_and_step(axis, name) for axis in (rows, columns))
-    if order[1] == "x":
-        return Affine(width, 0, left, 0, height, top)
-    return Affine(0, height, top, width, 0, left)
+    lon, lat = (columns, rows) if across == "x" else (rows, columns)
+    lon = np.unwrap(lon, period=360)
+    west, width = edge_and_step(lon - 360 * (lon.min() > 180), name)
+    north, height = edge_and_step(lat, name)
+    if across == "x":
+        return Affine(width, 0, west, 0, height, north)
+    return Affine(0, width, west, height, 0, north)
