@@ -1,10 +1,11 @@
 """What a profile lacks, and who should supply each part."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from .folder import packages_folder
-from .requirements import REQUIREMENTS, Requirement
+from .requirements import OPTIONAL, PIP, REQUIREMENTS, Requirement
 from .systems import SHARED_LIBRARIES, Manager
 
 
@@ -31,6 +32,8 @@ class Finding:
 @dataclass(frozen=True)
 class Check:
     findings: list[Finding]
+    optional: list[Finding]
+    pip: Finding
     manager: Manager | None
 
     @property
@@ -41,29 +44,44 @@ class Check:
     def unmet(self) -> list[Finding]:
         return [each for each in self.findings if not each.is_met]
 
-    def system_command(self) -> str:
-        """Installs all that is unmet and that the system offers; empty if there is none."""
+    def installable(self) -> list[Finding]:
+        """What an installation for the profile would put right. QGIS's own are never touched."""
+        first = self.first_from_system()
+        return [each for each in self.unmet if not each.is_from_qgis and each not in first]
+
+    def first_from_system(self) -> list[Finding]:
+        """What the system has to supply before anything can be installed for the profile."""
+        lacking = [each for each in self.unmet if not each.is_from_qgis]
+        is_distribution = self.manager is not None and self.manager.is_distribution
+        shared = [each for each in lacking if is_distribution and each.name in SHARED_LIBRARIES]
+        needs_pip = not self.pip.is_present and len(lacking) > len(shared)
+        return [self.pip, *shared] if needs_pip else shared
+
+    def system_command(self, also: Collection[str] = ()) -> str:
+        """One command for all that the system should supply; empty if there is nothing.
+
+        `also` names packages of which PyPI has no build for this QGIS.
+        """
         if self.manager is None:
             return ""
-        offered = [each.requirement for each in self.unmet if each.name in self.manager.offers]
-        return self.manager.command(offered) if offered else ""
-
-    def best_from_system(self) -> list[str]:
-        """The missing packages that come from PyPI only if the user asks."""
-        names = [each.name for each in self.missing if each.name in SHARED_LIBRARIES]
-        return names if self.manager else []
-
-    def installable(self, left_out: list[str]) -> list[str]:
-        """What an installation for the profile would put right. QGIS's own are never touched."""
-        return [e.name for e in self.unmet if not e.is_from_qgis and e.name not in left_out]
+        wanted = [each for each in self.findings if each.name in also]
+        # A distribution is asked for no more than it must supply: its versions are often too old.
+        if not self.manager.is_distribution:
+            wanted += self.unmet
+        supplied = [each for each in wanted if each.name in self.manager.offers]
+        offered = [each.requirement for each in (*self.first_from_system(), *supplied)]
+        return self.manager.command(list(dict.fromkeys(offered))) if offered else ""
 
 
 def check_setup(profile: Path, manager: Manager | None) -> Check:
     """The requirements that are unmet come first."""
-    folder, findings = packages_folder(profile), []
-    for requirement in REQUIREMENTS:
+    folder = packages_folder(profile)
+
+    def find(requirement: Requirement) -> Finding:
         location = requirement.location()
         is_in_profile = location is not None and location.is_relative_to(folder)
         version = requirement.found_version() if location else ""
-        findings.append(Finding(requirement, location is not None, is_in_profile, version))
-    return Check(sorted(findings, key=lambda finding: finding.is_met), manager)
+        return Finding(requirement, location is not None, is_in_profile, version)
+
+    findings = sorted(map(find, REQUIREMENTS), key=lambda finding: finding.is_met)
+    return Check(findings, list(map(find, OPTIONAL)), find(PIP), manager)

@@ -3,6 +3,7 @@
 import importlib
 import sys
 from importlib import metadata
+from inspect import ismodule
 from pathlib import Path
 
 _NAME = "shelfsea-packages"
@@ -26,3 +27,11 @@ def activate_packages(profile: Path) -> None:
     if folder.is_dir() and str(folder) not in sys.path:
         sys.path.append(str(folder))
     importlib.invalidate_caches()
+
+
+def is_loaded_from(folder: Path) -> bool:
+    """Whether this Python has imported anything from the folder, which it cannot then forget."""
+    files = (
+        vars(module).get("__file__") for module in list(sys.modules.values()) if ismodule(module)
+    )
+    return any(isinstance(file, str) and Path(file).is_relative_to(folder) for file in files)

@@ -9,88 +9,99 @@ import json
 import re
 import subprocess  # nosec B404
 import sys
-import tempfile
-from collections.abc import Collection, Sequence
-from enum import IntEnum
+from collections.abc import Callable, Sequence
 from importlib import metadata
-from importlib.util import find_spec
 from pathlib import Path
 
-from .requirements import Requirement
+from ..algorithms.io.scratch import Scratch, clear_abandoned
+from .failures import Cause, Failure
+from .requirements import Requirement, is_known
 
 _PIP_INSTALL = ("-m", "pip", "install", "--only-binary=:all:", "--no-input", "--progress-bar=off")
 # Some Linux packages have versions that pip refuses to read as constraints.
 _PLAIN_VERSION = re.compile(r"\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z\d.]+)?")
-_TRIAL = """
-import importlib, sys
-sys.path.append(sys.argv[1])
-for module in sys.argv[2:]:
-    importlib.import_module(module)
-"""
+# pip tells why a plan failed only in prose.
+_HELD = re.compile(r"The user requested \(constraint\) ([\w.-]+)==(\S+)")
+_DEPENDS = re.compile(r"^\s*([\w.-]+) \S+ depends on (([\w.-]+)[^;\n]*)", re.MULTILINE)
+_UNMATCHED = re.compile(r"No matching distribution found for ([\w.-]+)")
+_UNREACHED = re.compile(r"connection broken|Could not fetch URL")
 
 
-class Failure(IntEnum):
-    """Exit codes, which the set-up check puts into words."""
-
-    NO_PIP = 10
-    PLAN = 11
-    DOWNLOAD = 12
-    TRIAL = 13
-    FOLDER = 14
-
-
-def install(folder: Path, wanted: Sequence[Requirement], left_out: Collection[str] = ()) -> None:
-    """`folder` is replaced whole, and only once all that is wanted has loaded from it."""
-    if not find_spec("pip"):
-        fail(Failure.NO_PIP, "This Python has no pip.")
+def install(folder: Path, wanted: Sequence[Requirement], trial: Callable[[Path], None]) -> None:
+    """`folder` is replaced whole, and only once `trial` has passed with its successor."""
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(
-        prefix=".partial-", dir=folder.parent, ignore_cleanup_errors=True
-    ) as name:
-        scratch = Path(name)
-        new = scratch / "new"
-        new.mkdir()
-        if pins := _plan([str(each) for each in wanted], left_out, scratch):
-            _python(Failure.DOWNLOAD, *_PIP_INSTALL, "--no-deps", "--no-user", "-t", new, *pins)
-        # h5netcdf cannot load until the system has supplied h5py.
-        waiting = {"h5netcdf"} if "h5py" in left_out else set()
-        modules = [each.name for each in wanted if each.name not in waiting]
-        _python(Failure.TRIAL, "-c", _TRIAL, new, *modules)
+    clear_abandoned(folder.parent)
+    if folder.exists():
+        folder.rename(folder)  # Windows refuses this while QGIS has loaded packages from it.
+    scratch = Scratch(folder.parent)
+    try:
+        pins = plan(wanted, scratch.path)
+        if pins and not _pip("--no-deps", "--no-user", "--target", scratch.new, *pins)[0]:
+            raise Failure(Cause.DOWNLOAD)
+        trial(scratch.new)
         if folder.exists():
-            folder.rename(scratch / "old")
-        new.rename(folder)
+            scratch.old.mkdir()
+            folder.rename(scratch.old / folder.name)
+        scratch.new.rename(folder)
+    finally:
+        scratch.remove()
 
 
-def _plan(wanted: Sequence[str], left_out: Collection[str], scratch: Path) -> list[str]:
+def plan(wanted: Sequence[Requirement], scratch: Path) -> list[str]:
     """What pip would add to this Python, each as `name==version`."""
     present: dict[str, str] = {}
     for found in metadata.distributions():
         if found.name and found.version:
             present.setdefault(_canonical(found.name), found.version)
-    held = [f"{name}=={at}" for name, at in present.items() if _PLAIN_VERSION.fullmatch(at)]
+    # pip may plan to replace a package of unknown version. That part of its plan is left out.
+    held = [
+        f"{name}=={version}"
+        for name, version in present.items()
+        if is_known(version) and _PLAIN_VERSION.fullmatch(version)
+    ]
     constraints, report = scratch / "constraints.txt", scratch / "report.json"
     constraints.write_text("\n".join(held), encoding="utf-8")
-    _python(
-        Failure.PLAN, *_PIP_INSTALL, "--dry-run", "--report", report, "-c", constraints, *wanted
-    )
+    is_planned, said = _pip("--dry-run", "--report", report, "-c", constraints, *map(str, wanted))
+    if not is_planned:
+        raise _why_unplanned(said)
     planned = [entry["metadata"] for entry in json.loads(report.read_bytes())["install"]]
     return [
         f"{package['name']}=={package['version']}"
         for package in planned
-        if _canonical(package["name"]) not in {*present, *left_out}
+        if _canonical(package["name"]) not in present
     ]
+
+
+def _why_unplanned(said: str) -> Failure:
+    held = {_canonical(name): version for name, version in _HELD.findall(said)}
+    for package, needs, name in _DEPENDS.findall(said):  # The newest version comes first.
+        if version := held.get(_canonical(name)):
+            return Failure(Cause.CONFLICT, package, needs.strip(), f"{name} {version}")
+    if _UNREACHED.search(said):
+        return Failure(Cause.NO_INDEX)
+    if unmatched := _UNMATCHED.search(said):
+        return Failure(Cause.NO_BUILD, unmatched[1])
+    return Failure(Cause.UNKNOWN)
 
 
 def _canonical(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
-def _python(failure: Failure, *arguments: str | Path) -> None:
+def _pip(*arguments: str | Path) -> tuple[bool, str]:
+    """Whether it succeeded, and what it said, which is also printed as it comes."""
+    lines = []
     # This very Python, with no shell.
-    if subprocess.call([sys.executable, *arguments]):  # noqa: S603  # nosec B603
-        fail(failure, "Nothing was installed.")
-
-
-def fail(failure: Failure, message: str) -> None:
-    print(message, file=sys.stderr)
-    sys.exit(failure)
+    with subprocess.Popen(  # noqa: S603  # nosec B603
+        [sys.executable, *_PIP_INSTALL, *arguments],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    ) as pip:
+        try:
+            for line in pip.stdout or ():
+                print(line, end="", flush=True)
+                lines.append(line)
+            return pip.wait() == 0, "".join(lines)
+        finally:
+            pip.kill()

@@ -23,6 +23,11 @@ class Requirement:
     def versions(self) -> str:
         return f">={self.lowest}" + (f",<{self.below}" if self.below else "")
 
+    @property
+    def package(self) -> str:
+        """As package managers spell it. `name` is the module's."""
+        return self.name.replace("_", "-")
+
     def location(self) -> Path | None:
         """The file that an import would load, found without loading it."""
         spec = find_spec(self.name)
@@ -30,11 +35,12 @@ class Requirement:
         return Path(spec.origin) if spec and spec.origin else None
 
     def found_version(self) -> str:
-        """Empty for a package that is missing, or that was built without a record of itself."""
+        """Empty for a package that is missing, or that was built without a record of it."""
         try:
-            return metadata.version(self.name) or ""
+            version = metadata.version(self.name)
         except metadata.PackageNotFoundError:
             return ""
+        return version if is_known(version) else ""
 
     def accepts(self, version: str) -> bool:
         """An unknown version gets the benefit of the doubt.
@@ -48,6 +54,15 @@ class Requirement:
         return _numbers(version) >= _numbers(self.lowest) and not is_too_new
 
 
+def is_known(version: str | None) -> bool:
+    """A build that could not work out its version gives a zero.
+
+    >>> [is_known(version) for version in ("0+unknown", "0.0.0", "0+untagged.1.g3a", "0.8")]
+    [False, False, False, True]
+    """
+    return any(_numbers((version or "").partition("+")[0]))
+
+
 def _numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
 
@@ -58,6 +73,10 @@ def _read(path: Path) -> tuple[Requirement, ...]:
 
 
 REQUIREMENTS = _read(Path(__file__).parents[1] / "requirements.txt")
+OPTIONAL = (Requirement("distributed", "2025.1"),)
+"""The extras of pyproject.toml."""
+PIP = Requirement("pip", "22.2")
+"""The first version that can report what it would install."""
 
 
 def providing(modules: Iterable[str]) -> list[Requirement]:

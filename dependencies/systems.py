@@ -9,10 +9,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .requirements import REQUIREMENTS, Requirement
+from .requirements import PIP, REQUIREMENTS, Requirement
 
-SHARED_LIBRARIES = {"rasterio": "GDAL", "h5py": "HDF5", "pyproj": "PROJ", "shapely": "GEOS"}
-"""Packages whose builds on PyPI bring a second copy of a library that QGIS has loaded."""
+SHARED_LIBRARIES = ("h5py", "pyogrio", "pyproj", "rasterio", "shapely")
+"""Their builds on PyPI bring a second copy of HDF5, GDAL, PROJ or GEOS, which QGIS has loaded."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,9 @@ class Manager:
     name: str
     offers: Collection[str]
     command: Callable[[Sequence[Requirement]], str]
+    is_distribution: bool = False
+    """Whether it is a Linux distribution's. Its command can run while QGIS is open. And it has to
+    supply SHARED_LIBRARIES, since PyPI's builds bind to QGIS's own libraries there, and fail."""
 
 
 def quoted(words: Sequence[str | Path]) -> str:
@@ -32,42 +35,49 @@ def quoted(words: Sequence[str | Path]) -> str:
 def _osgeo4w(wanted: Sequence[Requirement]) -> str:
     # setup.bat runs the installer on the OSGeo4W tree that holds it.
     setup = Path(os.environ["OSGEO4W_ROOT"], "bin", "setup.bat")
-    return quoted([setup, "-q", "-k", *(w for r in wanted for w in ("-P", f"python3-{r.name}"))])
+    return quoted([setup, "-q", "-k", *(w for r in wanted for w in ("-P", f"python3-{r.package}"))])
 
 
 def _conda(wanted: Sequence[Requirement]) -> str:
-    names = {"matplotlib": "matplotlib-base"}
-    packages = [names.get(each.name, each.name) + each.versions for each in wanted]
-    tool = next(filter(shutil.which, ("micromamba", "mamba")), "conda")
-    options = ["--prefix", sys.prefix, "--channel", "conda-forge", "--freeze-installed"]
-    return quoted([tool, "install", *options, *packages])
+    return _conda_command("install", "--prefix", sys.prefix, "--freeze-installed", wanted=wanted)
+
+
+def conda_forge_route() -> str:
+    """Makes and opens a second QGIS, whose packages are all built to work together."""
+    wanted = [each for each in (PIP, *REQUIREMENTS) if each.name in CONDA.offers]
+    create = _conda_command("create", "--name", "shelfsea", "qgis", wanted=wanted)
+    return f"{create}\n{quoted([_conda_tool(), 'run', '--name', 'shelfsea', 'qgis'])}"
+
+
+def _conda_command(*words: str, wanted: Sequence[Requirement]) -> str:
+    # The full packages would bring a second Qt, or mapping libraries that are not used.
+    ends = {"matplotlib": "-base", "geopandas": "-base"}
+    packages = [each.package + ends.get(each.name, "") + each.versions for each in wanted]
+    return quoted([_conda_tool(), *words, *packages, "--channel", "conda-forge"])
+
+
+def _conda_tool() -> str:
+    return next(filter(shutil.which, ("micromamba", "mamba")), "conda")
 
 
 def _apt(wanted: Sequence[Requirement]) -> str:
-    # Unlike `install`, `satisfy` refuses a build that is too old.
-    packages = [f"python3-{each.name} (>= {each.lowest})" for each in wanted]
-    return quoted(["sudo", "apt", "satisfy", *packages])
+    packages = [f"python3-{each.package}" for each in wanted]
+    return quoted(["sudo", "apt", "install", "--no-install-recommends", *packages])
 
 
 def _dnf(wanted: Sequence[Requirement]) -> str:
-    packages = [f"python3-{each.name} >= {each.lowest}" for each in wanted]
-    return quoted(["sudo", "dnf", "install", *packages])
+    return quoted(["sudo", "dnf", "install", *(f"python3-{each.package}" for each in wanted)])
 
 
 _IN_OSGEO4W = (
-    "numpy",
-    "scipy",
-    "pandas",
-    "matplotlib",
-    "jinja2",
-    "joblib",
-    "numba",
+    *("h5py", "jinja2", "joblib", "matplotlib", "numba", "numpy", "pandas", "pip"),
+    *("pyproj", "rasterio", "scipy", "shapely"),
 )
-OSGEO4W = Manager("OSGeo4W", (*SHARED_LIBRARIES, *_IN_OSGEO4W), _osgeo4w)
-CONDA = Manager("conda-forge", {each.name for each in REQUIREMENTS} - {"tigramite"}, _conda)
-# Stable Linux releases often have the other packages only in versions that are too old.
-APT = Manager("apt", SHARED_LIBRARIES, _apt)
-DNF = Manager("dnf", SHARED_LIBRARIES, _dnf)
+OSGEO4W = Manager("OSGeo4W", _IN_OSGEO4W, _osgeo4w)
+_ALL_BUT_TIGRAMITE = {each.name for each in (PIP, *REQUIREMENTS)} - {"tigramite"}
+CONDA = Manager("conda-forge", _ALL_BUT_TIGRAMITE, _conda)
+APT = Manager("apt", _ALL_BUT_TIGRAMITE, _apt, is_distribution=True)
+DNF = Manager("dnf", _ALL_BUT_TIGRAMITE, _dnf, is_distribution=True)
 
 
 def system_manager() -> Manager | None:

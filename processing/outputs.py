@@ -23,6 +23,7 @@ from ..algorithms.errors import InputError
 from ..algorithms.io.staging import Staging, is_replaceable, require_replaceable, unwritten
 from ..algorithms.progress import SILENT, Progress
 from ..algorithms.translation import tr
+from ..api.script_job import replaces_input
 from ..ui.recipe import Recipe
 from ..ui.styles import Style
 from .destinations import Destinations, Route
@@ -79,13 +80,7 @@ class Outputs:
         inputs = [Place.of(path).as_input() for path in input_paths]
         for name, destination in self._destinations.places.items():
             if any(destination.overlaps(place) for place in inputs):
-                raise InputError(
-                    tr(
-                        "{name} would replace {path}, which is an input. Choose another name.",
-                        name=name,
-                        path=destination,
-                    )
-                )
+                raise replaces_input(name, destination)
 
     def path(self, name: str) -> Path:
         """Where to write a file or folder output."""

@@ -24,83 +24,18 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QRectF
 
+from ..processing.example_jobs import example_jobs
 from .session import qgis_with_plugin
 
 _MAP_MM = 170
 _LEGEND_MM = 85
 
 
-def jobs(folder: Path) -> list[tuple[str, dict[str, Any], dict[str, str]]]:
-    """Each algorithm with its inputs, and the file names of its outputs."""
-    data = folder / "data"
-    ocean = {"INPUT": str(data / "ocean.nc")}
-    predictors = {"PREDICTORS": [str(data / "bathymetry.tif"), str(data / "bed_stress.tif")]}
-    series = {
-        "INPUT": str(data / "models.csv"),
-        "FIELDS": ["nao", "gyre", "mixing", "inflow", "nutrient", "bloom"],
-        "TIME_FIELD": ["time"],
-        "GROUP_FIELD": ["group"],
-    }
-    samples = {
-        "INPUT": str(data / "samples.geojson"),
-        "MUD": "mud",
-        "SAND": "sand",
-        "GRAVEL": "gravel",
-    }
-    return [
-        ("exampledata", {}, {"OUTPUT": "data"}),
-        (
-            "lengthscales",
-            ocean,
-            {
-                "OUTPUT": "lengths.tif",
-                "OUTPUT_TABLE": "lengths.csv",
-                "OUTPUT_REPORT": "lengths.html",
-            },
-        ),
-        (
-            "regions",
-            ocean,
-            {
-                "OUTPUT": "clusters.tif",
-                "OUTPUT_BOUNDARIES": "boundaries.tif",
-                "OUTPUT_REGIONS": "regions.gpkg",
-                "OUTPUT_REPORT": "regions.html",
-            },
-        ),
-        ("causaldiscovery", series, {"OUTPUT": "links.csv", "OUTPUT_REPORT": "links.html"}),
-        (
-            "causalcompare",
-            {"INPUT": [str(folder / "links.csv")]},
-            {"OUTPUT": "dissimilarity.csv", "OUTPUT_REPORT": "dissimilarity.html"},
-        ),
-        (
-            "sedimenttrain",
-            {**samples, **predictors, "TREES": 300},
-            {
-                "OUTPUT": "sediment.npz",
-                "OUTPUT_METRICS": "metrics.csv",
-                "OUTPUT_REPORT": "sediment.html",
-            },
-        ),
-        (
-            "sedimentpredict",
-            {"MODEL": str(folder / "sediment.npz"), **predictors},
-            {
-                "OUTPUT": "fractions.tif",
-                "OUTPUT_INTERVALS": "intervals.tif",
-                "OUTPUT_EUNIS": "eunis.tif",
-                "OUTPUT_FOLK": "folk.tif",
-            },
-        ),
-    ]
-
-
 def run_jobs(folder: Path) -> None:
     """As the Toolbox does, so that the layers arrive in the project named and styled."""
     import processing
 
-    for algorithm, inputs, outputs in jobs(folder):
+    for algorithm, inputs, outputs in example_jobs(folder):
         started = time.perf_counter()
         paths = {name: str(folder / file) for name, file in outputs.items()}
         processing.runAndLoadResults(f"shelfsea:{algorithm}", inputs | paths)

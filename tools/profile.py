@@ -3,10 +3,12 @@
 import shutil
 from pathlib import Path
 
+from ..dependencies.trial import OFFLINE_SETTINGS
+
 
 def make_profile(home: Path) -> Path:
     """The default profile of a QGIS whose QGIS_CUSTOM_CONFIG_PATH is `home`."""
     profile = home / "profiles" / "default"
     (profile / "QGIS").mkdir(parents=True, exist_ok=True)
-    shutil.copy(Path(__file__).with_name("QGIS3.ini"), profile / "QGIS")
+    shutil.copy(OFFLINE_SETTINGS, profile / "QGIS" / "QGIS3.ini")
     return profile

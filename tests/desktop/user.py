@@ -15,7 +15,7 @@ from qgis.gui import QgsAbstractProcessingParameterWidgetWrapper
 from qgis.PyQt.QtCore import QCoreApplication, QEvent, QEventLoop, Qt, QTimer
 from qgis.PyQt.QtGui import QImage
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QAbstractButton, QApplication
+from qgis.PyQt.QtWidgets import QAbstractButton, QApplication, QTextEdit
 from qgis.utils import iface
 
 
@@ -112,9 +112,9 @@ def start(dialog):
     dialog.algorithmFinished.connect(lambda succeeded, results: ended.append((succeeded, results)))
     dialog.runButton().click()
 
-    def finish():
-        ((succeeded, results),) = wait_for(lambda: ended)
-        assert succeeded
+    def finish(seconds=90):
+        ((succeeded, results),) = wait_for(lambda: ended, seconds)
+        assert succeeded, "\n".join(log.toPlainText() for log in dialog.findChildren(QTextEdit))
         dialog.close()
         return results
 

@@ -1,5 +1,6 @@
-"""Plugins > Shelf Sea > Check Set-up: what is missing, and two ways to get it."""
+"""Plugins > Shelf Sea > Check Set-up: what is missing, and how to get it."""
 
+import sys
 from pathlib import Path
 
 from qgis.core import QgsApplication
@@ -16,9 +17,12 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ...algorithms.translation import tr
-from ...dependencies.check import Check, check_setup
-from ...dependencies.folder import activate_packages
-from ...dependencies.systems import OSGEO4W, SHARED_LIBRARIES, system_manager
+from ...dependencies.check import check_setup
+from ...dependencies.crashes import forget_crash, has_crashed, record_crash
+from ...dependencies.failures import Cause, Failure
+from ...dependencies.folder import activate_packages, is_loaded_from, packages_folder
+from ...dependencies.systems import system_manager
+from . import advice
 from .installation import Installation, terminal_command
 from .widgets import CommandBox, PackageList, paragraph, terminal_text
 
@@ -29,28 +33,32 @@ class SetupCheck(QDialog):
         self.setWindowTitle(tr("Shelf Sea Set-up"))
         self.resize(780, 720)
         self._profile = Path(QgsApplication.qgisSettingsDirPath())
+        self._is_trial_only = False
         self.installation = Installation(self)
         self.summary, self.outcome = paragraph(), paragraph()
-        self.summary.setStyleSheet("font-weight: bold")
-        self.packages = PackageList()
-        self.log = terminal_text(6)
+        for label in (self.summary, self.outcome):
+            label.setStyleSheet("font-weight: bold")
+        self.packages, self.remedy, self.log = PackageList(), CommandBox(), terminal_text(6)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         again = buttons.addButton(tr("Check Again"), QDialogButtonBox.ButtonRole.ActionRole)
-        self.system_part, self.profile_part = self._system_part(), self._profile_part()
+        self.system_part = self._system_part()
 
         layout = QVBoxLayout(self)
         layout.addWidget(self.summary)
         layout.addWidget(self.packages, stretch=1)
-        for widget in (self.system_part, self.profile_part, self.outcome, self.log, buttons):
+        layout.addWidget(self.system_part)
+        layout.addWidget(self._profile_part())
+        for widget in (self.outcome, self.remedy, self.log):
             layout.addWidget(widget)
-        self.outcome.hide()
-        self.log.hide()
+            widget.hide()
+        layout.addWidget(buttons)
 
         buttons.rejected.connect(self.reject)
         again.clicked.connect(self.check_again)
         self.installation.printed.connect(self.log.appendPlainText)
         self.installation.succeeded.connect(self._succeed)
-        self.installation.failed.connect(self._conclude)
+        self.installation.cancelled.connect(self._give_up)
+        self.installation.failed.connect(self._fail)
 
     def _system_part(self) -> QGroupBox:
         self._system_advice, self.system_command = paragraph(), CommandBox()
@@ -62,26 +70,30 @@ class SetupCheck(QDialog):
 
     def _profile_part(self) -> QGroupBox:
         self._profile_advice, self.profile_command = paragraph(), CommandBox()
-        self.all_from_pypi = QCheckBox()
-        self.all_from_pypi.toggled.connect(self._show_installer)
-        self.install_button = QPushButton(tr("Install"))
+        self.extras = {
+            name: QCheckBox(tr("Also install {name}, for {use}", name=name, use=use))
+            for name, use in advice.OPTIONAL_USES.items()
+        }
+        self.install_button = QPushButton()
         self.install_button.clicked.connect(self._install)
         self.cancel_button = QPushButton(tr("Cancel"))
         self.cancel_button.clicked.connect(self.installation.cancel)
-        self._as_command = QCheckBox(tr("Show as a command"))
-        self._as_command.toggled.connect(self.profile_command.setVisible)
+        as_command = QCheckBox(tr("Show as a command"))
+        as_command.toggled.connect(self.profile_command.setVisible)
         self._busy = QProgressBar()
         self._busy.setRange(0, 0)
         row = QHBoxLayout()
         for widget in (self.install_button, self.cancel_button, self._busy):
             row.addWidget(widget)
         row.addStretch()
-        row.addWidget(self._as_command)
+        row.addWidget(as_command)
 
-        part = QGroupBox(tr("From PyPI, for this profile"))
+        part = QGroupBox(tr("For this profile"))
         layout = QVBoxLayout(part)
         layout.addWidget(self._profile_advice)
-        layout.addWidget(self.all_from_pypi)
+        for box in self.extras.values():
+            box.toggled.connect(self._show_installer)
+            layout.addWidget(box)
         layout.addLayout(row)
         layout.addWidget(self.profile_command)
         self.profile_command.hide()
@@ -90,88 +102,98 @@ class SetupCheck(QDialog):
     def check_again(self) -> None:
         activate_packages(self._profile)
         self.check = check_setup(self._profile, system_manager())
-        self.summary.setText(_summary(self.check))
-        self.packages.show_findings(self.check.findings)
+        self.summary.setText(advice.summary(self.check, has_crashed(self._profile)))
+        present = [each for each in self.check.optional if each.is_present]
+        self.packages.show_findings([*self.check.findings, *present])
+        for each in self.check.optional:
+            self.extras[each.name].setVisible(not each.is_present)
         self._show_system_command()
         self._show_installer()
 
     def _show_system_command(self) -> None:
         command, manager = self.check.system_command(), self.check.manager
         self.system_part.setVisible(bool(command))
-        self.system_command.text.setPlainText(command)
+        self.system_command.show_command(command)
         if manager is None:
             return
-        self.system_part.setTitle(tr("From {manager} (preferred)", manager=manager.name))
-        place = tr("the OSGeo4W Shell") if manager is OSGEO4W else tr("a terminal")
-        self._system_advice.setText(
-            tr(
-                "These builds share QGIS's own libraries. Copy the command, close QGIS, run it "
-                "in {place}, then open this check again.",
-                place=place,
-            )
-        )
+        if self.check.first_from_system():
+            title = tr("First, from {manager}", manager=manager.name)
+            reason = tr("These packages must come from the same source as QGIS.")
+        else:
+            title = tr("From {manager} (optional)", manager=manager.name)
+            reason = tr("These builds share QGIS's own libraries, and leave less to install below.")
+        self.system_part.setTitle(title)
+        self._system_advice.setText(f"{reason} {advice.how_to_run_command(manager)}")
 
-    def _left_out(self) -> list[str]:
-        return [] if self.all_from_pypi.isChecked() else self.check.best_from_system()
+    def _chosen_extras(self) -> list[str]:
+        absent = [each.name for each in self.check.optional if not each.is_present]
+        return [name for name in absent if self.extras[name].isChecked()]
+
+    def _to_install(self) -> list[str]:
+        return [each.name for each in self.check.installable()] + self._chosen_extras()
 
     def _show_installer(self) -> None:
-        is_running, optional = self.installation.is_running, self.check.best_from_system()
-        names = self.check.installable(self._left_out())
-        self.profile_part.setVisible(bool(names or optional))
-        self._profile_advice.setText(
-            tr(
-                "Installs {names} and what they need, in the background. It needs no "
-                "administrator, and leaves QGIS's own packages as they are.",
+        is_running, names = self.installation.is_running, self._to_install()
+        first = [each.name for each in self.check.first_from_system()]
+        if first:
+            text = tr("This step comes once QGIS has {names}.", names=", ".join(first))
+        elif names:
+            text = tr(
+                "Installs {names} from PyPI, then tries a small job of each kind in a second QGIS. "
+                "It takes a few minutes, needs no administrator, and leaves QGIS's own packages as "
+                "they are.",
                 names=", ".join(names),
             )
-            if names
-            else tr("What is still missing is best installed with the command above.")
-        )
-        self.all_from_pypi.setText(
-            tr(
-                "I cannot run that command: take {names} too (a second copy of {libraries})",
-                names=", ".join(optional),
-                libraries=", ".join(SHARED_LIBRARIES[name] for name in optional),
+        else:
+            text = tr(
+                "The trial runs a small job of each kind in a second QGIS, whose window shows for "
+                "a moment. It also makes your first runs faster."
             )
-        )
-        self.all_from_pypi.setVisible(bool(optional))
-        self.all_from_pypi.setEnabled(not is_running)
-        self.install_button.setEnabled(bool(names) and not is_running)
+        self._profile_advice.setText(text)
+        self.install_button.setText(tr("Install") if names or first else tr("Run the Trial"))
+        for control in (self.install_button, *self.extras.values()):
+            control.setEnabled(not first and not is_running)
         self.cancel_button.setVisible(is_running)
         self._busy.setVisible(is_running)
-        self.profile_command.text.setPlainText(terminal_command(self._profile, self._left_out()))
+        command = terminal_command(self._profile, self._chosen_extras())
+        self.profile_command.text.setPlainText(command)
 
     def _install(self) -> None:
         self.outcome.hide()
+        self.remedy.hide()
         self.log.clear()
         self.log.show()
-        self.installation.start(self._profile, self._left_out())
+        self._is_trial_only = not self._to_install()
+        self.installation.start(self._profile, self._chosen_extras())
         self._show_installer()
 
     def _succeed(self) -> None:
         self.log.hide()
-        # Python keeps the modules that it has loaded from the folder's earlier contents.
-        is_replacement = any(each.is_in_profile for each in self.check.findings)
-        self._conclude(tr("Installed. Restart QGIS.") if is_replacement else tr("Installed."))
+        forget_crash(self._profile)
+        if self._is_trial_only:
+            self._conclude(tr("The trial passed."))
+        elif is_loaded_from(packages_folder(self._profile)) or "xarray" in sys.modules:
+            # xarray looks only once for the packages that it can read files with.
+            self._conclude(tr("Installed, and the trial passed. Restart QGIS to use the packages."))
+        else:
+            self._conclude(tr("Installed, and the trial passed. Shelf Sea is ready to use."))
+
+    def _give_up(self) -> None:
+        self._conclude(tr("Cancelled. Nothing was installed."))
+
+    def _fail(self, failure: Failure) -> None:
+        # A folder that was there before has passed a trial of its own, and is still in place.
+        is_suspect = self._is_trial_only or not packages_folder(self._profile).exists()
+        if failure.cause is Cause.CRASH and is_suspect:
+            record_crash(self._profile)
+        outcome, command = advice.explain(failure, self.check)
+        self.remedy.show_command(command)
+        self._conclude(outcome)
+        if command:
+            self.system_part.hide()
 
     def _conclude(self, outcome: str) -> None:
         self.outcome.setText(outcome)
         self.outcome.show()
         self.check_again()
         self.show()
-
-
-def _summary(check: Check) -> str:
-    if check.missing:
-        return tr(
-            "Missing Python packages: {count} of {total}. Algorithms that need them cannot run.",
-            count=len(check.missing),
-            total=len(check.findings),
-        )
-    if check.unmet:
-        return tr(
-            "Algorithms can run, but may fail with these versions of {names}. A package that "
-            "came with QGIS is updated with QGIS or with the system.",
-            names=", ".join(each.name for each in check.unmet),
-        )
-    return tr("Shelf Sea has all that it needs.")

@@ -39,7 +39,7 @@ class CommandBox(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.text = terminal_text(4)
+        self.text = terminal_text(3)
         copy = QPushButton(tr("Copy"))
         copy.setAutoDefault(False)
         copy.clicked.connect(self._copy)
@@ -47,6 +47,10 @@ class CommandBox(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.text)
         layout.addWidget(copy, alignment=Qt.AlignmentFlag.AlignTop)
+
+    def show_command(self, command: str) -> None:
+        self.text.setPlainText(command)
+        self.setVisible(bool(command))
 
     def _copy(self) -> None:
         if clipboard := QApplication.clipboard():

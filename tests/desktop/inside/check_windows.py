@@ -64,9 +64,10 @@ def test_the_set_up_check_copies_and_installs(monkeypatch, visit):
         assert "xarray>=" in QApplication.clipboard().text()
         button(dialog, "Install").click()
         assert dialog.installation.is_running
-        wait_for(dialog.log.toPlainText)
+        wait_for(lambda: "Trying" in dialog.log.toPlainText())
         button(dialog, "Cancel").click()
         wait_for(lambda: not dialog.installation.is_running)
+        assert dialog.outcome.text() == "Cancelled. Nothing was installed."
         monkeypatch.undo()
         button(dialog, "Check Again").click()
         assert "Missing" not in dialog.summary.text()

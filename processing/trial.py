@@ -1,0 +1,64 @@
+"""The set-up trial: a small job of each kind, run as the Toolbox runs it.
+
+It also leaves the kernels compiled, which spares the user's first runs that wait.
+"""
+
+import importlib
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsRasterLayer,
+)
+from qgis.PyQt.QtCore import QEventLoop
+from qgis.PyQt.QtWidgets import QApplication
+
+from ..dependencies.requirements import REQUIREMENTS
+from ..ui.headless import headless_qgis
+from .example_jobs import example_jobs
+from .provider import Provider
+
+_SMALLER: dict[str, dict[str, Any]] = {
+    "exampledata": {"SIZE": 30},
+    "lengthscales": {"VARIABLES": "nitrate"},
+    "regions": {"VARIABLES": "nitrate,oxygen"},
+    "causaldiscovery": {"FIELDS": ["mixing", "nutrient", "bloom"]},
+    "sedimenttrain": {"TREES": 30},
+}
+_RUNNING = ExitStack()
+
+
+def run_jobs(folder: Path) -> None:
+    """Raises if a job fails. The process is to end afterwards: QGIS is left running."""
+    if QgsApplication.instance() is None:
+        _RUNNING.enter_context(headless_qgis())
+    for window in QApplication.topLevelWidgets():
+        window.hide()
+    provider = Provider()
+    provider.register()
+    bathymetry = {"INPUT": str(folder / "data" / "bathymetry.tif")}
+    terrain = [(key, bathymetry, {"OUTPUT": f"{key}.tif"}) for key in ("terrain", "coastdistance")]
+    for key, inputs, outputs in (*example_jobs(folder), *terrain):
+        print(f"Trying: {provider.algorithm(key).displayName()}")
+        paths = {name: str(folder / file) for name, file in outputs.items()}
+        _run_as_task(provider.algorithm(key), inputs | _SMALLER.get(key, {}) | paths)
+        # QGIS loads its own HDF5 only now, and the packages have to work beside it.
+        QgsRasterLayer(f'NETCDF:"{folder / "data" / "ocean.nc"}":nitrate')
+    for requirement in REQUIREMENTS:
+        importlib.import_module(requirement.name)
+
+
+def _run_as_task(algorithm: Any, parameters: dict[str, Any]) -> None:
+    context, feedback, loop = QgsProcessingContext(), QgsProcessingFeedback(), QEventLoop()
+    task = QgsProcessingAlgRunnerTask(algorithm, parameters, context, feedback)
+    task.executed.connect(lambda succeeded, _: loop.exit(0 if succeeded else 1))
+    if task.isCanceled():  # It could not be prepared, and would never report.
+        raise RuntimeError(feedback.textLog())
+    QgsApplication.taskManager().addTask(task)
+    if loop.exec():
+        raise RuntimeError(feedback.textLog())
