@@ -20,8 +20,8 @@ pictures: ## Retake the manual's pictures, which the desktop's tests make on the
 test:
 	$(RUN) pytest --numprocesses=2 --dist=loadfile
 
-test-install: ## Install in each way on a QGIS without the packages; takes minutes, and the network
-	$(RUN) pytest tests/install/from_scratch.py
+test-install: ## Install on stock QGISes, and test on the oldest; needs the network, and root for Debian
+	$(RUN) pytest --capture=no tests/install/from_scratch.py tests/install/oldest.py
 
 validity: ## Run the null and power trials; ROWS="causal anomalies.recall" picks trials
 	@$(RUN) python -m shelfsea.validity $(ROWS)

@@ -4,94 +4,39 @@ It needs the network, Xvfb and minutes, so its name keeps it out of `make test`.
 """
 
 import json
-import os
 import shutil
-import subprocess
 import sys
-from importlib import metadata
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from shelfsea.tests.install.stock import CondaQgis, DebianQgis, outside, packages_in
 from shelfsea.tests.support import TOOLS_RUN, bands_of
 from shelfsea.tools.make_zip import make_zip
-from shelfsea.tools.profile import make_profile
 
 ROOT = TOOLS_RUN.parents[1]
-API_JOB = """
-import importlib.util, pathlib
-import numpy as np
-import shelfsea
-from shelfsea.algorithms.io.cubes.search import find_sources, open_cubes
-from shelfsea.algorithms.io.example import write_example
-from shelfsea.algorithms.networks.circles import Circles, length_scales
-from shelfsea.algorithms.networks.correlation import Ranks
-
-assert importlib.util.find_spec("qgis") is None
-assert "site-packages" in shelfsea.__file__
-write_example(pathlib.Path.cwd(), 40)
-cube = open_cubes(find_sources(["ocean.nc"]))[0]
-lengths = length_scales(Ranks.of(cube.sea_matrix()), Circles([0.99])).length_km
-print(np.isfinite(lengths).mean())
-"""
 
 
-def outside(*command, cwd, **variables):
-    """Run a command with nothing of the project's environment."""
-    prefix = sys.prefix
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if prefix not in value and not name.startswith(("QGIS", "PYTHON", "QT_", "CONDA_PREFIX"))
-    }
-    path = [entry for entry in os.environ["PATH"].split(os.pathsep) if prefix not in entry]
-    environment |= {"PATH": os.pathsep.join(path), "PYTHONNOUSERSITE": "1", **variables}
-    done = subprocess.run(
-        command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=1200
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-class BareQgis:
-    """QGIS as conda-forge ships it, with a clean profile."""
-
-    def __init__(self, home):
-        self.home, self.prefix = home, home / "qgis"
-        self.tool = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))))
-        packages = ("python=3.11", "qgis=3.44", "sqlite>=3.50", "pip")
-        create = ("create", "--yes", "--prefix", self.prefix, "--channel", "conda-forge")
-        outside(self.tool, *create, *packages, cwd=home)
-        self.profile = make_profile(home)
-
-    def run(self, *command, **variables):
-        variables["QGIS_CUSTOM_CONFIG_PATH"] = str(self.home)
-        return outside(self.tool, "run", "-p", self.prefix, *command, cwd=self.home, **variables)
-
-    def process(self, algorithm, *arguments, **variables):
-        command = ("qgis_process", "run", f"shelfsea:{algorithm}", "--", *arguments)
-        return self.run(*command, QT_QPA_PLATFORM="offscreen", **variables)
-
-    def own_packages(self):
-        return packages_in(self.prefix / "lib" / "python3.11" / "site-packages")
-
-
-def packages_in(folder):
-    return {d.name.lower(): d.version for d in metadata.distributions(path=[str(folder)])}
+def visit(qgis, **variables):
+    """What a new user saw in the desktop."""
+    make_zip(ROOT, qgis.home)
+    for script in ("install/in_desktop.py", "desktop/user.py"):
+        shutil.copy(ROOT / "tests" / script, qgis.home)
+    qgis.on_screen("qgis", "--noversioncheck", "--nologo", "--code", "in_desktop.py", **variables)
+    seen = json.loads((qgis.home / "seen.json").read_text())
+    assert "error" not in seen, seen["error"]
+    print(f"\nQGIS {seen['version']}, seconds from the ZIP: {seen['seconds']}")
+    return seen
 
 
 @pytest.fixture(scope="module")
 def qgis(tmp_path_factory):
-    """After a new user's first visit to the desktop."""
-    qgis = BareQgis(tmp_path_factory.mktemp("bare"))
+    """conda-forge's QGIS 3.44, after a visit by a user who only clicks."""
+    qgis = CondaQgis(tmp_path_factory.mktemp("clicks"), "3.44")
     qgis.shipped = qgis.own_packages()
-    make_zip(ROOT, qgis.home)
-    script = Path(__file__).with_name("in_desktop.py")
-    screen = ("xvfb-run", "-a", "-s", "-screen 0 1400x1000x24")
-    qgis.run(*screen, "qgis", "--noversioncheck", "--nologo", "--code", script)
-    qgis.seen = json.loads((qgis.home / "seen.json").read_text())
-    assert "error" not in qgis.seen, qgis.seen["error"]
+    qgis.seen = visit(qgis)
     return qgis
 
 
@@ -108,13 +53,6 @@ def test_before_installing_an_algorithm_points_to_the_check(qgis):
     assert not can_execute
     assert "numba" in reason
     assert "Check Set-up" in reason
-    assert f"--prefix {qgis.prefix}" in qgis.seen["command"]
-
-
-def test_shared_libraries_come_from_pypi_only_on_request(qgis):
-    assert qgis.seen["cancelled"] == "Cancelled. Nothing was installed."
-    assert qgis.seen["missing_after_rest"] == ["h5py", "rasterio", "shapely"]
-    assert qgis.seen["missing_after_all"] == [], qgis.seen["log_all"]
 
 
 def test_nothing_of_qgis_is_replaced_or_doubled(qgis):
@@ -133,10 +71,48 @@ def assert_as_in_the_checkout(qgis, run, name):
     np.testing.assert_allclose(list(found.values()), list(expected.values()), rtol=1e-2)
 
 
-def test_the_zip_runs_a_job_in_the_desktop(qgis, run):
-    assert qgis.seen["ran"]
-    assert any(name.startswith("Length-scale") for name in qgis.seen["layers"])
+def assert_all_jobs_ran(qgis, seen, run):
+    assert seen["summary"] == "Shelf Sea has all that it needs."
+    for start in ("Length-scale", "Robust regions", "Dissimilarity", "EUNIS substrate"):
+        assert any(name.startswith(start) for name in seen["layers"]), start
     assert_as_in_the_checkout(qgis, run, "desktop.tif")
+
+
+def test_clicks_alone_lead_to_every_map_on_conda_forge(qgis, run):
+    assert_all_jobs_ran(qgis, qgis.seen, run)
+
+
+def test_the_command_for_conda_forge_leads_to_every_map_on_qgis_3_40(tmp_path, run):
+    qgis = CondaQgis(tmp_path, "3.40")
+    command, started = visit(qgis, TAKES_COMMAND="yes")["command"], time.monotonic()
+    outside("sh", "-c", command, cwd=tmp_path)
+    print(f"The command took {time.monotonic() - started:.0f} s.")
+    assert_all_jobs_ran(qgis, visit(qgis), run)
+    (folder,) = (qgis.profile / "python" / "shelfsea-packages").iterdir()
+    assert set(packages_in(folder)) == {"tigramite"}
+
+
+@pytest.mark.parametrize("suite", ["trixie", "forky"])
+def test_one_command_and_one_click_lead_to_every_map_on_debian(tmp_path, run, suite):
+    qgis = DebianQgis(tmp_path, suite)
+    seen = visit(qgis)
+    assert "python3-pip" in seen["command"]
+    assert_all_jobs_ran(qgis, seen, run)
+
+
+def test_on_debian_the_trial_refuses_copies_of_qgis_libraries_from_pypi(tmp_path):
+    """This is why the window does not offer them there."""
+    qgis = DebianQgis(tmp_path, "trixie")
+    shutil.unpack_archive(make_zip(ROOT, tmp_path), tmp_path)
+    qgis.run("apt-get", "install", "--no-install-recommends", "python3-pip")
+    without_apt = (
+        "import shelfsea.dependencies.__main__ as m; m.system_manager = lambda: None; m.main()"
+    )
+    arguments = (qgis.profile, "--qgis", "/usr/bin/qgis.bin")
+    said = qgis.on_screen("python3", "-c", without_apt, *arguments, succeeds=False)
+    print(said[-3000:])
+    assert "The trial has started." in said
+    assert list((qgis.profile / "python" / "shelfsea-packages").iterdir()) == []
 
 
 def test_the_zip_runs_a_job_in_qgis_process(qgis, run):
@@ -157,4 +133,4 @@ def test_the_api_runs_without_qgis_from_git_and_from_the_wheel(wheel, tmp_path):
     python = tmp_path / "venv" / "bin" / "python"
     for source in ([f"git+{ROOT.as_uri()}"], ["--force-reinstall", "--no-deps", wheel]):
         outside(python, "-m", "pip", "install", "--no-compile", *source, cwd=tmp_path)
-        assert float(outside(python, "-c", API_JOB, cwd=tmp_path)) > 0.5
+        outside(python, Path(__file__).with_name("api_jobs.py"), cwd=tmp_path)

@@ -1,87 +1,86 @@
-"""Runs inside the desktop, as a new user: installs the ZIP, then the packages, then runs a job.
+"""Runs inside the desktop, as a new user who does only what the set-up window says.
 
-It leaves pictures and seen.json in the working folder.
+It leaves pictures and seen.json in the working folder. With TAKES_COMMAND set, the user takes a
+command that the window only offers, and closes QGIS to run it.
 """
 
 import json
 import os
+import runpy
+import subprocess
 import time
 import traceback
 from pathlib import Path
+from types import SimpleNamespace
 
-import processing
 import pyplugin_installer
-from qgis.core import QgsApplication, QgsProject
-from qgis.PyQt.QtCore import QEventLoop, QTimer
-from qgis.utils import iface
+import qgis.utils
+from qgis.core import Qgis, QgsApplication, QgsProject
+from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtWidgets import QApplication
 
-seen = {}
-
-
-def wait_until(condition, seconds=600):
-    deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
-        loop = QEventLoop()
-        QTimer.singleShot(100, loop.quit)
-        loop.exec()
+user = SimpleNamespace(**runpy.run_path("user.py"))
+seen, started = {"version": Qgis.version(), "seconds": {}}, time.monotonic()
 
 
-def picture(widget, name):
-    wait_until(lambda: False, 1)
-    widget.grab().save(f"{name}.png")
+def note(widget, stage):
+    seen["seconds"][stage] = round(time.monotonic() - started)
+    user.pause(0.3)
+    widget.grab().save(f"{stage}.png")
 
 
-def run_from_toolbox(name, **parameters):
-    dialog = processing.createAlgorithmDialog(f"shelfsea:{name}", parameters)
-    dialog.show()
-    ended = []
-    dialog.algorithmFinished.connect(lambda succeeded, _: ended.append(succeeded))
-    dialog.runAlgorithm()
-    wait_until(lambda: ended, 200)
-    picture(dialog, name)
-    dialog.close()
-    return ended == [True]
+def set_up(dialog):
+    """Whether it got as far as to install."""
+    note(dialog, "opened")
+    install = user.button(dialog, "Install")
+    if os.environ.get("TAKES_COMMAND") or not install.isEnabled():
+        user.button(dialog, "Copy").click()
+        seen["command"] = QApplication.clipboard().text()
+        if install.isEnabled():
+            return False
+        subprocess.run(seen["command"], shell=True, input=b"y\n", check=True)
+        user.button(dialog, "Check Again").click()
+        note(dialog, "command_run")
+    install.click()
+    user.wait_for(lambda: "Trying" in dialog.log.toPlainText() or dialog.outcome.isVisible(), 900)
+    note(dialog, "downloaded")
+    user.wait_for(dialog.outcome.isVisible, 1500)
+    note(dialog, "installed")
+    seen.update(outcome=dialog.outcome.text(), summary=dialog.summary.text())
+    assert "ready to use" in seen["outcome"], seen["outcome"] + dialog.log.toPlainText()[-3000:]
+    return True
 
 
-def as_a_new_user():
-    pyplugin_installer.instance().installFromZipFile(str(next(Path.cwd().glob("*.zip"))))
-    from shelfsea.ui.setup.dialog import show_setup_check
-
-    algorithm = QgsApplication.processingRegistry().algorithmById("shelfsea:lengthscales")
-    seen["before"] = algorithm.canExecute()
-    dialog = show_setup_check(iface.mainWindow())
-    picture(dialog, "missing")
-    seen["command"] = dialog.system_command.text.toPlainText()
-
-    dialog.install_button.click()
-    wait_until(dialog.log.toPlainText)
-    dialog.cancel_button.click()
-    wait_until(lambda: not dialog.installation.is_running)
-    seen["cancelled"] = dialog.outcome.text()
-
-    for stage, is_all in (("rest", False), ("all", True)):
-        dialog.all_from_pypi.setChecked(is_all)
-        dialog.install_button.click()
-        wait_until(dialog.log.toPlainText)
-        picture(dialog, f"installing_{stage}")
-        wait_until(lambda: not dialog.installation.is_running)
-        picture(dialog, f"installed_{stage}")
-        seen[f"missing_after_{stage}"] = [each.name for each in dialog.check.missing]
-        seen[f"log_{stage}"] = dialog.log.toPlainText()
-    dialog.close()
-
+def run_jobs():
     sea = Path.cwd() / "sea"
-    seen["ran"] = run_from_toolbox("exampledata", SIZE=40, OUTPUT=str(sea)) and run_from_toolbox(
-        "lengthscales", INPUT=[str(sea / "ocean.nc")], OUTPUT=str(sea / "desktop.tif")
-    )
+    ocean = {"INPUT": [str(sea / "ocean.nc")]}
+    samples = {"INPUT": str(sea / "samples.geojson"), "BATHYMETRY": str(sea / "bathymetry.tif")}
+    jobs = {
+        "exampledata": {"OUTPUT": str(sea)},
+        "lengthscales": {**ocean, "OUTPUT": str(sea / "desktop.tif")},
+        "regions": ocean,
+        "causalstudy": {
+            "INPUT": str(sea / "models.csv"),
+            "FIELDS": ["mixing", "nutrient", "bloom"],
+        },
+        "sedimentmap": {**samples, "MUD": ["mud"], "SAND": ["sand"], "GRAVEL": ["gravel"]},
+    }
+    for key, parameters in jobs.items():
+        user.start(user.dialog_of(key, **parameters))(seconds=900)
+        qgis.utils.iface.mapCanvas().zoomToFullExtent()
+        qgis.utils.iface.mapCanvas().waitWhileRendering()
+        note(qgis.utils.iface.mainWindow(), key)
     seen["layers"] = [layer.name() for layer in QgsProject.instance().mapLayers().values()]
-    iface.mapCanvas().zoomToFullExtent()
-    picture(iface.mainWindow(), "canvas")
 
 
 def main():
     try:
-        as_a_new_user()
+        if "shelfsea" not in qgis.utils.plugins:
+            pyplugin_installer.instance().installFromZipFile(str(next(Path.cwd().glob("*.zip"))))
+        algorithm = QgsApplication.processingRegistry().algorithmById("shelfsea:lengthscales")
+        seen["before"] = algorithm.canExecute()
+        if user.from_menu("Check Set-up…", set_up):
+            run_jobs()
     except Exception:
         seen["error"] = traceback.format_exc()
     Path("seen.json").write_text(json.dumps(seen, indent=1))
