@@ -70,13 +70,6 @@ def masked_cells(given: CubeKeywords, job: Job, grid: Grid) -> np.ndarray | None
     return cells
 
 
-def tell_level(cube: Cube, depth_m: float | None, progress: Progress) -> None:
-    """Log which of several levels is read. A depth that has none is refused."""
-    level = cube.levels.nearest(depth_m, cube.name)
-    if cube.levels.count > 1 and cube.levels.depth_m is not None:
-        progress.inform(tr("The level at {depth:.1f} m is used.", depth=cube.levels.depth_m[level]))
-
-
 @dataclass(frozen=True, eq=False)
 class CubeInput:
     """Cubes on one grid, with the cells and the depth at which to read them."""
@@ -98,7 +91,7 @@ class CubeInput:
         """`kept_share` is how much of each variable's values the run holds until its end."""
         grid = require_one_grid(cubes)
         for cube in cubes:
-            tell_level(cube, depth_m, job.progress)
+            cube.tell_level(depth_m, job.progress)
         found = cls(cubes, grid, masked_cells(given, job, grid), depth_m)
         found._require_room(kept_share)
         return found
