@@ -6,30 +6,29 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.colors import Normalize
-from matplotlib.figure import Figure as Canvas
 
-from ..algorithms.causal.arcs import link_arcs
+from ..algorithms.anomalies.removed import Removed
 from ..algorithms.causal.discovery import Settings
-from ..algorithms.causal.graph import CONFLICTING, DIRECTED, CausalGraph, all_variables
+from ..algorithms.causal.graph import DIRECTED, CausalGraph, all_variables
 from ..algorithms.causal.series import Series
+from ..algorithms.errors import listing
 from ..algorithms.translation import tr
-from .causal_figures import STRENGTH_COLOURS, shortened
+from .causal_graphs import draw_graphs
 from .citations import BENARD
 from .layout import Figure, Report, Section, Table
+from .removed import removed_section
 
 _MOST_GRAPHS = 60
-_NODE_RADIUS = 0.11
+_MOST_SERIES_DRAWN = 4
 
 
 def discovery_report(
     groups: Sequence[Series],
     graphs: Sequence[CausalGraph],
     links: pd.DataFrame,
+    effects: pd.DataFrame,
     paths: pd.DataFrame,
+    removed: Sequence[Removed],
     settings: Settings,
 ) -> Report:
     found = links[links.significant]
@@ -38,12 +37,15 @@ def discovery_report(
     sections = [
         Section(tr("Graphs"), [*_explanations(links, settings), *_graph_figures(graphs)]),
         Section(tr("Links"), [_links_table(found)] if len(found) else [tr("None was found.")]),
+        Section(tr("Effects"), _effects(effects, settings)),
         Section(
             tr("Indirect paths"), [_paths_table(paths) if len(paths) else tr("There are none.")]
         ),
         Section(tr("Series"), [_series_table(groups)]),
+        _removed(groups, removed),
     ]
-    return Report(tr("Causal discovery"), _summary(found), sections, BENARD)
+    summary = " ".join([_summary(found), *_missed_drivers(effects, settings)])
+    return Report(tr("Causal discovery"), summary, sections, BENARD)
 
 
 def _summary(found: pd.DataFrame) -> str:
@@ -58,6 +60,73 @@ def _summary(found: pd.DataFrame) -> str:
         arrow="→" if top.link == DIRECTED else "–",
         **top,
     )
+
+
+def _missed_drivers(effects: pd.DataFrame, settings: Settings) -> list[str]:
+    """For the headline, only those that stand out among all the pairs that were tested."""
+    is_sure = effects.p_value <= settings.alpha / max(1, effects.p_value.count())
+    missed = effects[is_sure & (effects.in_graph == "no")].sort_values("p_value")
+    if missed.empty:
+        return []
+    pairs = (missed.source + " → " + missed.target).unique()
+    text = tr("A joint test of all lags finds drivers that the graph lacks: {pairs}.")
+    return [text.format(pairs=listing(pairs, most=3))]
+
+
+def _effects(effects: pd.DataFrame, settings: Settings) -> list[str | Table]:
+    if not effects.p_value.count():
+        return [tr("None could be tested. That takes a lag of 1 or more, and enough whole steps.")]
+    blocks: list[str | Table] = [
+        tr(
+            "The graph can miss a driver that changes slowly, because its lags explain each other "
+            "away. So lags 1 to {lag} of each source are also tested together, given the past of "
+            "every variable. Of the {pairs} pairs tested, about {chance:.2g} would pass by chance.",
+            lag=settings.max_lag,
+            pairs=effects.p_value.count(),
+            chance=effects.p_value.count() * settings.alpha,
+        ),
+        tr(
+            "An effect is the change in the target, in its own units, when the source has been one "
+            "unit higher at all these lags and the rest of the past is the same. It leaves out "
+            "what acts within one step, and what builds up through the target's own memory."
+        ),
+    ]
+    captions = {
+        "no": tr("Drivers that the joint test finds and the graph lacks."),
+        "link": tr("The effects of drivers that are also in the graph."),
+        "path": tr("Effects that the graph explains by a path through another variable."),
+    }
+    headings = {
+        "group": tr("Group"),
+        "source": tr("Source"),
+        "target": tr("Target"),
+        "effect": tr("Effect"),
+        "effect_low": tr("From (95%)"),
+        "effect_high": tr("To"),
+        "p_value": tr("p-value"),
+    }
+    found = effects[effects.significant].sort_values("p_value", kind="stable")
+    for kind, caption in captions.items():
+        if len(rows := found[found.in_graph == kind]):
+            blocks.append(Table(caption, _shown(rows, headings)))
+        elif kind == "no":
+            blocks.append(tr("The joint test finds no driver that the graph lacks."))
+    return blocks
+
+
+def _shown(rows: pd.DataFrame, headings: dict[str, str]) -> pd.DataFrame:
+    p_values = rows.p_value.map(lambda p: "< 0.0001" if p < 1e-4 else f"{p:.4f}")
+    return rows.assign(p_value=p_values)[list(headings)].rename(columns=headings)
+
+
+def _removed(groups: Sequence[Series], removed: Sequence[Removed]) -> Section:
+    section = removed_section(removed, _MOST_SERIES_DRAWN)
+    if len(groups) == 1:
+        return section
+    note = tr(
+        "This is the first group, {group}. The others were treated alike.", group=groups[0].name
+    )
+    return Section(section.heading, [note, *section.blocks])
 
 
 def _explanations(links: pd.DataFrame, settings: Settings) -> list[str]:
@@ -111,88 +180,6 @@ def _graph_figures(graphs: Sequence[CausalGraph]) -> list[str | Figure]:
     return figures
 
 
-def draw_graphs(
-    graphs: Sequence[CausalGraph], variables: Sequence[str], columns: int, canvas: Canvas
-) -> None:
-    # Placed by hand, since the layout engine would draw every panel twice.
-    canvas.set_layout_engine("none")
-    footer, rows = 0.6 / canvas.get_figheight(), math.ceil(len(graphs) / columns)
-    height = (1 - footer) / rows
-    angles = np.pi / 2 - 2 * np.pi * np.arange(len(variables)) / len(variables)
-    places = dict(zip(variables, np.exp(1j * angles), strict=True))
-    for index, graph in enumerate(graphs):
-        row, column = divmod(index, columns)
-        axes = canvas.add_axes((column / columns, 1 - (row + 1) * height, 1 / columns, height))
-        axes.set(xlim=(-1.5, 1.5), ylim=(-1.45, 1.7), aspect="equal")
-        axes.set_axis_off()
-        axes.text(0, 1.52, shortened(graph.group, 45), ha="center", va="center", weight="bold")
-        radius = min(_NODE_RADIUS, 2.4 / len(variables))
-        _draw_links(axes, graph, places, radius)
-        _draw_variables(axes, graph, places, radius)
-    scale = ScalarMappable(Normalize(-1, 1), STRENGTH_COLOURS)
-    bar = canvas.add_axes((0.33, 0.72 * footer, 0.34, 0.16 * footer))
-    canvas.colorbar(scale, bar, orientation="horizontal", label=tr("Strength"))
-
-
-def _draw_links(axes: Axes, graph: CausalGraph, places: dict[str, complex], radius: float) -> None:
-    arcs = list(link_arcs(graph, places, points=81))
-    strokes, tips = [], []
-    for link, arc in arcs:
-        colour, size = STRENGTH_COLOURS((link.strength + 1) / 2), min(abs(link.strength), 1)
-        head = (0.1 + 0.1 * size) * (radius / _NODE_RADIUS) ** 0.5 * (link.mark == DIRECTED)
-        end, clear = arc[-1], 1.25 * radius
-        line = arc[(np.abs(arc - arc[0]) > clear) & (np.abs(arc - end) > clear + 0.85 * head)]
-        if len(line) < 2:
-            line = arc[30:50]
-        dashes = "-" if link.mark == DIRECTED else ":" if link.mark == CONFLICTING else "--"
-        strokes.append((_xy(line), colour, 0.6 + 3.4 * size, dashes))
-        if head:
-            heading = (end - line[-1]) / abs(end - line[-1])
-            corners = line[-1] + head * heading * np.array([0.9, -0.1 + 0.4j, -0.1 - 0.4j])
-            tips.append((_xy(corners), colour))
-        if link.lag:
-            spot = _clear_spot(line, [other for _, other in arcs if other is not arc])
-            paper = {"boxstyle": "circle,pad=0.1", "facecolor": "white", "linewidth": 0}
-            axes.text(
-                spot.real, spot.imag, str(link.lag), size=7, ha="center", va="center", bbox=paper
-            )
-    if strokes:
-        lines, colours, widths, styles = map(list, zip(*strokes, strict=True))
-        axes.add_collection(LineCollection(lines, colors=colours, lw=widths, ls=styles), False)
-    if tips:
-        outlines, colours = map(list, zip(*tips, strict=True))
-        axes.add_collection(PolyCollection(outlines, facecolors=colours, linewidths=0), False)
-
-
-def _clear_spot(line: np.ndarray, others: Sequence[np.ndarray]) -> complex:
-    """A point near the middle of a line where a label cannot be taken for another line's."""
-    spots = line[(len(line) * np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8])).astype(int)]
-    room = np.abs(spots[:, None] - np.ravel(others)).min(axis=1, initial=0.15)
-    return spots[room.argmax()]
-
-
-def _draw_variables(
-    axes: Axes, graph: CausalGraph, places: dict[str, complex], radius: float
-) -> None:
-    own_past = graph.weights.diagonal()
-    memory = np.take_along_axis(own_past, np.abs(own_past).argmax(axis=0)[None], axis=0)[0]
-    ring = radius * np.exp(2j * np.pi * np.arange(40) / 40)
-    fills = np.where(memory[:, None] == 0, 1, STRENGTH_COLOURS((memory + 1) / 2))
-    discs = [_xy(places[name] + ring) for name in graph.variables]
-    axes.add_collection(PolyCollection(discs, facecolors=fills, edgecolors="0.2", linewidths=0.7))
-    for name in graph.variables:
-        place = places[name]
-        side = "left" if place.real > 0.01 else "right" if place.real < -0.01 else "center"
-        level = "center" if side != "center" else "bottom" if place.imag > 0 else "top"
-        label = shortened(name, 14 if side != "center" else 30)
-        spot = place * (1.05 + radius)
-        axes.text(spot.real, spot.imag, label, ha=side, va=level, size=8)
-
-
-def _xy(points: np.ndarray) -> np.ndarray:
-    return np.stack([np.real(points), np.imag(points)], axis=-1)
-
-
 def _links_table(found: pd.DataFrame) -> Table:
     headings = {
         "group": tr("Group"),
@@ -214,8 +201,7 @@ def _links_table(found: pd.DataFrame) -> Table:
             "Frequency is the share of bootstrap repeats with the link; 95% of their strengths "
             "lie in the range given."
         )
-    p_values = found.p_value.map(lambda p: "< 0.0001" if p < 1e-4 else f"{p:.4f}")
-    return Table(caption, found.assign(p_value=p_values)[list(headings)].rename(columns=headings))
+    return Table(caption, _shown(found, headings))
 
 
 def _paths_table(paths: pd.DataFrame) -> Table:
@@ -236,7 +222,7 @@ def _series_table(groups: Sequence[Series]) -> Table:
     rows = []
     for series in groups:
         steps = int(series.time.slots[-1]) + 1
-        gaps = 1 - (~np.isnan(series.values)).sum() / (steps * len(series.variables))
+        gaps = 1 - (~np.isnan(series.values)).sum() / (steps * series.values[0].size)
         rows.append((series.name, *series.time.span(), steps, round(100 * gaps)))
     headings = [tr("Group"), tr("From"), tr("To"), tr("Steps"), tr("Gaps (%)")]
     return Table(tr("The record of each group."), pd.DataFrame(rows, columns=headings))

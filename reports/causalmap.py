@@ -1,5 +1,6 @@
 """The report on the map of causal drivers."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -8,38 +9,45 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from ..algorithms.causal.cells import DriverMap
+from ..algorithms.anomalies.removed import Removed
 from ..algorithms.causal.discovery import Settings
+from ..algorithms.causal.driver_map import DriverMap
 from ..algorithms.grids.grid import Grid
 from ..algorithms.translation import tr
 from . import maps
 from .citations import BENARD
 from .layout import Figure, Report, Section, Table
 from .palettes import BLUE_TO_RED, VIRIDIS, strength_limit
+from .removed import removed_section
 
 _MOST_DRIVERS = 8
+_MOST_SERIES_DRAWN = 4
 
 
-def map_report(grid: Grid, cells: np.ndarray, found: DriverMap, settings: Settings) -> Report:
+def map_report(
+    grid: Grid, cells: np.ndarray, found: DriverMap, removed: Sequence[Removed], settings: Settings
+) -> Report:
     frame, target = grid.view.frame, found.variables[-1]
-    table = _shares(found)
+    area = np.nan_to_num(grid.area_km2[cells]) * found.is_analysed
+    area /= area.sum()
+    table = _shares(found, area)
     dominant = Figure(
         tr("The driver with the strongest link into {target}, in each cell.", target=target),
         partial(_draw_dominant, grid, cells, found),
         maps.panels_height(frame) + 0.3,
     )
     chance = tr(
-        "Every cell is tested by itself, at {lags} lags and the level {alpha:g}. A driver without "
-        "any effect would still show a link in up to {share:.0%} of the cells, and neighbouring "
-        "cells share their accidents. Trust large, strong patches.",
-        lags=settings.max_lag + 1,
-        alpha=settings.alpha,
-        share=1 - (1 - settings.alpha) ** (settings.max_lag + 1),
+        "A driver counts in a cell if the graph links it, or if a joint test of all its lags finds "
+        "it. The false discovery rate is held at {alpha:.2g}% over the map: of the cells that show "
+        "a driver, about that share or less are expected to be false. A cell without a driver may "
+        "only have one that is too weak to show.",
+        alpha=100 * settings.alpha,
     )
     headings = {
         "driver": tr("Driver"),
-        "linked": tr("Linked (% of cells)"),
-        "dominant": tr("Dominant (% of cells)"),
+        "linked": tr("Linked (% of area)"),
+        "joint": tr("By the joint test only (% of area)"),
+        "dominant": tr("Dominant (% of area)"),
         "positive": tr("Positive (% of links)"),
         "size": tr("Median size of strength"),
         "lag": tr("Median lag"),
@@ -56,33 +64,37 @@ def map_report(grid: Grid, cells: np.ndarray, found: DriverMap, settings: Settin
             partial(_draw_driver, grid, cells, found, index, settings.max_lag),
             maps.panels_height(frame, 2, 2) + 0.7,
         )
-        for index in table.index[:_MOST_DRIVERS]
+        for index in table.index[table.linked > 0][:_MOST_DRIVERS]
     ]
     summary = tr(
-        "{target} has a driver in {share:.0%} of {cells} cells.",
+        "{target} has a driver in {share:.0%} of the area of its {cells} cells.",
         target=target,
-        share=(found.dominant[found.is_analysed] >= 0).mean(),
+        share=area @ (found.dominant >= 0),
         cells=found.is_analysed.sum(),
     )
+    if (found.dominant < 0).all():
+        summary = tr("No driver of {target} stands out from chance.", target=target)
     if len(table) > 1 and table.dominant.iloc[0]:
-        summary += " " + tr("{driver} dominates most often, in {dominant:.0f}%.", **table.iloc[0])
+        summary += " " + tr("{driver} dominates most widely, in {dominant:.0f}%.", **table.iloc[0])
     sections = [
         Section(tr("Dominant driver"), [dominant, numbers, chance]),
-        Section(tr("By driver"), links),
+        *([Section(tr("By driver"), links)] if links else []),
+        removed_section([removed[-1], *removed[:-1]], _MOST_SERIES_DRAWN),
     ]
     return Report(tr("Causal drivers of {target}", target=target), summary, sections, BENARD)
 
 
-def _shares(found: DriverMap) -> pd.DataFrame:
-    """A row per driver, indexed as in `found`, the most often dominant first."""
-    strength = pd.DataFrame(found.strength[:-1, found.is_analysed].T).replace(0, np.nan)
-    dominant = found.dominant[found.is_analysed]
+def _shares(found: DriverMap, area: np.ndarray) -> pd.DataFrame:
+    """A row per driver, indexed as in `found`, the most widely dominant first. `area` sums to 1."""
+    strength = pd.DataFrame(found.strength[:-1].T).replace(0, np.nan)
+    is_linked = strength.notna().to_numpy()
     table = pd.DataFrame(
         {
             "driver": found.variables[:-1],
-            "linked": 100 * strength.notna().mean(),
-            "dominant": [100 * (dominant == index).mean() for index in strength],
-            "positive": 100 * (strength > 0).sum() / strength.count(),
+            "linked": 100 * area @ is_linked,
+            "joint": 100 * area @ (is_linked & ~found.is_in_graph[:-1].T),
+            "dominant": [100 * area @ (found.dominant == index) for index in strength],
+            "positive": 100 * (strength > 0).mul(area, axis=0).sum() / (area @ is_linked),
             "size": strength.abs().median(),
             "lag": pd.DataFrame(found.lag[:-1].T).median().round().astype("Int64"),
         }

@@ -28,10 +28,12 @@ def removed_section(examples: Sequence[Removed], most_drawn: int = 1) -> Section
     if any(example.is_standardised for example in drawn):
         caption += " " + tr("Anomalies marked SD are in standard deviations, which vary in time.")
     blocks: list[Figure | Table] = [Figure(caption, partial(_draw, drawn), 0.5 + 1.1 * len(drawn))]
+    is_forced = any(example.has_forced_signal for example in examples)
+    cycles = tr("Seasons and ensemble mean (%)") if is_forced else tr("Seasons and tides (%)")
     shares = pd.DataFrame(
         [100 * example.shares() for example in examples],
         pd.Index([example.name for example in examples], name=tr("Series")),
-        [tr("Trend (%)"), tr("Seasons and tides (%)"), tr("Anomalies (%)")],
+        [tr("Trend (%)"), cycles, tr("Anomalies (%)")],
     ).dropna()
     if len(shares):
         caption = tr("Where the variance of each series lies. Only the anomalies are analysed.")
@@ -54,7 +56,9 @@ def _draw(examples: Sequence[Removed], canvas: Canvas) -> None:
         before.plot(curves[0], color="0.6", linewidth=0.6, label=tr("As given"))
         if not np.isnan(example.trend).all():
             is_legible = np.ptp(time.days) < _MOST_CYCLES_DRAWN * time.year_days
-            if time.resolves_seasons and example.method != "trend" and is_legible:
+            if example.has_forced_signal:
+                before.plot(curves[1], color="C0", linewidth=0.6, label=tr("Forced signal"))
+            elif time.resolves_seasons and example.method != "trend" and is_legible:
                 before.plot(curves[1], color="C0", linewidth=0.6, label=tr("Trend and seasons"))
             before.plot(curves[2], color="black", linewidth=1.2, label=tr("Trend"))
         after.plot(curves[3], color="C1", linewidth=0.6)

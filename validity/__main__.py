@@ -1,6 +1,7 @@
 """`make validity`: runs the seeded trials, and fails if a target is missed."""
 
 import argparse
+import logging
 import sys
 
 from .runner import all_trials, print_table
@@ -14,6 +15,7 @@ options = parser.parse_args()
 for row in options.rows:
     if not any(name.startswith(row) for name in trials):
         parser.error(f"there is no trial {row}; choose from: {', '.join(trials)}")
+logging.getLogger("shelfsea").setLevel(logging.ERROR)  # Warnings would break up the table.
 starts = tuple(options.rows) or ""
 chosen = {name: trial for name, trial in trials.items() if name.startswith(starts)}
 sys.exit(0 if print_table(chosen, not options.small, options.seed) else 1)

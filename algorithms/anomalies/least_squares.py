@@ -19,7 +19,8 @@ class LeastSquares:
         # With orthonormal terms, a column without gaps needs no equations to be solved.
         with single_threaded_blas():
             self._basis = np.ascontiguousarray(orth(design, rcond=1e-9))
-        self._identity = np.eye(self._basis.shape[1])
+        self.terms = self._basis.shape[1]
+        self._identity = np.eye(self.terms)
 
     def residuals(self, values: np.ndarray) -> np.ndarray:
         gaps = np.isnan(values)

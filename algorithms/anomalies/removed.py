@@ -1,13 +1,15 @@
 """One series beside what its anomalies leave out, for reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from ..seamatrix import SeaMatrix
 from ..timeaxis import TimeAxis
 from ..translation import tr
-from . import Method, anomalies, is_standardised, regression
+from . import Method, Regression, anomalies, is_standardised
+from .ensemble import Pooling, pooled_residuals
 from .terms import cycle_terms, line_terms, trend_terms
 
 
@@ -26,6 +28,8 @@ class Removed:
     trend: np.ndarray
     baseline: np.ndarray
     anomalies: np.ndarray
+    has_forced_signal: bool = False
+    """Whether the baseline also holds the mean of an ensemble."""
 
     @classmethod
     def from_series(
@@ -43,10 +47,24 @@ class Removed:
             values, kept = anomalies(column, time, method, window)
             left[np.isin(time.days, kept.days)] = values
         else:
-            residuals, spread = regression(time, method)(column)
+            residuals, spread = Regression(time, method)(column)
             baseline, left = column - residuals, residuals / spread
             trend = _trend_of(baseline, time, method)
         return cls(name, units, method, time, column[:, 0], trend[:, 0], baseline[:, 0], left[:, 0])
+
+    @classmethod
+    def from_members(
+        cls, name: str, raw: np.ndarray, regression: Regression, pooling: Pooling, units: str = ""
+    ) -> "Removed":
+        """Of (step, member) values: their mean if that is analysed, and else the first member."""
+        if pooling == "mean":
+            raw = pd.DataFrame(raw).mean(axis=1).to_numpy()[:, None]
+        own = cls.from_series(name, raw[:, 0], regression.time, regression.method, units=units)
+        if pooling != "departures":
+            return own
+        residuals, spread = pooled_residuals(raw[:, :, None], regression, pooling)
+        baseline, left = own.raw - residuals[:, 0, 0], (residuals / spread)[:, 0, 0]
+        return replace(own, baseline=baseline, anomalies=left, has_forced_signal=True)
 
     @classmethod
     def from_sea(cls, raw: SeaMatrix, method: Method, window: int, units: str) -> "Removed":
@@ -68,7 +86,7 @@ class Removed:
     def shares(self) -> np.ndarray:
         """The shares of the variance that lie in the trend, the seasons and the anomalies."""
         parts = np.array([self.trend, self.baseline - self.trend, self.raw - self.baseline])
-        present = parts[:, ~np.isnan(parts[0])]
+        present = parts[:, ~np.isnan(parts[2])]
         if not present.size or not present.var(axis=1).any():
             return np.full(3, np.nan)
         return present.var(axis=1) / present.var(axis=1).sum()

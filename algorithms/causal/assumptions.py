@@ -34,6 +34,10 @@ class Assumptions:
                 allowed[place[target], place[source], 0] = False
         return allowed
 
+    def with_outside_drivers(self, drivers: Sequence[str], local: Sequence[str]) -> "Assumptions":
+        """One cell does not move a basin-wide index."""
+        return Assumptions(self.forbidden | set(product(local, drivers)), self.directions)
+
     def check(self, variables: Sequence[str]) -> None:
         """Refuse assumptions that contradict each other."""
         both_ways = {(target, source) for source, target in self.directions}

@@ -1,152 +1,162 @@
 """Causal discovery in every sea cell: which variable drives the target there."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..anomalies import Regression
+from ..anomalies.ensemble import Pooling, pooled_residuals
 from ..errors import InputError
-from ..legend import MapClass, distinct_colour
 from ..parallel import map_reporting, slices
 from ..progress import SILENT, Progress
-from ..seamatrix import SeaMatrix
-from ..timeaxis import TimeAxis
 from ..translation import tr
-from .assumptions import Assumptions
-from .discovery import Settings, graphs_of, least_tested_steps, overlaps, sample_of
-from .graph import DIRECTED
-from .series import Series, copied_variables, varies
+from .discovery import Settings, batch_size, graphs_of, least_tested_steps, overlaps, sample_of
+from .driver_map import DriverMap, Evidence, with_false_discoveries_controlled
+from .effects import JointTests, LagRegression, tested_copies
+from .graph import DIRECTED, REVERSED, CausalGraph
+from .series import Series, copied_variables, linear_regression, varies
 
-_CELLS_PER_PIECE = 32
+_CELLS_PER_PIECE = 64
 
 
 @dataclass(frozen=True, eq=False)
-class DriverMap:
-    """Arrays are [variable, cell], for the strongest link from each variable into the target.
-
-    `strength` is 0 where there is no link and NaN where none could be sought; `lag` is NaN for
-    both. The target is the last variable, and its link is the one from its own past.
-    """
+class CellAnalysis:
+    """What is the same for all cells. The target is the last of `variables`."""
 
     variables: tuple[str, ...]
-    strength: np.ndarray
-    lag: np.ndarray
-    is_directed: np.ndarray
+    regression: Regression
+    pooling: Pooling
+    settings: Settings
 
-    @property
-    def is_analysed(self) -> np.ndarray:
-        return ~np.isnan(self.strength[-1])
+    def __call__(self, raw: list[np.ndarray], progress: Progress) -> tuple[np.ndarray, list[str]]:
+        """The `Evidence` of some cells as one array, and what was left out of each, and why."""
+        time, linear = self.regression.time, linear_regression(self.regression)
+        fits = (pooled_residuals(values, self.regression, self.pooling) for values in raw)
+        anomalies = _by_cell([residuals / spread for residuals, spread in fits])
+        unscaled = _by_cell([pooled_residuals(values, linear, self.pooling)[0] for values in raw])
+        fitted_share = self.regression.terms / len(time)
 
-    @property
-    def dominant(self) -> np.ndarray:
-        """In each cell, the index of the other variable with the strongest link; -1 if none."""
-        size = np.nan_to_num(np.abs(self.strength[:-1]))
-        return np.where(size.any(axis=0), size.argmax(axis=0), -1)
+        remarks: list[str] = []
+        alike = defaultdict(list)
+        for cell, values in enumerate(anomalies):
+            progress.check()
+            series = Series("", self.variables, values, time, fitted_share=fitted_share)
+            is_kept = varies(values)
+            if found := self._usable(series, is_kept, unscaled[cell], remarks):
+                alike[tuple(np.flatnonzero(is_kept))].append((cell, *found))
 
-    def dominant_classes(self) -> tuple[np.ndarray, list[MapClass]]:
-        """A code for each cell, NaN if it was not analysed, and the classes that occur.
+        evidence = np.full((len(Evidence._fields), len(self.variables), len(anomalies)), np.nan)
+        quiet = replace(progress, warn=SILENT.warn)
+        for kept, usable in alike.items():
+            size = batch_size(*usable[0][2].shape[1:], self.settings)
+            for batch in slices(len(usable), size):
+                cells, records, samples = zip(*usable[batch], strict=True)
+                graphs = graphs_of(records[0], samples, self.settings, quiet)
+                evidence[:, *np.ix_(kept, cells)] = self._evidence(records, graphs)
+        return evidence, remarks
 
-        1 is no driver. Driver k, counted from 1, is 2k, or 2k + 1 if the direction is unknown.
-        """
-        dominant = self.dominant
-        is_directed = self.is_directed[dominant, np.arange(len(dominant))]
-        codes = np.where(dominant < 0, 1, 2 * dominant + 3 - is_directed)
-        codes = np.where(self.is_analysed, codes, np.nan)
-        classes = [MapClass(1, tr("No driver found"), "#fafafa")]
-        for index, name in enumerate(self.variables[:-1]):
-            colour = distinct_colour(index)
-            paler = "#" + bytes((part + 255) // 2 for part in bytes.fromhex(colour[1:])).hex()
-            unknown = tr("{name}, direction unknown", name=name)
-            classes += (
-                MapClass(2 * index + 2, name, colour),
-                MapClass(2 * index + 3, unknown, paler),
+    def _usable(
+        self, series: Series, is_kept: np.ndarray, unscaled: np.ndarray, remarks: list[str]
+    ) -> tuple[Series, np.ndarray] | None:
+        """A cell's series that vary, and their sample. `remarks` gains what is left out."""
+        if not is_kept.all():
+            remarks += (
+                tr("{name} is missing or constant, and is left out", name=self.variables[index])
+                for index in np.flatnonzero(~is_kept)
             )
-        return codes, [entry for entry in classes if entry.code in codes]
+            if not is_kept[-1] or is_kept.sum() < 2:
+                return None
+            series = series.with_variables(is_kept)
+        sample, needed = sample_of(series, self.settings), least_tested_steps(len(series.variables))
+        if overlaps(sample, self.settings.max_lag).min() < needed:
+            remarks.append(
+                tr(
+                    "there is no result: the record is too short once gaps and other months are "
+                    "left out, and a test needs {needed} steps",
+                    needed=needed,
+                )
+            )
+            return None
+        if copies := copied_variables(unscaled[..., is_kept]):
+            names = ", ".join(series.variables[index] for index in copies)
+            remarks.append(tr("there is no result: {names} duplicate each other", names=names))
+            return None
+        return series, sample
+
+    def _evidence(self, records: Sequence[Series], graphs: Sequence[CausalGraph]) -> Evidence:
+        """Arrays are [variable, cell]. A link of the graph comes before the joint test."""
+        marks, strengths, p_values = (
+            np.stack([getattr(graph, name)[:, -1] for graph in graphs], axis=1)
+            for name in ("marks", "strength", "p_value")
+        )
+        is_link = (marks != "") & (marks != REVERSED)
+        lag = np.abs(np.where(is_link, strengths, 0)).argmax(axis=2)
+        strongest = *np.indices(lag.shape), lag
+        has_link = is_link.any(axis=2)
+        strength = np.where(has_link, strengths[strongest], 0)
+        is_directed = ~has_link | (marks[strongest] == DIRECTED)
+        # Bonferroni's correction, for the choice among lags and then between the two tests.
+        p_value = np.where(is_link, p_values, 1).min(axis=2) * marks.shape[2]
+        if self.settings.max_lag:
+            joint = self._joint_tests(records)
+            is_allowed = ~np.isnan(strengths[:, :, 1])
+            is_allowed[-1] = False
+            stands_in = is_allowed & ~has_link
+            strength = np.where(stands_in, joint.strength, strength)
+            lag = np.where(stands_in, joint.lag, lag)
+            p_value = 2 * np.fmin(p_value, np.where(is_allowed, joint.p_value, 1))
+        return Evidence(strength, lag, is_directed, has_link, np.minimum(p_value, 1))
+
+    def _joint_tests(self, records: Sequence[Series]) -> JointTests:
+        """A driver must pass both without and with the other variables' present values.
+
+        One that acts only through another within the same step then fails.
+        """
+        copies = np.stack([tested_copies(each, self.settings) for each in records])
+        *drivers, target = range(copies.shape[2])
+        share = records[0].fitted_share
+        found = LagRegression(copies, [target], share).joint_tests()
+        p_value = found.p_value[..., 0].T
+        for driver in drivers if len(drivers) > 1 else ():
+            others = [other for other in drivers if other != driver]
+            given = LagRegression(copies, [target], share, others).joint_tests()
+            p_value[driver] = np.maximum(p_value[driver], given.p_value[:, driver, 0])
+        return JointTests(p_value, found.strength[..., 0].T, found.lag[..., 0].T)
 
 
-def on_cells(matrix: SeaMatrix, time: TimeAxis, cells: np.ndarray) -> np.ndarray:
-    """The values at all steps of `time` and in `cells`, NaN where the matrix has none."""
-    values = np.full((len(time), len(cells)), np.nan, matrix.values.dtype)
-    _, own, wanted = np.intersect1d(matrix.sea_cells, cells, return_indices=True)
-    values[np.ix_(np.isin(time.days, matrix.time.days), wanted)] = matrix.values[:, own]
-    return values
-
-
-def with_outside_drivers(
-    assumptions: Assumptions, drivers: Sequence[str], local: Sequence[str]
-) -> Assumptions:
-    """One cell does not move a basin-wide index."""
-    backwards = {(name, driver) for name in local for driver in drivers}
-    return replace(assumptions, forbidden=assumptions.forbidden | backwards)
+def _by_cell(variables: Sequence[np.ndarray]) -> np.ndarray:
+    """From (step, member, cell or 1) for each variable to (cell, step, member, variable)."""
+    return np.stack([np.moveaxis(v, 2, 0) for v in np.broadcast_arrays(*variables)], axis=3)
 
 
 def driver_map(
-    variables: Sequence[str],
-    anomalies: Sequence[np.ndarray],
-    time: TimeAxis,
-    settings: Settings,
+    analysis: CellAnalysis,
+    raw: Sequence[np.ndarray],
     progress: Progress = SILENT,
     executor: Executor | None = None,
 ) -> DriverMap:
-    """Each of `anomalies` is (step, cell), or (step, 1) if basin-wide. The target is last."""
-    columns = np.broadcast_arrays(*anomalies)
-
-    def work(values: np.ndarray, own: Progress) -> tuple[np.ndarray, list[str]]:
-        quiet = replace(own, warn=SILENT.warn)
-        results = np.full((3, len(variables), len(values)), np.nan)
-        remarks = []
-        for index, cell in enumerate(values.astype(float)):
-            own.check()
-            series = Series("", tuple(variables), cell, time)
-            remarks += _analyse(series, settings, quiet, results[:, :, index])
-        return results, remarks
-
-    groups = slices(columns[0].shape[1], _CELLS_PER_PIECE)
-    pieces = (np.stack([column[:, cells].T for column in columns], axis=2) for cells in groups)
-    outcomes = map_reporting(work, pieces, progress, executor, count=len(groups))
+    """Each of `raw` is (step, member, cell), with one cell if it is basin-wide."""
+    groups = slices(raw[-1].shape[2], _CELLS_PER_PIECE)
+    pieces = (
+        [
+            np.ascontiguousarray(values[..., cells] if values.shape[2] > 1 else values)
+            for values in raw
+        ]
+        for cells in groups
+    )
+    outcomes = map_reporting(analysis, pieces, progress, executor, count=len(groups))
     results, remarks = zip(*outcomes, strict=True)
-    strength, lag, is_directed = np.concatenate(results, axis=2)
     counted = [
         tr("In {count} cells, {remark}.", count=count, remark=remark)
         for remark, count in Counter(remark for part in remarks for remark in part).items()
     ]
-    found = DriverMap(tuple(variables), strength, lag, is_directed == 1)
+    evidence = Evidence(*np.concatenate(results, axis=2))
+    found = with_false_discoveries_controlled(analysis.variables, evidence, analysis.settings.alpha)
     if not found.is_analysed.any():
         raise InputError(" ".join([tr("No cell could be analysed."), *counted]))
     for message in counted:
         progress.warn(message)
     return found
-
-
-def _analyse(series: Series, settings: Settings, progress: Progress, out: np.ndarray) -> list[str]:
-    """Fill `out` with strength, lag and direction by variable. Gives what was left out, and why."""
-    is_kept = varies(series.values)
-    remarks = [
-        tr("{name} is missing or constant, and is left out", name=series.variables[index])
-        for index in np.flatnonzero(~is_kept)
-    ]
-    if not is_kept[-1] or is_kept.sum() < 2:
-        return remarks
-    series = series.with_variables(is_kept)
-    sample, needed = sample_of(series, settings), least_tested_steps(is_kept.sum())
-    if overlaps(sample, settings.max_lag).min() < needed:
-        return [
-            tr(
-                "there is no result: the record is too short once gaps and other months are left "
-                "out, and a test needs {needed} steps",
-                needed=needed,
-            )
-        ]
-    if copies := copied_variables(series.values):
-        names = ", ".join(series.variables[index] for index in copies)
-        return [tr("there is no result: {names} duplicate each other", names=names)]
-
-    graph = graphs_of(series, [sample], settings, progress)[0]
-    into_target = np.where(graph.presence[:, -1] > 0, graph.strength[:, -1], 0)
-    sources, lag = np.arange(len(into_target)), np.abs(into_target).argmax(axis=1)
-    strength = into_target[sources, lag]
-    is_directed = graph.marks[sources, -1, lag] == DIRECTED
-    out[:, is_kept] = strength, np.where(strength != 0, lag, np.nan), is_directed
-    return remarks

@@ -108,8 +108,8 @@ def graphs_of(
         results = [search(test, allowed, settings.alpha) for test in tests]
     else:
         kind = RankPartialCorrelation if settings.test == "rank" else PartialCorrelation
-        tests = correlations = [kind(sample, progress.check) for sample in samples]
-        results = list(search_screened(correlations, allowed, settings.alpha))
+        tests = linear = [kind(sample, progress.check) for sample in samples]
+        results = list(search_screened(linear, allowed, settings.alpha))
     if any(test.lacked_steps for test in tests):
         progress.warn(
             tr(

@@ -14,6 +14,8 @@ from scipy.special import stdtr
 from tigramite.independence_tests.parcorr import ParCorr
 from tigramite.independence_tests.robust_parcorr import RobustParCorr
 
+from .series import correlations
+
 Nodes = Sequence[tuple[int, int]]
 """Each is a variable and a lag, which tigramite counts as negative."""
 
@@ -78,7 +80,7 @@ class PartialCorrelation(IndependenceTest):
     def __init__(self, copies: np.ndarray, check_cancelled: Callable[[], None]) -> None:
         super().__init__(copies, check_cancelled)
         with np.errstate(invalid="ignore", divide="ignore"):
-            self.correlation = _correlations(self.scores(self.series))
+            self.correlation = correlations(self.scores(self.series))
         """Of all rows. It is NaN for a row that has gaps or is constant."""
 
     def scores(self, sample: np.ndarray) -> np.ndarray:
@@ -96,7 +98,7 @@ class PartialCorrelation(IndependenceTest):
 
     def measure(self, sample: np.ndarray, alpha: float) -> tuple[float, float]:
         sample = self.scores(sample)
-        strength = _last_pair_given_rest(_correlations(sample[::-1]))
+        strength = _last_pair_given_rest(correlations(sample[::-1]))
         if math.isnan(strength):
             strength = float(ParCorr().get_dependence_measure(sample, None))
         if abs(strength) >= 1:
@@ -116,17 +118,6 @@ class RankPartialCorrelation(PartialCorrelation):
         if is_whole.any():
             scores[is_whole] = self._stock.trafo2normal(sample[is_whole])
         return scores
-
-
-def _correlations(series: np.ndarray) -> np.ndarray:
-    # Measured from its first value, so that a constant row is exactly 0.
-    centred = series - series[:, :1]
-    centred -= centred.sum(axis=1, keepdims=True) / series.shape[1]
-    products = centred @ centred.T
-    scale = products.diagonal() ** -0.5
-    products *= scale
-    products *= scale[:, None]
-    return products
 
 
 def _last_pair_given_rest(correlation: np.ndarray) -> float:

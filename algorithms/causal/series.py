@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 
 from .. import anomalies
+from ..anomalies import Regression
+from ..anomalies.ensemble import Pooling, describe_pooling, pooled_residuals, pooling_for
+from ..anomalies.removed import Removed
 from ..errors import InputError, listing
 from ..intervals import resolution_of
 from ..progress import SILENT, Progress
@@ -19,16 +22,27 @@ _LEAST_ROWS_TO_JUDGE = 10
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """`values[step, i]` belongs to `variables[i]`. Gaps are NaN."""
+    """`values` is (step, variable), or for an ensemble (step, member, variable). Gaps are NaN."""
 
     name: str
     variables: tuple[str, ...]
     values: np.ndarray
     time: TimeAxis
+    member_names: tuple[str, ...] = ()
+    """Of an ensemble as it was read."""
+    spread: np.ndarray | float = 1.0
+    """What anomalies were divided by. `values * spread` is in the units of the input."""
+    fitted_share: float = 0.0
+    """The degrees of freedom that the anomalies' fit used, as a share of the steps."""
+
+    @property
+    def members(self) -> int:
+        return len(members_of(self.values))
 
     def with_variables(self, is_kept: np.ndarray) -> "Series":
         names = tuple(name for name, keep in zip(self.variables, is_kept, strict=True) if keep)
-        return replace(self, variables=names, values=self.values[:, is_kept])
+        spread = self.spread[..., is_kept] if isinstance(self.spread, np.ndarray) else self.spread
+        return replace(self, variables=names, values=self.values[..., is_kept], spread=spread)
 
 
 def members_of(values: np.ndarray) -> np.ndarray:
@@ -53,32 +67,35 @@ def anomaly_method(choice: str, time: TimeAxis) -> anomalies.Method:
     return "trend" if choice == "trend" else "none"
 
 
-def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SILENT) -> Series:
-    """The anomalies of the variables that vary. Variables that copy each other are refused."""
+def preparation(series: Series, anomaly: str) -> tuple[Regression, Pooling]:
+    """How `prepared` treats the series."""
     method = anomaly_method(anomaly, series.time)
     try:
-        values, _ = anomalies.anomalies(series.values, series.time, method)
+        regression = Regression(series.time, method)
     except InputError as error:
         raise InputError(f"{series.name}: {error}") from error
-    progress.inform(tr("Anomalies: {method}.", method=anomalies.describe(method)))
+    by_member = members_of(series.values).swapaxes(0, 1)
+    return regression, pooling_for(np.split(by_member, len(series.variables), axis=2), method)
 
-    is_kept, reasons = varies(values), []
-    for index in np.flatnonzero(~is_kept):
-        if np.isnan(values[:, index]).all():
-            reason = tr("{group}: {name} has no values, and is left out.")
-        elif varies(series.values[:, index]):
-            reason = tr("{group}: {name} is constant without trend and seasons, and is left out.")
-        else:
-            reason = tr("{group}: {name} is constant, and is left out.")
-        reasons.append(reason.format(group=series.name, name=series.variables[index]))
-    if is_kept.sum() < 2:
-        raise InputError(" ".join([*reasons, tr("Links need at least two variables that vary.")]))
-    for reason in reasons:
-        progress.warn(reason)
-    result = replace(series, values=values).with_variables(is_kept)
-    _report_steps(result, progress)
+
+def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SILENT) -> Series:
+    """The anomalies of the variables that vary. Variables that copy each other are refused."""
+    regression, pooling = preparation(series, anomaly)
+    progress.inform(tr("Anomalies: {method}.", method=anomalies.describe(regression.method)))
+    if series.members > 1:
+        progress.inform(f"{series.name}: {describe_pooling(pooling, series.members)}")
+    raw = members_of(series.values).swapaxes(0, 1)
+    residuals, spread = pooled_residuals(raw, regression, pooling)
+    if series.values.ndim == 2:
+        residuals, spread = residuals[:, 0], spread[:, 0]
+    share = regression.terms / len(series.time)
+    result = replace(series, values=residuals / spread, spread=spread, fitted_share=share)
+    is_kept = _varying(series, result.values, progress)
+    result = result.with_variables(is_kept)
+    _report_steps(series.with_variables(is_kept), progress)
     warn_of_daily_cycles(result.time, progress)
-    if copies := copied_variables(linear_anomalies(series.values[:, is_kept], series.time, method)):
+    unscaled, _ = pooled_residuals(raw[..., is_kept], linear_regression(regression), pooling)
+    if copies := copied_variables(unscaled):
         raise InputError(
             tr(
                 "{group}: {names} duplicate each other: one is a copy, a multiple or a sum of the "
@@ -90,11 +107,41 @@ def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SI
     return result
 
 
-def linear_anomalies(values: np.ndarray, time: TimeAxis, method: anomalies.Method) -> np.ndarray:
-    """Anomalies in which a sum of series stays their sum, as it does not once they are scaled."""
-    if method == "smooth":
-        method = anomaly_method("climatology" if time.resolves_seasons else "trend", time)
-    return values if method == "none" else anomalies.regression(time, method)(values)[0]
+def removed_from(series: Series, anomaly: str) -> list[Removed]:
+    """Each variable beside what `prepared` takes out of it."""
+    regression, pooling = preparation(series, anomaly)
+    return [
+        Removed.from_members(name, raw, regression, pooling)
+        for name, raw in zip(series.variables, members_of(series.values).T, strict=True)
+    ]
+
+
+def _varying(series: Series, values: np.ndarray, progress: Progress) -> np.ndarray:
+    """Which variables vary in `values`, their anomalies. The log says why the others do not."""
+    is_kept, reasons = varies(values), []
+    for index in np.flatnonzero(~is_kept):
+        if np.isnan(values[..., index]).all():
+            reason = tr("{group}: {name} has no values, and is left out.")
+        elif varies(series.values)[index]:
+            reason = tr("{group}: {name} is constant without trend and seasons, and is left out.")
+        else:
+            reason = tr("{group}: {name} is constant, and is left out.")
+        reasons.append(reason.format(group=series.name, name=series.variables[index]))
+    if is_kept.sum() < 2:
+        raise InputError(" ".join([*reasons, tr("Links need at least two variables that vary.")]))
+    for reason in reasons:
+        progress.warn(reason)
+    return is_kept
+
+
+def linear_regression(regression: Regression) -> Regression:
+    """One after which a sum of series is still their sum. Dividing by the spread undoes that."""
+    if regression.method != "smooth":
+        return regression
+    time = regression.time
+    return Regression(
+        time, anomaly_method("climatology", time) if time.resolves_seasons else "trend"
+    )
 
 
 def warn_of_daily_cycles(time: TimeAxis, progress: Progress) -> None:
@@ -109,7 +156,11 @@ def warn_of_daily_cycles(time: TimeAxis, progress: Progress) -> None:
 
 def _report_steps(series: Series, progress: Progress) -> None:
     time = series.time
-    if missing := time.slots[-1] + 1 - (~np.isnan(series.values)).all(axis=1).sum():
+    if (
+        missing := time.slots[-1]
+        + 1
+        - (~np.isnan(members_of(series.values))).all(axis=(0, 2)).sum()
+    ):
         progress.inform(
             tr("{group}: {count} steps are missing or have gaps.", group=series.name, count=missing)
         )
@@ -126,20 +177,35 @@ def _report_steps(series: Series, progress: Progress) -> None:
 
 
 def varies(values: np.ndarray) -> np.ndarray:
-    return np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0)
+    """For each variable, which is the last axis."""
+    rows = np.ascontiguousarray(values.reshape(-1, values.shape[-1]).T)
+    return np.fmax.reduce(rows, axis=1) > np.fmin.reduce(rows, axis=1)
 
 
 def copied_variables(values: np.ndarray) -> list[int]:
-    """Columns of which one is a linear function of the others; empty if there are none."""
-    has_gap = np.isnan(values).any(axis=1)
+    """Variables of which one is a linear function of the others; empty if there are none."""
+    rows = np.ascontiguousarray(values.reshape(-1, values.shape[-1]).T)
+    has_gap = np.isnan(rows).any(axis=0)
     if has_gap.any():
-        pairs = pd.DataFrame(values).corr(min_periods=_LEAST_ROWS_TO_JUDGE).to_numpy()
+        pairs = pd.DataFrame(rows.T).corr(min_periods=_LEAST_ROWS_TO_JUDGE).to_numpy()
         twins = np.argwhere(np.triu(np.abs(pairs) > 1 - _LEAST_OWN_VARIANCE, 1))
         if len(twins):
             return twins[0].tolist()
-    complete = values[~has_gap]
-    if len(complete) < values.shape[1] + _LEAST_ROWS_TO_JUDGE or not varies(complete).all():
+        rows = rows[:, ~has_gap]
+    if rows.shape[1] < len(rows) + _LEAST_ROWS_TO_JUDGE or not varies(rows.T).all():
         return []
-    variances, directions = np.linalg.eigh(np.corrcoef(complete.T))
+    variances, directions = np.linalg.eigh(correlations(rows))
     weights = np.abs(directions[:, variances < _LEAST_OWN_VARIANCE])
     return np.flatnonzero((weights > 0.02).any(axis=1)).tolist()
+
+
+def correlations(series: np.ndarray) -> np.ndarray:
+    """Of the rows, as `np.corrcoef` but with less overhead."""
+    # Measured from its first value, so that a constant row is exactly 0.
+    centred = series - series[:, :1]
+    centred -= centred.sum(axis=1, keepdims=True) / series.shape[1]
+    products = centred @ centred.T
+    scale = products.diagonal() ** -0.5
+    products *= scale
+    products *= scale[:, None]
+    return products

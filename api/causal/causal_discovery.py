@@ -5,12 +5,13 @@ from dataclasses import field, replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from ...algorithms.errors import InputError
+from ...algorithms.progress import SILENT, Progress
 from ...algorithms.translation import tr
 from ..function import takes
 from ..job import Job
 from ..keywords import ClusterKeywords, FileOutput, Limits, SeedKeywords, TableLike, TableOutput
 from ..result import Result
-from .keywords import AssumptionKeywords
+from .keywords import AssumptionKeywords, GroupKeywords
 
 if TYPE_CHECKING:
     import geopandas as gpd
@@ -26,11 +27,9 @@ if TYPE_CHECKING:
 _LEAST_REPEATS = 20
 
 
-class _Keywords(ClusterKeywords, SeedKeywords, AssumptionKeywords):
+class _Keywords(ClusterKeywords, SeedKeywords, AssumptionKeywords, GroupKeywords):
     """input: A table with a row per time step and a column per variable: a file or a DataFrame.
     fields: Two or more columns of numbers.
-    group_field: Columns that tell the models or regions apart. Each group gets its own graph. By
-        default, the columns named group and region, if there are any.
     test: "linear" is partial correlation, "rank" is that of ranks, for skewed values, and
         "neighbours" finds links of any shape, but slowly.
     run: A label, such as the nutrient. Groups are later compared within each run.
@@ -40,6 +39,7 @@ class _Keywords(ClusterKeywords, SeedKeywords, AssumptionKeywords):
     regions: Polygons after which the variables or the groups are named.
     region_field: The column with the names of the regions. By default, the one that matches most.
     output: A file for `links`.
+    output_effects: A file for `effects`.
     output_paths: A file for `paths`.
     output_arrows: A file for `arrows`.
     output_regions: A file for `regions`.
@@ -48,7 +48,6 @@ class _Keywords(ClusterKeywords, SeedKeywords, AssumptionKeywords):
 
     input: "TableLike" = field(kw_only=False)
     fields: Sequence[str] = field(kw_only=False)
-    group_field: Sequence[str] = ()
     test: Literal["linear", "rank", "neighbours"] = "linear"
     run: str = ""
     bootstrap: Annotated[int, Limits(0, 5000)] = 0
@@ -56,6 +55,7 @@ class _Keywords(ClusterKeywords, SeedKeywords, AssumptionKeywords):
     regions: "TableLike | None" = None
     region_field: str = ""
     output: TableOutput = True
+    output_effects: TableOutput = True
     output_paths: TableOutput = True
     output_arrows: TableOutput = True
     output_regions: TableOutput = True
@@ -65,6 +65,8 @@ class _Keywords(ClusterKeywords, SeedKeywords, AssumptionKeywords):
 class CausalDiscoveryResult(Result):
     """links: A DataFrame with a row for every group, pair of variables and lag. `significant` says
         whether there is a link. `causal_compare` takes this table.
+    effects: A DataFrame with a row for each group and ordered pair: the `p_value` of a joint test
+        of all the source's lags, and the `effect` in the target's units for one unit of the source.
     paths: A DataFrame of the chains of links, each with its total lag and the product of its
         strengths.
     arrows: A GeoDataFrame with a curve per link, if variables are named after regions; else None.
@@ -73,6 +75,7 @@ class CausalDiscoveryResult(Result):
     """
 
     links: "pd.DataFrame"
+    effects: "pd.DataFrame | None"
     paths: "pd.DataFrame | None"
     arrows: "gpd.GeoDataFrame | None"
     regions: "gpd.GeoDataFrame | None"
@@ -82,38 +85,52 @@ class CausalDiscoveryResult(Result):
 @takes(_Keywords)
 def causal_discovery(given: _Keywords, job: Job) -> CausalDiscoveryResult:
     """Find which variables of a series table drive which, how strongly and at what lag."""
+    import pandas as pd
+
+    from ...algorithms.causal.effects import effects_table
     from ...algorithms.causal.paths import indirect_paths
     from ...algorithms.io.links import links_table
-    from .series_input import read_groups, read_settings
+    from .series_input import prepared_group, read_groups, read_settings
 
     _check_bootstrap(given)
-    table = job.table_from(given.input)
-    groups = read_groups(table, given.fields, given.time_field, given.group_field, job.progress)
-    settings = read_settings(given, given.test, groups[0].variables, given.seed)
-    groups = [_prepared(given, job, series, settings) for series in groups]
+    keys = given.time_field, given.group_field, given.member_field
+    raw = read_groups(job.table_from(given.input), given.fields, *keys, job.progress)
+    settings = read_settings(given, given.test, raw[0].variables, given.seed)
+    groups = [prepared_group(series, given.anomaly, settings, job.progress) for series in raw]
     regions = _regions(given, job, groups)
-
     graphs = _graphs(given, job, groups, settings)
-    links = links_table(graphs)
-    paths = None
-    if job.wants("output_paths", "output_report"):
-        paths = indirect_paths(graphs, given.path_links, job.progress)
+
+    def effects_and_paths(progress: Progress) -> tuple[pd.DataFrame, pd.DataFrame]:
+        tables = (
+            effects_table(*pair, settings, progress) for pair in zip(groups, graphs, strict=True)
+        )
+        return pd.concat(tables, ignore_index=True), indirect_paths(
+            graphs, given.path_links, progress
+        )
+
+    links, effects, paths = links_table(graphs), None, None
+    if job.wants("output_effects", "output_paths", "output_report"):
+        effects, paths = effects_and_paths(job.progress)
     arrows = regions.arrows(graphs) if regions else None
     polygons = regions.links_by_region(graphs) if regions else None
-    job.save(output=links, output_paths=paths, output_arrows=arrows, output_regions=polygons)
+    job.save(output=links, output_effects=effects, output_paths=paths)
+    job.save(output_arrows=arrows, output_regions=polygons)
     if path := job.staged("output_graphml"):
         from ...algorithms.io.graphml import causal_network, write_graphml
 
         write_graphml(path, causal_network(graphs))
 
     def report() -> "Report":
+        from ...algorithms.causal.series import removed_from
         from ...reports.causaldiscovery import discovery_report
 
-        chains = indirect_paths(graphs, given.path_links) if paths is None else paths
-        return discovery_report(groups, graphs, links, chains, settings)
+        tables = effects_and_paths(SILENT) if effects is None else (effects, paths)
+        removed = removed_from(raw[0], given.anomaly)
+        return discovery_report(groups, graphs, links, *tables, removed, settings)
 
     return CausalDiscoveryResult(
         links=links,
+        effects=effects,
         paths=paths,
         arrows=arrows,
         regions=polygons,
@@ -134,18 +151,6 @@ def _check_bootstrap(given: _Keywords) -> None:
         raise InputError(
             tr("An interval needs {least} repeats or more. Raise BOOTSTRAP.", least=_LEAST_REPEATS)
         )
-
-
-def _prepared(given: _Keywords, job: Job, series: "Series", settings: "Settings") -> "Series":
-    from ...algorithms.causal.discovery import require_length, require_overlap
-    from ...algorithms.causal.series import prepared
-
-    job.progress.check()
-    steps = series.time.slots[-1] + 1
-    require_length(series.name, steps, len(series.variables), settings.max_lag)
-    series = prepared(series, given.anomaly, job.progress)
-    require_overlap(series, settings)
-    return series
 
 
 def _regions(given: _Keywords, job: Job, groups: "list[Series]") -> "NamedRegions | None":

@@ -1,6 +1,7 @@
 """`api.causal_map`"""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from ...algorithms.legend import MapClass
@@ -44,7 +45,8 @@ class MapKeywords(
 
 class CausalMapResult(Result):
     """strength: A DataArray by `driver`, on the input's cells: the partial correlation of the
-        strongest link into the target, or 0. The last driver is the target's own past.
+        strongest link into the target, or 0 where the evidence does not hold over the whole map.
+        The last driver is the target's own past.
     lag: A DataArray of the same shape: the lag of that link in time steps, or NaN.
     dominant: A DataArray with the code of the driver that has the strongest link; 0 on land.
     classes: The `code`, the `label` and the `colour` of each value in `dominant`.
@@ -62,17 +64,17 @@ def causal_map(given: MapKeywords, job: Job) -> CausalMapResult:
     import numpy as np
 
     from ...algorithms.causal.cells import driver_map
+    from ...algorithms.io.cubes import labelled
     from .cell_input import read_cells
 
     reading, working, writing = job.progress.split(2, 17, 1)
     executor = job.cluster(given.scheduler) or job.executor
     source = read_cells(given, job, reading)
-    found = driver_map(
-        source.variables, source.anomalies, source.time, source.settings, working, executor
-    )
+    found = driver_map(source.analysis, source.raw, working, executor)
     writing.update(0)
 
-    grid, cells, settings = source.grid, source.cells, source.settings
+    grid, cells, settings = source.grid, source.cells, source.analysis.settings
+    removed = source.removed()
     codes, classes = found.dominant_classes()
     strength, lag = grid.scatter(cells, found.strength), grid.scatter(cells, found.lag)
     dominant = np.nan_to_num(grid.scatter(cells, codes)).astype(np.uint16)
@@ -83,13 +85,14 @@ def causal_map(given: MapKeywords, job: Job) -> CausalMapResult:
     def report() -> "Report":
         from ...reports.causalmap import map_report
 
-        return map_report(grid, cells, found, settings)
+        return map_report(grid, cells, found, removed, settings)
 
+    on_input = partial(labelled, source.target, block_size=given.coarsen)
     drivers = {"driver": list(found.variables)}
     return CausalMapResult(
-        strength=source.labelled(strength, drivers, "strength", {"units": "1"}),
-        lag=source.labelled(lag, drivers, "lag", {"units": "steps"}),
-        dominant=source.labelled(dominant, None, "dominant_driver"),
+        strength=on_input(strength, drivers, "strength", {"units": "1"}),
+        lag=on_input(lag, drivers, "lag", {"units": "steps"}),
+        dominant=on_input(dominant, None, "dominant_driver"),
         classes=classes,
         log=job.log(report),
     )

@@ -1,22 +1,22 @@
 """The input of `causalmap`: gridded variables and basin-wide drivers, on the steps they share."""
 
-from collections.abc import Callable
+from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-import xarray as xr
 
 from ...algorithms import anomalies
 from ...algorithms.alignment import Alignment, align
-from ...algorithms.causal.cells import on_cells, with_outside_drivers
-from ...algorithms.causal.discovery import Settings, require_length, require_months
-from ...algorithms.causal.series import Series, anomaly_method, warn_of_daily_cycles
+from ...algorithms.anomalies import Regression
+from ...algorithms.anomalies.ensemble import describe_pooling, pooling_for
+from ...algorithms.anomalies.removed import Removed
+from ...algorithms.causal.cells import CellAnalysis
+from ...algorithms.causal.discovery import require_length, require_months
+from ...algorithms.causal.series import Series, anomaly_method, members_of, warn_of_daily_cycles
 from ...algorithms.errors import InputError, listing
 from ...algorithms.grids.grid import Grid
 from ...algorithms.io.cubes import Cube
-from ...algorithms.io.cubes.labelled import labelled
 from ...algorithms.progress import Progress
 from ...algorithms.seamatrix import SeaMatrix
 from ...algorithms.timeaxis import TimeAxis
@@ -28,65 +28,107 @@ from .series_input import read_groups, read_settings
 if TYPE_CHECKING:
     from .causal_map import MapKeywords
 
+_CELLS_TO_COMPARE = 50
+
 
 @dataclass(frozen=True, eq=False)
 class CellInput:
     """What `driver_map` takes, for the target's sea `cells` of `grid`."""
 
-    variables: list[str]
-    anomalies: list[np.ndarray]
-    time: TimeAxis
-    settings: Settings
+    analysis: CellAnalysis
+    raw: list[np.ndarray]
     grid: Grid
     cells: np.ndarray
-    labelled: Callable[..., xr.DataArray]
+    target: Cube
+
+    def removed(self) -> list[Removed]:
+        """Each variable before and after: the gridded ones in the middle of the sea."""
+        positions = self.grid.positions[self.cells]
+        middle = np.linalg.norm(positions - positions.mean(axis=0), axis=1).argmin()
+        regression, pooling = self.analysis.regression, self.analysis.pooling
+        return [
+            Removed.from_members(name, values[:, :, middle % values.shape[2]], regression, pooling)
+            for name, values in zip(self.analysis.variables, self.raw, strict=True)
+        ]
 
 
 def read_cells(given: "MapKeywords", job: Job, progress: Progress) -> CellInput:
     opening, reading = progress.split(1, 9)
-    cubes, table = _cubes(given, job, opening), _drivers(given, job)
+    members, table = _cubes(given, job, opening), _drivers(given, job)
+    cubes = [next(iter(own.values())) for own in members]
     drivers, local = list(table.variables) if table else [], [cube.name for cube in cubes]
     variables = _checked_names(drivers, local)
     settings = read_settings(given, given.test, variables)
     if not given.feedback:
-        assumptions = with_outside_drivers(settings.assumptions, drivers, local)
+        assumptions = settings.assumptions.with_outside_drivers(drivers, local)
         assumptions.check(variables)
         settings = replace(settings, assumptions=assumptions)
 
-    source = CubeInput.of(given, job, cubes, given.depth, 1 / given.coarsen**2)
+    every_cube = [cube for own in members for cube in own.values()]
+    source = CubeInput.of(given, job, every_cube, given.depth, 1 / given.coarsen**2)
+    names = _member_names(members, table)
     axes = {cube.name: cube.time for cube in reversed(cubes)}
     shared = align(axes | (dict.fromkeys(drivers, table.time) if table else {}), progress)
     time, period = shared.time, tr("The shared period")
-    require_length(period, len(time), len(variables), settings.max_lag)
+    require_length(period, len(time) * len(names), len(variables), settings.max_lag)
     require_months(period, time, settings.months)
-    method = anomaly_method(given.anomaly, time)
-    _log(progress, shared, anomalies.describe(method))
+    regression = Regression(time, anomaly_method(given.anomaly, time))
+    _log(progress, shared, anomalies.describe(regression.method))
     warn_of_daily_cycles(time, progress)
 
-    def anomalies_of(name: str, values: np.ndarray) -> np.ndarray:
-        aligned = shared.apply(name, values)
-        return anomalies.anomalies(aligned, time, method, executor=job.executor)[0]
-
-    series = {}
+    raw: dict[str, np.ndarray] = {}
     if table:
-        series = {name: anomalies_of(name, table.values[:, [i]]) for i, name in enumerate(drivers)}
-    first, *parts = reading.split(*[1] * len(cubes))
-    target = _sea_matrix(given, source, cubes[-1], first)
-    grid, cells = target.grid, target.sea_cells
-    series[local[-1]] = anomalies_of(local[-1], on_cells(target, cubes[-1].time, cells))
-    del target
-    for cube, part in zip(cubes[:-1], parts, strict=True):
-        values = on_cells(_sea_matrix(given, source, cube, part), cube.time, cells)
-        series[cube.name] = anomalies_of(cube.name, values)
-    return CellInput(
-        variables,
-        [series[name] for name in variables],
-        time,
-        settings,
-        grid,
-        cells,
-        partial(labelled, cubes[-1], block_size=given.coarsen),
-    )
+        order = [table.member_names.index(name) for name in names] if table.members > 1 else [0]
+        for name, values in zip(drivers, members_of(table.values)[order].T, strict=True):
+            raw[name] = shared.apply(name, values)[:, :, None]
+    # The target comes first, since its sea is the map's.
+    grid, cells = source.grid, None
+    for own, whole in reading.each(members[::-1]):
+        runs = [own[name] for name in names] if len(own) > 1 else list(own.values())
+        aligned = []
+        for cube, part in whole.each(runs):
+            matrix = _sea_matrix(given, source, cube, part)
+            if cells is None:
+                grid, cells = matrix.grid, matrix.sea_cells
+            aligned.append(shared.apply(cube.name, _on_cells(matrix, cube.time, cells)))
+        raw[runs[0].name] = np.stack(aligned, axis=1) if len(runs) > 1 else aligned[0][:, None]
+
+    ordered = [raw[name] for name in variables]
+    examples = [values[:, :, :: 1 + values.shape[2] // _CELLS_TO_COMPARE] for values in ordered]
+    pooling = pooling_for(examples, regression.method)
+    if len(names) > 1:
+        progress.inform(describe_pooling(pooling, len(names)))
+    analysis = CellAnalysis(tuple(variables), regression, pooling, settings)
+    return CellInput(analysis, ordered, grid, np.asarray(cells), cubes[-1])
+
+
+def _member_names(members: list[dict[str, Cube]], table: Series | None) -> list[str]:
+    """Those of the target. Every other variable has the same members, or none."""
+    others = {next(iter(own.values())).name: list(own) for own in members}
+    target, names = others.popitem()
+    if table:
+        others[table.name] = list(table.member_names)
+    for name, own in others.items():
+        if len(own) > 1 and (len(names) == 1 or not set(names) <= set(own)):
+            raise InputError(
+                tr(
+                    "{name} has the members {own}, and {target} has {names}. Give both the same "
+                    "members, or give {name} only one.",
+                    name=name,
+                    own=listing(own),
+                    target=target,
+                    names=listing(names) or tr("none"),
+                )
+            )
+    return names
+
+
+def _on_cells(matrix: SeaMatrix, time: TimeAxis, cells: np.ndarray) -> np.ndarray:
+    """The values at all steps of `time` and in `cells`, NaN where the matrix has none."""
+    values = np.full((len(time), len(cells)), np.nan, matrix.values.dtype)
+    _, own, wanted = np.intersect1d(matrix.sea_cells, cells, return_indices=True)
+    values[np.ix_(np.isin(time.days, matrix.time.days), wanted)] = matrix.values[:, own]
+    return values
 
 
 def _sea_matrix(
@@ -104,8 +146,8 @@ def _sea_matrix(
     return matrix
 
 
-def _cubes(given: "MapKeywords", job: Job, progress: Progress) -> list[Cube]:
-    """The target comes last."""
+def _cubes(given: "MapKeywords", job: Job, progress: Progress) -> list[dict[str, Cube]]:
+    """Each variable's cubes by member. The target comes last."""
     target, wanted = given.target, given.variables
     names = list(dict.fromkeys([*wanted, target])) if wanted else []
     cubes = read_cubes(given, job, names, progress)
@@ -114,10 +156,13 @@ def _cubes(given: "MapKeywords", job: Job, progress: Progress) -> list[Cube]:
             tr(
                 "There is no variable {target}. Set TARGET to one of: {names}.",
                 target=target,
-                names=listing(cube.name for cube in cubes),
+                names=listing(dict.fromkeys(cube.name for cube in cubes)),
             )
         )
-    return sorted(cubes, key=lambda c: (c.name == target, c.name.lower() == target.lower()))
+    members: dict[str, dict[str, Cube]] = defaultdict(dict)
+    for cube in sorted(cubes, key=lambda c: (c.name == target, c.name.lower() == target.lower())):
+        members[cube.name][getattr(cube, "member", "")] = cube
+    return list(members.values())
 
 
 def _drivers(given: "MapKeywords", job: Job) -> Series | None:
@@ -125,7 +170,7 @@ def _drivers(given: "MapKeywords", job: Job) -> Series | None:
         return None
     table = job.table_from(given.drivers)
     groups = read_groups(
-        table, given.driver_fields, given.time_field, (), job.progress, "DRIVER_FIELDS"
+        table, given.driver_fields, given.time_field, (), (), job.progress, "DRIVER_FIELDS"
     )
     if len(groups) > 1:
         raise InputError(

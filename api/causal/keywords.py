@@ -27,6 +27,17 @@ class SeriesKeywords(SearchKeywords):
     anomaly: Anomaly = "automatic"
 
 
+class GroupKeywords(SeriesKeywords):
+    """group_field: Columns that tell the models or regions apart. Each group is analysed alone. By
+        default, the columns named group and region, if there are any.
+    member_field: Columns that tell several runs of one model apart. They make one graph together.
+        By default, the column named member, unless it is in `group_field`.
+    """
+
+    group_field: Sequence[str] = ()
+    member_field: Sequence[str] = ()
+
+
 class AssumptionKeywords(SeriesKeywords):
     """months: Numbers from 1 to 12. Only effects in these months count. By default, all do.
     forbidden: Links that cannot exist at any lag, such as ["bloom -> mixing", "* -> nao"]. A star

@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 
 from ...algorithms.causal.assumptions import Assumptions, parse_pairs
-from ...algorithms.causal.discovery import Settings, Test
-from ...algorithms.causal.series import Series
+from ...algorithms.causal.discovery import Settings, Test, require_length, require_overlap
+from ...algorithms.causal.series import Series, prepared
 from ...algorithms.errors import InputError
 from ...algorithms.io.series import read_series, usual_group_fields
 from ...algorithms.io.series_time import month_fields, months_as_rows, usual_time_fields
-from ...algorithms.io.tables import Table
+from ...algorithms.io.tables import Table, labels
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from .keywords import AssumptionKeywords
+from .members import ensembles, usual_member_field
 
 _LEAST_SHUFFLED_ALPHA = 0.001
 
@@ -44,13 +45,19 @@ def read_groups(
     fields: Sequence[str],
     time_fields: Sequence[str],
     group_fields: Sequence[str],
+    member_fields: Sequence[str],
     progress: Progress,
     parameter: str = "FIELDS",
 ) -> list[Series]:
     """The `fields`, or all that are not time or group. `parameter` names them in a refusal."""
     time_fields = [*map(table.field, time_fields)] or usual_time_fields(table.fields)
     group_fields = [*map(table.field, group_fields)] or usual_group_fields(table.fields)
-    keys = [*time_fields, *group_fields]
+    unclaimed = [
+        name for name in table.fields if name not in (*time_fields, *group_fields, *fields)
+    ]
+    member_fields = [*map(table.field, member_fields)] or usual_member_field(unclaimed)
+    group_fields = [name for name in group_fields if name not in member_fields]
+    keys = [*time_fields, *group_fields, *member_fields]
     # A column without a name holds row numbers, or follows a separator at the end of each line.
     named = [name for name in table.fields if not re.fullmatch(r"fid|field_\d+", name)]
     variables = [name for name in fields or named if table.field(name) not in keys]
@@ -80,4 +87,20 @@ def read_groups(
         )
     if group_fields:
         progress.inform(tr("Groups are read from: {fields}.", fields=", ".join(group_fields)))
-    return read_series(frame, table.name, variables, time_fields, group_fields, progress)
+    run_fields = [*group_fields, *member_fields]
+    runs = read_series(frame, table.name, variables, time_fields, run_fields, progress)
+    if not member_fields:
+        return runs
+    progress.inform(tr("Members are read from: {fields}.", fields=", ".join(member_fields)))
+    names = zip(labels(frame, run_fields), labels(frame, group_fields), strict=True)
+    return ensembles(runs, {run or table.name: group or table.name for run, group in names})
+
+
+def prepared_group(series: Series, anomaly: str, settings: Settings, progress: Progress) -> Series:
+    """Its anomalies, if it is long enough for the settings."""
+    progress.check()
+    steps = (series.time.slots[-1] + 1) * series.members
+    require_length(series.name, steps, len(series.variables), settings.max_lag)
+    series = prepared(series, anomaly, progress)
+    require_overlap(series, settings)
+    return series

@@ -54,6 +54,11 @@ class CausalDiscovery(Algorithm):
             "takes this table."
         ),
         tr(
+            "The graph can miss a driver that changes slowly, such as El Niño, because its lags "
+            "explain each other away. The effects table tests all of a source's lags together. It "
+            "also gives the change in the target for one unit of the source, with an interval."
+        ),
+        tr(
             "Give regions to see the result on the map: arrows if the variables are named after "
             "them, and polygons if the groups are."
         ),
@@ -65,11 +70,7 @@ class CausalDiscovery(Algorithm):
         yield features("INPUT", tr("Series table"), tooltip, SourceType.Vector)
         yield fields("FIELDS", tr("Variables"), tr("Two or more fields of numbers."))
         yield shared.time_parameter("INPUT")
-        tooltip = tr(
-            "Fields that tell the models, members or regions apart. Empty means the fields named "
-            "group and region, if there are any."
-        )
-        yield fields("GROUP_FIELD", tr("Groups"), tooltip, optional=True)
+        yield from shared.group_parameters()
         yield from shared.method_parameters()
         tooltip = tr("Such as the nutrient. Groups are later compared within each run.")
         yield text("RUN", tr("Label of this run"), tooltip)
@@ -93,6 +94,8 @@ class CausalDiscovery(Algorithm):
         yield advanced(explained(field, tr("Empty means the field that matches most names.")))
         tooltip = tr("A row for every pair of variables at every lag, in each group.")
         yield table_output("OUTPUT", tr("Links"), tooltip)
+        tooltip = tr("A row per ordered pair: a joint test of all lags, and the effect in units.")
+        yield table_output("OUTPUT_EFFECTS", tr("Effects"), tooltip)
         tooltip = tr("Chains of links, each with its total lag and the product of its strengths.")
         yield table_output("OUTPUT_PATHS", tr("Indirect paths"), tooltip)
         tooltip = tr("A curved line per link. Made only if the variables are named after regions.")
@@ -125,6 +128,7 @@ class CausalDiscovery(Algorithm):
             title, kind = tr("Strongest link by region"), Qgis.WkbType.MultiPolygon
             run.show_features("OUTPUT_REGIONS", found.regions, title, colours, kind)
         run.outputs.table("OUTPUT", found.links, tr("Causal links"))
+        run.outputs.table("OUTPUT_EFFECTS", found.effects, tr("Causal effects"))
         run.outputs.table("OUTPUT_PATHS", found.paths, tr("Indirect paths"))
 
 

@@ -44,8 +44,12 @@ class CausalMap(Algorithm):
         tr(
             "Each band holds one variable's strongest link into the target, and 0 where there is "
             "none; the last band is the target's own past. A link within one step whose direction "
-            "cannot be told is included, and the map of dominant drivers shows it paler. Every "
-            "cell is tested by itself, so scattered cells have links by chance: trust patches."
+            "cannot be told is included, and the map of dominant drivers shows it paler."
+        ),
+        tr(
+            "A driver counts if the graph links it, or if a joint test of all its lags finds it. "
+            "The false discovery rate is then held at the significance level over all cells. "
+            "Files with a dimension of ensemble members give one map from all the members."
         ),
         shared.METHOD_SOURCE,
     )

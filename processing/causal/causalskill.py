@@ -6,8 +6,18 @@ from typing import TYPE_CHECKING
 from ... import api
 from ...algorithms.translation import tr
 from ..algorithm import CAUSAL, Algorithm, Definition
-from ..parameters import advanced, number, report_output, seed, table_output, text
-from .shared import METHOD_SOURCE, MODULES, search_parameters
+from ..parameters import (
+    SourceType,
+    advanced,
+    features,
+    fields,
+    number,
+    report_output,
+    seed,
+    table_output,
+    text,
+)
+from . import shared
 
 if TYPE_CHECKING:
     from ..run import Run
@@ -19,7 +29,7 @@ class CausalSkill(Algorithm):
     title = tr("Skill of causal discovery")
     section = CAUSAL
     keywords = tr("causal, pcmci, precision, recall, power, sample size, simulation")
-    needs = MODULES
+    needs = shared.MODULES
     manual = (
         tr("Shows how far causal discovery can be trusted with so many variables and time steps."),
         tr(
@@ -28,7 +38,12 @@ class CausalSkill(Algorithm):
             "are real. Recall is the share of the real links that are found. Real series, with "
             "weaker links and hidden drivers, will usually do worse."
         ),
-        METHOD_SOURCE,
+        tr(
+            "Give your own series table to learn instead how strong a link must be to be found in "
+            "it. Links of many sizes are planted in noise with the length, the persistence and "
+            "the gaps of your series."
+        ),
+        shared.METHOD_SOURCE,
     )
 
     def declare(self) -> Iterator[Definition]:
@@ -38,12 +53,21 @@ class CausalSkill(Algorithm):
         yield number("STEPS", tr("Time steps"), tooltip)
         tooltip = tr("How many random processes are tried for each number of variables.")
         yield number("REPEATS", tr("Repeats"), tooltip)
-        yield from search_parameters()
+        yield from shared.search_parameters()
+        tooltip = tr("Its variables and steps then take the place of the numbers above.")
+        yield features("INPUT", tr("Your series table"), tooltip, SourceType.Vector)
+        tooltip = tr("Empty means every field but the time, the group and the member.")
+        yield fields("FIELDS", tr("Variables"), tooltip, optional=True)
+        yield shared.time_parameter("INPUT")
+        yield from map(advanced, [*shared.group_parameters(), shared.anomaly_parameter()])
         tooltip = tr("How many links lead into each variable. With more, each is weaker.")
         yield advanced(number("CAUSES", tr("Causes per variable"), tooltip))
         yield seed()
-        tooltip = tr("A row per number of variables, with shares from 0 to 1.")
-        yield table_output("OUTPUT", tr("Precision and recall"), tooltip)
+        tooltip = tr(
+            "Precision and recall for each number of variables. For your own table, the least "
+            "effect that is found, for each pair."
+        )
+        yield table_output("OUTPUT", tr("Skill"), tooltip)
         yield report_output()
 
     def execute(self, run: "Run") -> None:

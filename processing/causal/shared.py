@@ -27,6 +27,19 @@ def time_parameter(layer: str) -> Definition:
     return fields("TIME_FIELD", tr("Time"), tooltip, optional=True, layer=layer)
 
 
+def group_parameters() -> Iterator[Definition]:
+    tooltip = tr(
+        "Fields that tell the models or regions apart. Each group is analysed alone. Empty means "
+        "the fields named group and region, if there are any."
+    )
+    yield fields("GROUP_FIELD", tr("Groups"), tooltip, optional=True)
+    tooltip = tr(
+        "Fields that tell several runs of one model apart. They make one graph together, and the "
+        "mean of three or more is removed as the forced signal. Empty means the field named member."
+    )
+    yield fields("MEMBER_FIELD", tr("Ensemble members"), tooltip, optional=True)
+
+
 def search_parameters() -> Iterator[Definition]:
     tooltip = tr("The longest delay between a cause and its effect that is sought, in time steps.")
     yield number("TAU_MAX", tr("Largest lag (steps)"), tooltip)
@@ -36,14 +49,18 @@ def search_parameters() -> Iterator[Definition]:
     yield number("ALPHA", tr("Significance level"), tooltip)
 
 
-def method_parameters() -> Iterator[Definition]:
-    yield from search_parameters()
-    yield cube_input.anomaly_parameter(
+def anomaly_parameter() -> Definition:
+    return cube_input.anomaly_parameter(
         tr(
             "A shared trend or season makes false links. Automatic removes a curved trend and, "
             "for steps shorter than a year, the seasons. Running scores cannot be used."
         )
     )
+
+
+def method_parameters() -> Iterator[Definition]:
+    yield from search_parameters()
+    yield anomaly_parameter()
     tooltip = tr("How it is tested whether two variables are related once others are allowed for.")
     yield advanced(choice("TEST", tr("Test"), tooltip, _TESTS))
     tooltip = tr(

@@ -30,7 +30,7 @@ def _answer(recipe: Recipe, crs: str, lon: float, lat: float, progress: Progress
     from ...algorithms.causal.graph import DIRECTED, all_variables
     from ...algorithms.causal.regions import region_of
     from ...algorithms.io.links import read_links
-    from ...reports.causaldiscovery import draw_graphs
+    from ...reports.causal_graphs import draw_graphs
     from ...reports.layout import Figure, png
 
     regions = {name: shapely.from_wkt(wkt) for name, wkt in recipe.values["regions"].items()}
