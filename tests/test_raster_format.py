@@ -29,6 +29,17 @@ def test_large_maps_have_overviews_that_invent_no_class(tmp_path, columns, level
         assert set(np.unique(dataset.read(1, out_shape=(30, columns // 10)))) == {1, 9}
 
 
+@pytest.mark.parametrize(("side", "compression"), [(60, "LZW"), (1100, "PACKBITS")])
+def test_floats_come_back_exactly_from_a_file_of_modest_size(tmp_path, side, compression):
+    values = np.random.default_rng(0).normal(size=(side, side)).astype(np.float32)
+    frame = Frame(Affine(1, 0, 5, 0, -1, 5), "EPSG:3035", side, side)
+    write_raster(path := tmp_path / "a.tif", frame, {"a": values})
+    with rasterio.open(path) as dataset:
+        assert dataset.compression.value == compression
+        np.testing.assert_array_equal(dataset.read(1), values)
+    assert path.stat().st_size < 2 * values.nbytes
+
+
 @pytest.mark.usefixtures("capsys")
 def test_a_disk_that_fills_under_the_overviews_keeps_the_earlier_map(tmp_path):
     write_classes(path := tmp_path / "a.tif", 9000)

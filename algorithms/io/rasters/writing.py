@@ -20,6 +20,7 @@ from ..staging import unwritten
 
 _LARGEST_SIDE_WITHOUT_OVERVIEWS = 2048
 _SMALLEST_OVERVIEW_SIDE = 256
+_MOST_FLOATS_FOR_LZW = 1_000_000
 
 
 class WriteBlock(Protocol):
@@ -59,8 +60,7 @@ def raster_writer(
         interleave="band",
         photometric="palette" if classes and len(band_names) == 1 else "minisblack",
         bigtiff="if_safer",
-        # Some builds of QGIS cannot read ZSTD. DEFLATE can abort if pandas loaded before GDAL.
-        compress="lzw",
+        compress=_compression(is_float, frame),
         num_threads="all_cpus",
         sparse_ok=True,  # Tiles of nodata take no time and no room.
     ) as dataset:
@@ -106,6 +106,14 @@ def write_raster(
     with raster_writer(path, frame, list(bands), stored, unit, classes, nodata) as write:
         for row in range(0, frame.rows, 256):
             write(np.stack([image[row : row + 256] for image in bands.values()]), row, 0)
+
+
+def _compression(is_float: bool, frame: Frame) -> str:
+    """One that every GIS reads. Some builds of QGIS lack ZSTD, and DEFLATE can abort the process.
+
+    LZW is slow on floats and gains nothing, except on the padding of a small map's tiles.
+    """
+    return "packbits" if is_float and frame.rows * frame.columns > _MOST_FLOATS_FOR_LZW else "lzw"
 
 
 def _add_overviews(dataset: rasterio.io.DatasetWriter) -> None:
