@@ -1,14 +1,21 @@
 """Writes the algorithm reference from the code: `python -m shelfsea.tools.reference FOLDER`."""
 
+import re
 import sys
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from qgis.core import Qgis
 
+from ..api.function import keywords_of
+from ..api.keywords import Keyword, Keywords, explanations
+from ..api.result import Result
+from ..processing.provider import ALGORITHMS
 from .session import qgis_with_plugin
 
+_ENTRY = re.compile(r"^(\w+)\n    (.*)", re.MULTILINE)
 _KINDS = {
     "boolean": "true or false",
     "crs": "CRS",
@@ -32,7 +39,51 @@ def pages(provider: Any) -> dict[str, str]:
     groups = defaultdict(list)
     for algorithm in provider.algorithms():
         groups[algorithm.groupId()].append(algorithm)
-    return {f"{group}.md": _page(algorithms) for group, algorithms in groups.items()}
+    toolbox = {f"{group}.md": _page(algorithms) for group, algorithms in groups.items()}
+    return toolbox | {"api.md": _api_page()}
+
+
+def _api_page() -> str:
+    """From the docstrings. What every function has is given once."""
+    lines = [
+        "# Reference: Python API",
+        "",
+        "Written from the docstrings by `make reference`. [Python API](../python.md) has examples.",
+        "",
+        "## Every function",
+        *_entries("Keyword", explanations(Keywords)),
+        *_entries("Result", explanations(Result) | {"report(path=None)": Result.report.__doc__}),
+    ]
+    shared = explanations(Keywords) | explanations(Result)
+    for algorithm in ALGORITHMS:
+        summary, *sections = re.split(r"\n\n\w+\n-+\n", algorithm.function.__doc__ or "")
+        keywords, results = (
+            {name: text for name, text in _ENTRY.findall(section) if name not in shared}
+            for section in sections
+        )
+        defaults = {name: _default(k) for name, k in keywords_of(algorithm.function).items()}
+        lines += ["", f"## {algorithm.function.__name__}", "", summary]
+        lines += ["", "| Keyword | Default and choices | Meaning |", "|---|---|---|"]
+        lines += [
+            f"| `{name}` | {defaults[name]} | {_plain(keywords[name])} |" for name in keywords
+        ]
+        lines += _entries("Result", results)
+    return "\n".join([*lines, ""])
+
+
+def _entries(heading: str, texts: Mapping[str, Any]) -> list[str]:
+    rows = (f"| `{name}` | {_plain(text)} |" for name, text in texts.items())
+    return ["", f"| {heading} | Meaning |", "|---|---|", *rows]
+
+
+def _default(keyword: Keyword) -> str:
+    if keyword.is_required:
+        return "required"
+    shown = "" if keyword.default in (None, "", ()) else f"`{keyword.default!r}`"
+    others = [f"`{word!r}`" for word in keyword.choices if word != keyword.default]
+    if keyword.is_list and keyword.default == keyword.choices:
+        return shown
+    return "; ".join(filter(None, [shown, " or ".join(others)]))
 
 
 def _page(algorithms: list[Any]) -> str:
