@@ -67,7 +67,9 @@ def variable_groups(given: _Keywords, job: Job) -> VariableGroupsResult:
     source = AnomalyInput(given, job, opening)
     _require_two([cube.name for cube in source.cubes])
     if given.bathymetry is not None:
-        shelf = _shelf_cells(job.raster_from(given.bathymetry), source.grid, given.shelf_depth)
+        shelf = _shelf_cells(
+            job.raster_from(given.bathymetry), source.grid, given.shelf_depth, job.progress
+        )
         source.narrow_to(shelf, tr("No cell of the grid lies on the shelf of BATHYMETRY."))
     samples = _sample(given, source, reading)
     _require_two([sample.name for sample in samples])
@@ -116,11 +118,13 @@ def _sample(given: _Keywords, source: "AnomalyInput", progress: Progress) -> "li
     return samples
 
 
-def _shelf_cells(bathymetry: "Raster", grid: "Grid", shelf_depth_m: float) -> "np.ndarray":
+def _shelf_cells(
+    bathymetry: "Raster", grid: "Grid", shelf_depth_m: float, progress: Progress
+) -> "np.ndarray":
     import numpy as np
 
-    from ...algorithms.io.rasters import values_at
+    from ...algorithms.io.blocks import band_at_points
+    from ...algorithms.terrain.relief import sea_elevations
 
-    (heights,) = values_at(bathymetry.source, bathymetry.crs, grid.lon, grid.lat)
-    # Only sea cells are sampled, so the size of a value is its depth under either sign.
-    return np.flatnonzero(np.abs(heights) < shelf_depth_m)
+    elevations = sea_elevations(band_at_points(bathymetry, grid.lon, grid.lat, progress), progress)
+    return np.flatnonzero(elevations > -shelf_depth_m)

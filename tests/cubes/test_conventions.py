@@ -77,7 +77,7 @@ def test_storage_changes_nothing(
     assert cube.time.span() == ("2001-01-01", "2001-01-24")
     lon, lat = np.meshgrid((clean.lon + 180) % 360 - 180, clean.lat)
     assert same(shown_at(cube, values[3], lon, lat), values[3])
-    assert -180.1 < cube.grid.view.frame.bounds[0] < cube.grid.view.frame.bounds[2] < 180.1
+    assert cube.grid.view.frame.shape == values.shape[1:]
 
 
 @pytest.mark.parametrize(
