@@ -65,6 +65,14 @@ def survey_relief(
         progress.inform(tr("{name} is read as depth, positive down.", name=band.name))
     elif sign == UP:
         progress.inform(tr("{name} is read as elevation, positive up.", name=band.name))
+    if sign == UP and positive is Positive.DECLARED and values.lowest >= 0:
+        progress.warn(
+            tr(
+                "All of {name} is above zero. If it holds depths, set the values to positive down: "
+                "otherwise banks are taken for hollows.",
+                name=band.name,
+            )
+        )
     if unit_m != 1:
         progress.inform(tr("One unit of {name} is {size:g} m.", name=band.name, size=unit_m))
     sign = sign or UP

@@ -144,6 +144,8 @@ def _of_named_depth(values: ValueRange, is_declared: bool) -> int | None:
 
 
 def _of_unnamed(values: ValueRange, shows_sea: bool) -> int | None:
+    if values.lowest >= 0 and not shows_sea:
+        return UP  # As in any elevation model of land.
     if values.is_mostly_positive:
         # With deep values on the other side, it may as well be land with a little sea.
         return DOWN if shows_sea and values.lowest > -HIGHEST_FLATS_M else None

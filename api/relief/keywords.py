@@ -16,7 +16,7 @@ Direction = Literal["up", "down", "automatic", "declared"]
 class BathymetryKeywords(Keywords):
     """positive: "up" for elevations, or "down" for depths. The other two follow the raster's
         attributes and names. If those say nothing and the values are above zero, "automatic"
-        takes them for depths, and "declared" asks, since they may be heights of land.
+        takes them for depths, and "declared" for heights of land.
     band: The number of the band that holds the bathymetry, from 1. By default the first.
     z_factor: Metres per vertical unit, such as 0.3048 for feet. By default the raster's own unit.
     sea_level: In metres above the raster's zero. Cells at or above it are land.

@@ -96,8 +96,8 @@ def test_what_stays_open_is_refused(run, tmp_path, algorithm, name, values, save
 
 def test_bare_values_above_zero_may_be_land_unless_the_job_needs_sea(run, expected, tmp_path):
     path, feedback = save(tmp_path / "survey.tif", 5 - BED), QgsProcessingFeedback()
-    with pytest.raises(QgsProcessingException, match="survey may hold depths or elevations"):
-        run("terrain", INPUT=path)
+    run("terrain", feedback, INPUT=path)
+    assert "All of survey is above zero. If it holds depths" in feedback.textLog()
     slope = bands_of(run("terrain", INPUT=path, MEASURES=[0])["OUTPUT"])["slope"]
     np.testing.assert_allclose(slope, expected[0], atol=1e-4)
     masked = run("terrain", feedback, INPUT=path, MASK_LAND=True)

@@ -71,10 +71,7 @@ def test_multiscaledtm(run, data):
     folder = data / "multiscaledtm"
     source = folder / "input_volcano_with_holes.tif"
     sizes = {"WINDOW_SIZES": "5x7", "VRM_SIZES": "5x7", "BPI_RADII": "1-2", "BPI_SHAPE": 1}
-    found, z = (
-        bands_of(run("terrain", INPUT=source, POSITIVE=0, **sizes)["OUTPUT"]),
-        values_of(source),
-    )
+    found, z = bands_of(run("terrain", INPUT=source, **sizes)["OUTPUT"]), values_of(source)
     theirs = {
         name: column.to_numpy().reshape(z.shape) + 0 * z
         for table in ("qmetrics", "tpi", "vrm")
