@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from html import escape
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from qgis.core import (  # type: ignore[attr-defined]
+    QgsApplication,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
@@ -20,6 +22,7 @@ from qgis.PyQt.QtGui import QIcon
 from ..algorithms.errors import Cancelled, InputError
 from ..algorithms.translation import tr
 from ..api.function import keywords_of
+from ..dependencies.crashes import has_crashed
 from ..dependencies.requirements import Requirement, providing
 from ..ui import ICON_PATH
 from .layers import LayerInputs, why_unopened, with_stand_ins
@@ -110,6 +113,11 @@ class Algorithm(QgsProcessingAlgorithm):
             self.addParameter(definition)
 
     def canExecute(self) -> tuple[bool, str]:
+        if has_crashed(Path(QgsApplication.qgisSettingsDirPath())):
+            return False, tr(
+                "These Python packages crashed a second QGIS in the set-up trial, and would crash "
+                "this one. See Plugins > Shelf Sea > Check Set-up."
+            )
         missing = [each.name for each in self._requirements() if not each.location()]
         return (False, _without(missing)) if missing else (True, "")
 

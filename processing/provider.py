@@ -1,5 +1,7 @@
 """The `shelfsea` provider in the Processing Toolbox."""
 
+from typing import Any
+
 from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
@@ -35,6 +37,11 @@ class Provider(QgsProcessingProvider):
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["tif", "tiff"]
+
+    def supportedOutputRasterLayerFormatAndExtensions(self) -> list[Any]:
+        """QGIS 4 asks this, and would offer COG. Its pairs are tuples, or later objects."""
+        pairs = super().supportedOutputRasterLayerFormatAndExtensions()  # type: ignore[misc]
+        return [p for p in pairs if (p[0] if isinstance(p, tuple) else p.format) == "GTiff"]
 
     def supportedOutputVectorLayerExtensions(self) -> list[str]:
         return table_extensions()
