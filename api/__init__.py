@@ -31,3 +31,8 @@ from .indices.seasonal_index import seasonal_index as seasonal_index
 from .indices.stratification import stratification as stratification
 from .relief.coast_distance import coast_distance as coast_distance
 from .relief.terrain import terrain as terrain
+from .seabed.property_predict import property_predict as property_predict
+from .seabed.property_train import property_train as property_train
+from .seabed.sediment_predict import sediment_predict as sediment_predict
+from .seabed.sediment_train import sediment_train as sediment_train
+from .seabed.select_predictors import select_predictors as select_predictors

@@ -10,13 +10,16 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 from ..algorithms.forest.growing import LEAST_TO_SPLIT
+from ..algorithms.learning.applicability import Applicability
+from ..algorithms.learning.learners import PlainForests
 from ..algorithms.parallel import slices
-from ..algorithms.sediment.applicability import Applicability
 from ..algorithms.sediment.estimates import Estimator
 from ..algorithms.sediment.logratios import LogRatios
 from ..algorithms.sediment.mapping import Mapper, Product
-from ..algorithms.sediment.model import SedimentModel, Settings, Training
+from ..algorithms.sediment.model import Settings, Training
 from ..algorithms.sediment.survey import Predictor, Survey, encode
+from ..algorithms.sediment.targets import Fractions
+from ..algorithms.sediment.trained import SeabedModel
 from .contest import Agreement, Contest
 from .measuring import CORES, Trial
 from .scikit_trees import from_scikit_learn
@@ -44,7 +47,7 @@ def _fitted(kind: Any, survey: Survey, trees: int = _FEW_TREES) -> list[Any]:
     options = {"max_features": len(PREDICTORS) // 3, "min_samples_split": LEAST_TO_SPLIT}
     return [
         kind(trees, n_jobs=CORES, random_state=0, **options).fit(survey.design.features.T, y)
-        for y in LogRatios().of(survey.percent)
+        for y in LogRatios().of(survey.measured)
     ]
 
 
@@ -52,7 +55,7 @@ def _rows(rasters: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(rasters.reshape(len(rasters), -1).T)
 
 
-def _mapped(model: SedimentModel, products: Collection[Product], rasters: np.ndarray) -> np.ndarray:
+def _mapped(model: SeabedModel, products: Collection[Product], rasters: np.ndarray) -> np.ndarray:
     """The three fractions; with intervals, then both bounds of both log-ratios."""
     mapper = Mapper(model, products, Estimator.LOG_RATIO)
     strips = []
@@ -69,7 +72,9 @@ def our_prediction(products: Collection[Product], trial: Trial) -> np.ndarray:
     features = survey.design.features
     forests = from_scikit_learn(_fitted(RandomForestRegressor, survey), features.T)
     unused = Applicability(features, np.ones(len(features)), 0)
-    model = SedimentModel(survey.predictors, Settings(), forests, survey.percent, unused)
+    model = SeabedModel(
+        survey.predictors, Settings(), Fractions(), PlainForests(forests), survey.measured, unused
+    )
     return trial.time(partial(_mapped, model, products, rasters[_WINDOW]), 4)
 
 

@@ -12,3 +12,7 @@ STEPHENS_DIESING = (
     "Stephens and Diesing (2015), Towards Quantitative Spatial Models of Seabed Sediment "
     "Composition. PLoS ONE."
 )
+SEABED_MODELS = (
+    f"{STEPHENS_DIESING} Linnenbrink et al. (2024), kNNDM CV: k-fold nearest-neighbour distance "
+    "matching cross-validation for map accuracy estimation. Geoscientific Model Development."
+)

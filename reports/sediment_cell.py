@@ -31,9 +31,12 @@ def describe_cell(
             low, high = bounds[row]
             line += " " + tr("(95% interval {low:.1f} to {high:.1f})", low=low, high=high)
         lines.append(line)
-    if is_extrapolated:
-        lines.append(tr("No sample was taken in a place like this, so trust it less."))
-    return "\n".join(lines)
+    return with_caution("\n".join(lines), is_extrapolated)
+
+
+def with_caution(text: str, is_extrapolated: bool) -> str:
+    caution = tr("No sample was taken in a place like this, so trust it less.")
+    return f"{text}\n{caution}" if is_extrapolated else text
 
 
 def draw_cell(

@@ -1,6 +1,6 @@
-"""The report on a sediment map."""
+"""The report on the map of a seabed model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import numpy as np
@@ -9,77 +9,82 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
 
 from ..algorithms.sediment.estimates import Estimator
-from ..algorithms.sediment.mapping import Product
 from ..algorithms.sediment.overview import MapOverview
+from ..algorithms.sediment.products import Product
+from ..algorithms.sediment.targets import Fractions
 from ..algorithms.translation import tr
 from . import maps
-from .citations import STEPHENS_DIESING
+from .citations import SEABED_MODELS
 from .layout import Figure, Report, Section, Table
 from .palettes import MAGMA_REVERSED, VIRIDIS, Palette
-from .sediment_words import part_titles, ratio_titles
-
-PRODUCTS_SHOWN = set(Product) - {Product.PROBABILITIES, Product.DISSIMILARITY, Product.ROCK}
+from .sediment_words import map_summary, part_titles
 
 
 def map_report(overview: MapOverview) -> Report:
+    """It shows those maps that were made."""
+    target = overview.mapper.model.target
+    is_sediment = isinstance(target, Fractions)
+    sections = [
+        Section(tr("Fractions") if is_sediment else tr("Map"), list(_numbers(overview))),
+        Section(tr("Classes"), list(_classes(overview))),
+        Section(tr("Uncertainty"), list(_uncertainty(overview))),
+    ]
+    title = tr("Sediment map") if is_sediment else tr("Map of {name}", name=target.name)
+    return Report(title, map_summary(overview), [s for s in sections if s.blocks], SEABED_MODELS)
+
+
+def _numbers(overview: MapOverview) -> Iterator[Figure]:
     mapper, images = overview.mapper, overview.maps
-    is_expected = mapper.estimator is Estimator.EXPECTED
-    fractions = _values_figure(
-        tr("Expected fractions.") if is_expected else tr("Back-transformed mean log-ratios."),
-        overview,
-        dict(zip(part_titles().values(), images[Product.FRACTIONS], strict=True)),
-        "%",
-    )
-    classes: list[Figure | Table] = []
-    for product, scheme in mapper.schemes.items():
-        caption = (
-            tr("{scheme}: the most probable class.", scheme=scheme.title)
-            if is_expected
-            else tr("{scheme}: the class of the predicted fractions.", scheme=scheme.title)
-        )
-        classes += [_class_figure(caption, overview, product), _area_table(overview, product)]
-    ratios = ratio_titles(mapper.model.settings.ratios).values()
-    schemes = [scheme.title for scheme in mapper.schemes.values()]
-    doubts = [
-        _values_figure(
-            tr("Width of the 95% intervals of the log-ratios."),
+    if Product.FRACTIONS in images:
+        is_expected = mapper.estimator is Estimator.EXPECTED
+        yield _values_figure(
+            tr("Expected fractions.") if is_expected else tr("Back-transformed mean log-ratios."),
             overview,
-            dict(zip(ratios, images[Product.INTERVALS][2::3], strict=False)),
-            tr("Width"),
-            MAGMA_REVERSED,
-        ),
-        _values_figure(
+            dict(zip(part_titles().values(), images[Product.FRACTIONS], strict=True)),
+            "%",
+        )
+    if Product.NUMBER in images:
+        named = {mapper.model.target.name: images[Product.NUMBER][0]}
+        yield _values_figure(tr("The expected value."), overview, named, "")
+
+
+def _classes(overview: MapOverview) -> Iterator[Figure | Table]:
+    for product, scheme in overview.mapper.schemes.items():
+        if product in overview.maps:
+            caption = (
+                tr("{scheme}: the most probable class.", scheme=scheme.title)
+                if overview.mapper.estimator is Estimator.EXPECTED
+                else tr("{scheme}: the class of the predicted fractions.", scheme=scheme.title)
+            )
+            yield _class_figure(caption, overview, product)
+            yield _area_table(overview, product)
+
+
+def _uncertainty(overview: MapOverview) -> Iterator[Figure]:
+    mapper, images = overview.mapper, overview.maps
+    if Product.INTERVALS in images:
+        widths, target = images[Product.INTERVALS][2::3], mapper.model.target
+        named, unit = {target.name: widths[0]}, tr("Width")
+        if isinstance(target, Fractions):
+            named, unit = dict(zip(part_titles().values(), widths[2:], strict=True)), "%"
+        caption = tr("Width of the 95% prediction intervals.")
+        yield _values_figure(caption, overview, named, unit, MAGMA_REVERSED)
+    if Product.CONFIDENCE in images:
+        schemes = [scheme.title for scheme in mapper.schemes.values()]
+        yield _values_figure(
             tr("Confidence: the probability of the mapped class."),
             overview,
             dict(zip(schemes, images[Product.CONFIDENCE], strict=True)),
             tr("Probability"),
             limits=(0, 1),
-        ),
-        _class_figure(
-            tr(
-                "The area of applicability. Outside it, dissimilarity is over {limit:.2g}: "
-                "the predictors are further from every sample than they were in validation.",
-                limit=mapper.model.applicability.limit,
-            ),
-            overview,
-            Product.APPLICABILITY,
-        ),
-    ]
-    areas = overview.areas_km2[Product.EUNIS]
-    largest = max(overview.legend(Product.EUNIS), key=lambda entry: areas[entry.code])
-    summary = tr(
-        "The commonest EUNIS class is {name}, with {share:.0%} of the mapped area. "
-        "{outside:.1%} of the map lies outside the model's area of applicability.",
-        name=largest.label.partition(": ")[2].lower(),
-        share=areas[largest.code] / areas[1:].sum(),
-        outside=overview.outside_share,
-    )
-    sections = [
-        Section(tr("Fractions"), [fractions]),
-        Section(tr("Classes"), classes),
-        Section(tr("Uncertainty"), doubts),
-    ]
-    return Report(tr("Sediment map"), summary, sections, STEPHENS_DIESING)
+        )
+    if Product.APPLICABILITY in images:
+        caption = tr(
+            "The area of applicability. Outside it, dissimilarity is over {limit:.2g}: "
+            "the predictors are further from every sample than they were in validation.",
+            limit=mapper.model.applicability.limit,
+        )
+        yield _class_figure(caption, overview, Product.APPLICABILITY)
 
 
 def _values_figure(
@@ -91,7 +96,7 @@ def _values_figure(
     limits: tuple[float, float] | None = None,
 ) -> Figure:
     frame = overview.frame
-    columns = 1 if maps.panels_height(frame) < 3.2 else 2
+    columns = 1 if len(images) == 1 or maps.panels_height(frame) < 3.2 else 2
 
     def draw(canvas: Canvas) -> None:
         panels = maps.panels(canvas, len(images), columns)

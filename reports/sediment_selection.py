@@ -13,7 +13,7 @@ from ..algorithms.sediment.selection import Boruta, Thinning
 from ..algorithms.translation import tr
 from .citations import STEPHENS_DIESING
 from .layout import Figure, Report, Section, Table
-from .sediment_words import validation_titles
+from .sediment_words import forest_titles, validation_titles
 
 _MOST_PREDICTORS = 60
 _COLOURS = {"confirmed": "#0072b2", "tentative": "#e69f00", "rejected": "#999999"}
@@ -50,9 +50,12 @@ def selection_report(
     sections = [Section("Boruta", [figure, numbers])]
     if thinned:
         caption = tr(
-            "Variance of the log-ratios explained by the most important predictors. Validation: "
+            "Variance of {targets} explained by the most important predictors. Validation: "
             "{validation}. The ring marks the set that is kept.",
-            validation=validation_titles()["spatial"] if training.blocks else tr("Random folds"),
+            targets=listing(forest_titles(training.survey.target).values()),
+            validation=validation_titles()["spatial"]
+            if training.split.design != "random"
+            else tr("Random folds"),
         )
         curve = Figure(caption, partial(_draw_thinning, thinned), 2.8)
         sections.append(Section(tr("Thinning"), [curve]))

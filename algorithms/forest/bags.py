@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..progress import SILENT, Progress
-
 _MOST_DRAWS = np.iinfo(np.uint16).max
 
 
@@ -40,13 +38,15 @@ class Bags:
             drawn = random.multinomial(round(effective_size), chances / chances.sum())
         return drawn.clip(max=_MOST_DRAWS).astype(np.uint16)[self.stations]
 
-    def out_of_bag(self, trees: int, progress: Progress = SILENT) -> np.ndarray:
-        """(trees, samples): whether each sample is out of each bag."""
-        is_absent = np.empty((trees, len(self.stations)), bool)
-        for tree in range(trees):
-            progress.check()
-            is_absent[tree] = self.draws(tree) == 0
-        return is_absent
+    def sample_weights(self) -> np.ndarray:
+        """For methods that draw no bags. Repeats share their station's weight, which averages 1."""
+        repeats = np.bincount(self.stations)
+        weights = 1 if self.weights is None else self.weights / self.weights.mean()
+        return (weights / repeats)[self.stations]
+
+    def random_state(self, tree: int, purpose: int) -> np.ndarray:
+        """For the kernels' generator. Each purpose has a stream of its own."""
+        return np.random.SeedSequence([self.seed, tree, purpose]).generate_state(1, np.uint64)
 
 
 def balancing_weights(strata: np.ndarray, least_share: float = 0.0) -> np.ndarray:

@@ -1,5 +1,6 @@
-"""Grows random forests that remember which samples lie in each leaf, and ranks their predictors."""
+"""Grows random forests that remember which samples lie in each leaf."""
 
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
@@ -12,14 +13,17 @@ from ..parallel import map_pieces, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .bags import Bags
-from .tree_kernels import grow_tree, link_trees, permutation_losses
+from .extra_tree_kernel import grow_extra_tree
+from .simd import GROUP_COLUMNS
+from .tree_kernels import grow_tree, link_trees, member_span
 
 LEAST_TO_SPLIT = 6
 """R's `nodesize` of 5: a node with that many samples or fewer is a leaf."""
 
 _VALUES_PER_PIECE = 3_000_000
-_MOST_SHUFFLED = 3000
 _PEAK_BYTES_PER_SAMPLE_AND_TREE = 20
+
+_Grower = Callable[[np.ndarray, int, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +72,17 @@ class Forests:
             raise ValueError("the nodes do not form whole trees")
         return cls(nodes, members, draws, roots.reshape(trees, targets))
 
+    def first(self, trees: int) -> "Forests":
+        """Only the first trees of each forest. The arrays are shared."""
+        return Forests(self.nodes, self.members, self.draws, self.roots[:trees])
+
+    def out_of_bag(self, samples: int) -> np.ndarray:
+        """(trees, samples): whether each sample is missing from each tree's bag."""
+        is_missing = np.ones((len(self.roots), samples), bool)
+        for row, root in zip(is_missing, self.roots[:, 0], strict=True):
+            row[self.members[slice(*member_span(self.nodes, root))]] = False
+        return is_missing
+
 
 def require_room(samples: int, trees: int) -> None:
     """Refuse forests, with `trees` in all, that memory or 32-bit links cannot hold."""
@@ -88,94 +103,69 @@ def grow_forests(
     tries: int = 0,
     progress: Progress = SILENT,
     executor: Executor | None = None,
-) -> tuple[Forests, np.ndarray]:
-    """The forests for `targets`, (targets, samples), and importance by node purity.
+) -> Forests:
+    """One of Breiman's random forests for each of `targets`, (targets, samples).
 
-    That is each predictor's fall in the sum of squares per tree, (targets, predictors).
     A split tries `tries` predictors; by default a third of them.
     """
     require_room(targets.shape[1], trees * len(targets))
     ascending = np.argsort(design.features, axis=1, kind="stable").astype(np.uint32)
+    first_columns = np.searchsorted(design.predictor_of_column, np.arange(design.predictors + 1))
     tries = tries or max(1, design.predictors // 3)
-    work = partial(_grow, design, ascending, np.ascontiguousarray(targets, float), bags, tries)
-    pieces = map_pieces(work, _batches(design, trees), progress, executor)
-    nodes, members, draws, purity = map(np.concatenate, zip(*pieces, strict=True))
-    return Forests.linked(nodes, members, draws, trees, len(targets)), purity.mean(axis=0)
+    growers = [
+        partial(grow_tree, design.features, ascending, first_columns, target, tries)
+        for target in np.ascontiguousarray(targets, float)
+    ]
+    return _grown(growers, bags, tree_batches(design.features, trees), progress, executor)
 
 
-def permutation_importance(
-    forests: Forests,
-    design: Design,
+def grow_extra_forest(
+    features: np.ndarray,
     targets: np.ndarray,
     bags: Bags,
     trees: int,
+    share_tried: float,
     progress: Progress = SILENT,
     executor: Executor | None = None,
-) -> np.ndarray:
-    """Breiman's rise in out-of-bag MSE, for the first `trees`: (trees, targets, predictors)."""
-    rows, targets = np.ascontiguousarray(design.features.T), np.ascontiguousarray(targets, float)
-    work = partial(_shuffle, forests, design, rows, targets, bags)
-    batches = _batches(design, min(trees, len(forests.roots)))
-    return np.concatenate(list(map_pieces(work, batches, progress, executor)))
+) -> Forests:
+    """A single forest of extremely randomised trees, whose splits serve all `targets` at once.
+
+    A split tries each column of `features` with a chance of `share_tried`.
+    """
+    samples = targets.shape[1]
+    require_room(samples, trees)
+    padded = np.pad(features.astype(np.float32), [(0, -len(features) % GROUP_COLUMNS), (0, 0)])
+    groups = padded.reshape(-1, GROUP_COLUMNS, samples).swapaxes(1, 2).copy()
+    centred = targets.T - targets.mean(axis=1)
+    standardised = np.ascontiguousarray(centred / (centred.std() or 1), np.float32)
+    twins = np.unique(standardised, axis=0, return_inverse=True)[1].ravel()
+    grower = partial(grow_extra_tree, groups, standardised, twins, float(share_tried))
+    return _grown([grower], bags, tree_batches(features, trees), progress, executor)
 
 
-def _batches(design: Design, trees: int) -> list[range]:
-    size = min(max(1, _VALUES_PER_PIECE // design.features.size), 25)
+def tree_batches(features: np.ndarray, trees: int) -> list[range]:
+    """Pieces of work that each take well under a second."""
+    size = min(max(1, _VALUES_PER_PIECE // features.size), 25)
     return [range(trees)[piece] for piece in slices(trees, size)]
 
 
-def _random_state(bags: Bags, tree: int, purpose: int) -> np.ndarray:
-    return np.random.SeedSequence([bags.seed, tree, purpose]).generate_state(1, np.uint64)
-
-
-def _grow(
-    design: Design, ascending: np.ndarray, targets: np.ndarray, bags: Bags, tries: int, trees: range
-) -> tuple[np.ndarray, ...]:
-    first_columns = np.searchsorted(design.predictor_of_column, np.arange(design.predictors + 1))
-    purity = np.zeros((len(trees), len(targets), design.predictors))
-    grown = []
-    for tree, gains in zip(trees, purity, strict=True):
-        draws, state = bags.draws(tree), _random_state(bags, tree, 1)
-        for target, gain in zip(targets, gains, strict=True):
-            nodes, members = grow_tree(
-                design.features,
-                ascending,
-                first_columns,
-                target,
-                draws,
-                tries,
-                LEAST_TO_SPLIT,
-                state,
-                gain,
-            )
-            grown.append((nodes, members, draws[members]))
-    return *map(np.concatenate, zip(*grown, strict=True)), purity
-
-
-def _shuffle(
-    forests: Forests,
-    design: Design,
-    rows: np.ndarray,
-    targets: np.ndarray,
+def _grown(
+    growers: Sequence[_Grower],
     bags: Bags,
-    trees: range,
-) -> np.ndarray:
-    losses = np.zeros((len(trees), len(targets), design.predictors))
-    for tree, tree_losses in zip(trees, losses, strict=True):
-        unseen, state = np.flatnonzero(bags.draws(tree) == 0), _random_state(bags, tree, 2)
-        if len(unseen) > _MOST_SHUFFLED:
-            unseen = np.random.default_rng(state).choice(unseen, _MOST_SHUFFLED, replace=False)
-        for root, target, loss in zip(forests.roots[tree], targets, tree_losses, strict=True):
-            permutation_losses(
-                forests.nodes,
-                root,
-                forests.members,
-                forests.draws,
-                rows,
-                design.predictor_of_column,
-                target,
-                unseen,
-                state,
-                loss,
-            )
-    return losses
+    batches: list[range],
+    progress: Progress,
+    executor: Executor | None,
+) -> Forests:
+    pieces = map_pieces(partial(_grow_batch, growers, bags), batches, progress, executor)
+    nodes, members, draws = map(np.concatenate, zip(*pieces, strict=True))
+    return Forests.linked(nodes, members, draws, batches[-1].stop, len(growers))
+
+
+def _grow_batch(growers: Sequence[_Grower], bags: Bags, trees: range) -> tuple[np.ndarray, ...]:
+    grown = []
+    for tree in trees:
+        draws, state = bags.draws(tree), bags.random_state(tree, purpose=1)
+        for grow in growers:
+            nodes, members = grow(draws, LEAST_TO_SPLIT, state)
+            grown.append((nodes, members, draws[members]))
+    return tuple(map(np.concatenate, zip(*grown, strict=True)))

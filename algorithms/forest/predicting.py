@@ -10,7 +10,6 @@ from scipy.spatial import KDTree
 
 from ..parallel import map_pieces, slices
 from ..progress import SILENT, Progress
-from .bags import Bags
 from .growing import Forests
 from .simd import TILE_CELLS
 from .tile_kernels import PAGE, TILES_AT_ONCE, VISIT, descend, weigh_visits
@@ -91,17 +90,17 @@ def predict_points(
     forests: Forests,
     sample_values: SampleValues,
     features: np.ndarray,
-    out_of: Bags | None = None,
+    out_of_bag: bool = False,
     progress: Progress = SILENT,
     executor: Executor | None = None,
 ) -> np.ndarray:
     """As `predict_cells`, for points in any order.
 
-    With `out_of`, the points are the training samples, and the predictions are out-of-bag.
+    With `out_of_bag`, the points are the training samples, each predicted by the trees without it.
     """
     spread = features.std(axis=1, keepdims=True)
     alike_together = KDTree((features / np.where(spread > 0, spread, 1)).T).indices
-    uses_tree = out_of.out_of_bag(len(forests.roots), progress) if out_of else None
+    uses_tree = forests.out_of_bag(features.shape[1]) if out_of_bag else None
     size = TILE_CELLS * tiles_per_piece(forests) // 2
     pieces = [alike_together[piece] for piece in slices(len(alike_together), size)]
     work = partial(_predict_chosen, forests, sample_values, features, uses_tree)

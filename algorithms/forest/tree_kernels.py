@@ -1,4 +1,4 @@
-"""Kernels for one regression tree: growing it, linking its nodes, and scoring its predictors.
+"""Kernels for one regression tree: growing it, and linking its nodes.
 
 A tree is scikit-learn's, split for split. It grows several times faster because the samples are
 sorted once for the whole forest, and each split only divides the sorted lists in two.
@@ -16,7 +16,7 @@ NODE = np.dtype([("column", np.int32), ("value", np.float32), ("link", np.int32)
 
 
 @kernel
-def _draw(state: np.ndarray, below: int) -> np.int64:
+def draw_below(state: np.ndarray, below: int) -> np.int64:
     """Knuth's 64-bit linear congruential generator, of which only the high half is used."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(((state[0] >> np.uint64(32)) * np.uint64(below)) >> np.uint64(32))
@@ -28,16 +28,12 @@ def grow_tree(
     ascending: np.ndarray,
     first_columns: np.ndarray,
     target: np.ndarray,
-    draws: np.ndarray,
     tries: int,
+    draws: np.ndarray,
     least_to_split: int,
     state: np.ndarray,
-    purity: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The nodes, without links, and the samples of each leaf in turn.
-
-    Each split's fall in the sum of squares is added to its predictor's `purity`.
-    """
+    """The nodes, without links, and the samples of each leaf in turn."""
     # Indices are unsigned throughout, which spares numba's test for negative ones.
     one = np.uint64(1)
     columns, predictors = len(features), len(first_columns) - 1
@@ -62,7 +58,7 @@ def grow_tree(
     node, made, placed = 0, 1, 0
     while node < made:
         start, stop = spans[node, 0], spans[node, 1]
-        best, best_column, best_predictor, middle = -1.0, -1, 0, start
+        best, best_column, middle = -1.0, -1, start
         total, mean, varies = 0.0, 0.0, False
         if stop - start >= least_to_split:
             for place in range(start, stop):
@@ -74,7 +70,7 @@ def grow_tree(
         for tried in range(predictors if varies else 0):
             if tried >= tries and best_column >= 0:
                 break
-            pick = tried + _draw(state, predictors - tried)
+            pick = tried + draw_below(state, predictors - tried)
             shuffled[tried], shuffled[pick] = shuffled[pick], shuffled[tried]
             for column in range(first_columns[shuffled[tried]], first_columns[shuffled[tried] + 1]):
                 row = np.uint64(column)
@@ -89,7 +85,7 @@ def grow_tree(
                         and features[row, sample] < features[row, lists[row, place + one]]
                     ):
                         best, middle = excess * excess / balance, place + one
-                        best_column, best_predictor = column, shuffled[tried]
+                        best_column = column
 
         if best_column < 0:
             nodes[node].column = np.int64(start) - np.int64(stop)
@@ -97,7 +93,6 @@ def grow_tree(
                 members[placed] = lists[0, place]
                 placed += 1
         else:
-            purity[best_predictor] += best * total
             low = features[best_column, lists[best_column, middle - one]]
             high = features[best_column, lists[best_column, middle]]
             halfway = 0.5 * low + 0.5 * high
@@ -151,89 +146,14 @@ def link_trees(nodes: np.ndarray, draws: np.ndarray, roots: np.ndarray) -> bool:
     return node == len(nodes) and member == len(draws)
 
 
-@kernel(error_model="numpy")
-def permutation_losses(
-    nodes: np.ndarray,
-    root: int,
-    members: np.ndarray,
-    draws: np.ndarray,
-    rows: np.ndarray,
-    predictor_of_column: np.ndarray,
-    target: np.ndarray,
-    unseen: np.ndarray,
-    state: np.ndarray,
-    losses: np.ndarray,
-) -> None:
-    """Add the rise in a tree's mean squared error on `unseen` when each predictor is shuffled.
-
-    Only the predictors on a sample's path can change its leaf, so only those are tried, each from
-    the first node that asks about it. All walks advance a level at a time and without branches, so
-    that the processor overlaps them.
-    """
-    one, count, predictors = np.uint64(1), len(unseen), len(losses)
-    # A walk is a node and a place in `unseen`; a fork also has its predictor and a donor of that.
-    plain, forks = np.empty((count, 2), np.uint32), np.empty((count * predictors + 1, 4), np.uint32)
-    is_tried = np.zeros((count, predictors), np.uint8)
-    for index in range(count):
-        plain[index, 0], plain[index, 1] = root, index
-    errors, active, forked = np.empty(count), np.uint64(count), np.uint64(0)
-    ended = np.empty((count + len(forks), 3), np.uint32)
-    done = np.uint64(0)
-    while active:
-        going = np.uint64(0)
-        for walk in range(active):
-            at, index = plain[walk, 0], plain[walk, 1]
-            node = nodes[at]
-            is_split, column = np.uint64(node.column >= 0), np.uint64(max(node.column, 0))
-            predictor = np.uint64(predictor_of_column[column])
-            forks[forked, 0], forks[forked, 1], forks[forked, 2] = at, index, predictor
-            forked += is_split & (one - is_tried[index, predictor])
-            is_tried[index, predictor] |= np.uint8(is_split)
-            ended[done, 0], ended[done, 1] = at, index
-            done += one - is_split
-            plain[going, 0] = node.link + (rows[np.uint64(unseen[index]), column] > node.value)
-            plain[going, 1] = index
-            going += is_split
-        active = going
-
-    for walk in range(forked):
-        forks[walk, 3] = unseen[_draw(state, count)]
-    while forked:
-        going = np.uint64(0)
-        for walk in range(forked):
-            at, index, tried, donor = forks[walk, 0], forks[walk, 1], forks[walk, 2], forks[walk, 3]
-            node = nodes[at]
-            is_split, column = np.uint64(node.column >= 0), np.uint64(max(node.column, 0))
-            ended[done, 0], ended[done, 1], ended[done, 2] = at, index, tried
-            done += one - is_split
-            own = np.uint32(unseen[index])
-            sample = own ^ ((own ^ donor) * np.uint32(predictor_of_column[column] == tried))
-            forks[going, 0] = node.link + (rows[sample, column] > node.value)
-            forks[going, 1], forks[going, 2], forks[going, 3] = index, tried, donor
-            going += is_split
-        forked = going
-
-    means = _leaf_means(nodes, root, members, draws, target)
-    for walk in range(done):
-        index = ended[walk, 1]
-        error = (means[ended[walk, 0] - root] - target[unseen[index]]) ** 2
-        if walk < np.uint64(count):
-            errors[index] = error
-        else:
-            losses[ended[walk, 2]] += (error - errors[index]) / count
-
-
 @kernel
-def _leaf_means(
-    nodes: np.ndarray, root: int, members: np.ndarray, draws: np.ndarray, target: np.ndarray
-) -> np.ndarray:
-    """The mean target in each leaf of one tree. Nodes are counted from the root."""
-    means, node, made = np.empty(2 * len(target)), root, root + 1
+def member_span(nodes: np.ndarray, root: int) -> tuple[int, int]:
+    """Where the samples of one tree start and stop in `members`."""
+    node, made, start = root, root + 1, -1
     while node < made:
-        total = 0.0
-        for place in range(nodes[node].link, nodes[node].link - nodes[node].column):
-            total += draws[place] * target[members[place]]
-        means[node - root] = total * nodes[node].value
-        made += 2 * (nodes[node].column >= 0)
+        if nodes[node].column >= 0:
+            made += 2
+        elif start < 0:
+            start = nodes[node].link
         node += 1
-    return means
+    return start, nodes[made - 1].link - nodes[made - 1].column

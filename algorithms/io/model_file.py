@@ -1,4 +1,4 @@
-"""The sediment model's file: a ZIP of JSON and plain arrays, laid out in docs/sediment.md."""
+"""A model's file: a ZIP of JSON and plain arrays, laid out in docs/sediment.md."""
 
 import json
 import zipfile
@@ -16,44 +16,67 @@ from ..errors import InputError
 from ..forest.growing import Forests
 from ..forest.tree_kernels import NODE
 from ..grids.frame import Frame
+from ..learning.applicability import Applicability
+from ..learning.blending import Blend
+from ..learning.kriging import Correlogram
+from ..learning.learners import Ensemble, PlainForests
+from ..learning.members import DIRECTIONS, MEMBERS, Members, Points
 from ..memory import require_memory
 from ..progress import SILENT, Progress
-from ..sediment.applicability import Applicability
 from ..sediment.logratios import LogRatios
-from ..sediment.model import Balance, SedimentModel, Settings
+from ..sediment.places import Plane
 from ..sediment.rock import RockModel
 from ..sediment.samples import PARTS
-from ..sediment.survey import Predictor, predictor_of_columns
+from ..sediment.survey import MOST_CATEGORIES, Predictor, predictor_of_columns
+from ..sediment.targets import Classes, Fractions, Number, Target
+from ..sediment.trained import Assessment, Balance, Method, Score, SeabedModel, Settings
 from ..translation import tr
 
 FORMAT = "shelfsea-sediment-model"
-VERSION = 1
+VERSION = 2
 
 _HEADER = "model.json"
 _MEMORY_PER_STORED_BYTE = 3
 _SIGNS_OF_DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, OverflowError),
-    *(LookupError, TypeError, ValueError, SyntaxError, TokenError),
+    *(AttributeError, LookupError, TypeError, ValueError, SyntaxError, TokenError),
 )
 
 
-def write_model(path: Path, model: SedimentModel, progress: Progress = SILENT) -> None:
-    grid = model.grid
+def write_model(path: Path, model: SeabedModel, progress: Progress = SILENT) -> None:
+    grid, settings, learner = model.grid, model.settings, model.learner
     header = {
         "format": FORMAT,
         "version": VERSION,
+        "target": {"kind": type(model.target).__name__.lower(), **asdict(model.target)},
         "predictors": [asdict(predictor) for predictor in model.predictors],
-        "settings": asdict(model.settings) | {"balance": model.settings.balance.value},
+        "settings": asdict(settings)
+        | {"method": settings.method.value, "balance": settings.balance.value},
         "grid": grid and vars(grid) | {"transform": grid.transform[:6]},
+        "plane": model.plane and asdict(model.plane),
         "applicability_limit": model.applicability.limit,
         "has_rock": model.rock is not None,
+        "assessment": model.assessment and _assessment_header(model.assessment),
     }
     arrays = {
-        "percent": model.percent,
+        _measured_name(model.target): model.measured,
         "features": model.applicability.features,
         "scales": model.applicability.scales,
-        **_forest_arrays("sediment", model.forests),
+        **_forest_arrays("sediment", learner.forests),
     }
+    if model.plane_km is not None:
+        arrays["plane_km"] = model.plane_km
+    if isinstance(learner, Ensemble):
+        members, blend = learner.members, learner.blend
+        header["ensemble"] = {
+            "correlogram": members.correlogram and members.correlogram._asdict(),
+            "reach_km": learner.reach_km,
+            "exponents": {name: pair.tolist() for name, pair in blend.exponents.items()},
+        }
+        arrays |= {name: getattr(blend, name) for name in ("distances_km", "weights", "widening")}
+        arrays["sample_weights"] = members.weights
+        if members.position_forest:
+            arrays |= _forest_arrays("position", members.position_forest)
     if model.rock:
         arrays |= {"is_rock": model.rock.is_rock, **_forest_arrays("rock", model.rock.forests)}
     with zipfile.ZipFile(path, "w") as archive:
@@ -64,7 +87,7 @@ def write_model(path: Path, model: SedimentModel, progress: Progress = SILENT) -
             part.update(1)
 
 
-def read_model(path: Path, progress: Progress = SILENT) -> SedimentModel:
+def read_model(path: Path, progress: Progress = SILENT) -> SeabedModel:
     """Everything that the kernels index with is checked, since they check nothing themselves."""
     if not path.is_file():
         raise InputError(tr("The model file {path} does not exist.", path=path))
@@ -119,32 +142,78 @@ class _Reader:
     def __init__(self, archive: zipfile.ZipFile, progress: Progress) -> None:
         self._archive, self._progress = archive, progress
 
-    def model(self, header: dict[str, Any]) -> SedimentModel:
+    def model(self, header: dict[str, Any]) -> SeabedModel:
+        if header["version"] == 1:
+            header = _from_format_1(header)
         predictors = [
             Predictor(str(p["name"]), tuple(p["categories"])) for p in header["predictors"]
         ]
-        given = header["settings"]
-        ratios = LogRatios(**given["ratios"])
-        settings = Settings(**given | {"ratios": ratios, "balance": Balance(given["balance"])})
-        _expect(ratios.denominator in PARTS and ratios.floor_percent > 0)
-        columns = len(predictor_of_columns(predictors))
-        percent = self._array("percent", np.float64, 3, -1)
-        samples = percent.shape[1]
-        _expect(np.allclose(percent.sum(axis=0), 100))
+        given, target = header["settings"], _target(**header["target"])
+        settings = Settings(
+            **given | {"method": Method(given["method"]), "balance": Balance(given["balance"])}
+        )
+        measured = self._measured(target)
+        columns, samples = len(predictor_of_columns(predictors)), measured.shape[1]
         applicability = Applicability(
             self._array("features", np.float32, columns, samples),
             self._array("scales", np.float64, columns),
             float(header["applicability_limit"]),
         )
-        forests = self._forests("sediment", settings.trees, 2, columns, samples)
+        plane = header["plane"] and Plane(**header["plane"])
+        plane_km = plane and self._array("plane_km", np.float64, samples, 2)
+        learner: PlainForests | Ensemble
+        if settings.method is Method.ENSEMBLE:
+            points = Points(applicability.features, plane_km)
+            learner = self._ensemble(header["ensemble"], points, settings.trees, target)
+        else:
+            count = len(target.forest_names)
+            learner = PlainForests(
+                self._forests("sediment", settings.trees, count, columns, samples)
+            )
         rock = None
         if header["has_rock"]:
             is_rock = self._array("is_rock", np.bool_, -1)
             rock = RockModel(
                 self._forests("rock", settings.trees, 1, columns, len(is_rock)), is_rock
             )
-        grid = _frame(**header["grid"]) if header["grid"] else None
-        return SedimentModel(predictors, settings, forests, percent, applicability, grid, rock)
+        grid = header["grid"] and _frame(**header["grid"])
+        assessment = header["assessment"] and _assessment(**header["assessment"])
+        learnt = predictors, settings, target, learner, measured, applicability
+        return SeabedModel(*learnt, plane, plane_km, grid, rock, assessment)
+
+    def _measured(self, target: Target) -> np.ndarray:
+        rows = len(PARTS) if isinstance(target, Fractions) else 1
+        measured = self._array(_measured_name(target), np.float64, rows, -1)
+        if isinstance(target, Fractions):
+            _expect(np.allclose(measured.sum(axis=0), 100))
+        elif isinstance(target, Classes):
+            _expect(np.isin(measured, np.arange(len(target.labels)) + 1).all())
+        return measured
+
+    def _ensemble(
+        self, header: dict[str, Any], points: Points, trees: int, target: Target
+    ) -> Ensemble:
+        columns, samples = points.features.shape
+        position_forest = correlogram = None
+        if points.plane_km is not None:
+            position_forest = self._forests("position", trees, 1, columns + DIRECTIONS, samples)
+            correlogram = Correlogram(**{k: float(v) for k, v in header["correlogram"].items()})
+            _expect(correlogram.range_km > 0 and 0 < correlogram.nugget < 1)
+        members = Members(
+            points,
+            self._array("sample_weights", np.float64, samples),
+            self._forests("sediment", trees, 1, columns, samples),
+            position_forest,
+            correlogram,
+        )
+        blend = Blend(
+            self._array("distances_km", np.float64, 2),
+            self._array("weights", np.float64, len(MEMBERS), 2),
+            self._array("widening", np.float64, len(target.number_names), 2),
+            {s.key: np.array(header["exponents"][s.key], float).reshape(2) for s in target.schemes},
+        )
+        _expect(0 < blend.distances_km[0] < blend.distances_km[1] and header["reach_km"] > 0)
+        return Ensemble(members, blend, float(header["reach_km"]))
 
     def _forests(
         self, prefix: str, trees: int, targets: int, columns: int, samples: int
@@ -175,3 +244,39 @@ def _frame(transform: list[float], crs: str, rows: int, columns: int) -> Frame:
     frame = Frame(Affine(*transform), crs and CRS(crs).srs, int(rows), int(columns))
     _expect(min(frame.shape) > 0 and not frame.transform.is_degenerate)
     return frame
+
+
+def _from_format_1(header: dict[str, Any]) -> dict[str, Any]:
+    """It held only plain forests of the fractions."""
+    settings = {**header["settings"], "method": Method.FOREST.value}
+    target = {"kind": "fractions", "ratios": settings.pop("ratios")}
+    return header | {"settings": settings, "target": target, "plane": None, "assessment": None}
+
+
+def _target(kind: str, **described: Any) -> Target:
+    if kind == "fractions":
+        ratios = LogRatios(**described["ratios"])
+        _expect(ratios.denominator in PARTS and ratios.floor_percent > 0)
+        return Fractions(ratios)
+    if kind == "number":
+        return Number(str(described["name"]))
+    _expect(kind == "classes" and len(described["labels"]) <= MOST_CATEGORIES)
+    return Classes(str(described["name"]), tuple(map(str, described["labels"])))
+
+
+def _measured_name(target: Target) -> str:
+    return "percent" if isinstance(target, Fractions) else "values"
+
+
+def _assessment_header(assessment: Assessment) -> dict[str, Any]:
+    """JSON has no NaN."""
+    scores = [(*s[:3], s.value if np.isfinite(s.value) else None) for s in assessment.scores]
+    return vars(assessment) | {"scores": scores}
+
+
+def _assessment(scores: list[list[Any]], **method: Any) -> Assessment:
+    found = [
+        Score(kind, name, metric, np.nan if v is None else float(v))
+        for kind, name, metric, v in scores
+    ]
+    return Assessment(found, **method)

@@ -15,7 +15,6 @@ from ..progress import SILENT, Progress
 from ..sediment.places import Places, cell_centres
 from ..translation import tr
 from .rasters import Raster, frame_of, open_raster
-from .rasters.categories import CATEGORICAL_TAG as CATEGORICAL_TAG
 from .rasters.categories import categorical_bands, has_few_values
 from .rasters.reading import missing_codes
 from .rasters.sampling import SampledBand, Sampler

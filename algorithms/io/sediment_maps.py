@@ -8,19 +8,21 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import rasterio
 import shapely
 from rasterio.features import geometry_mask
 
 from ..errors import InputError, listing
 from ..grids.blocks import Overview, blocks, cut
 from ..grids.frame import Frame
+from ..learning.folds import MAP_POINTS
 from ..progress import SILENT, Progress
 from ..sediment.mapping import Mapper, Product
 from ..sediment.overview import MapOverview
+from ..sediment.places import Places, cell_centres
 from ..translation import tr
-from .predictors import CATEGORICAL_TAG, PredictorBand, read_block, require_comparable
+from .predictors import PredictorBand, read_at, read_block, require_comparable
 from .rasters import raster_writer
+from .rasters.categories import CATEGORICAL_TAG
 
 # Whole tiles of the GeoTIFFs, each of which is then written once.
 _BLOCK_SIZE = 512
@@ -63,8 +65,8 @@ def write_maps(
     executor: Executor | None = None,
 ) -> MapOverview:
     """Map `grid` from `bands`, which are in the order of the model's predictors."""
-    rock = rock or RockMask(grid)
-    overview = MapOverview(mapper, grid, bool(mapper.model.rock or rock.bands or rock.polygons))
+    model, rock = mapper.model, rock or RockMask(grid)
+    overview = MapOverview(mapper, grid, bool(model.rock or rock.bands or rock.polygons))
     cells_with, cells_mapped, cells_with_any = np.zeros(len(bands), int), 0, 0
     windows = blocks(grid, _BLOCK_SIZE)
 
@@ -77,6 +79,10 @@ def write_maps(
             cells_with += is_known.sum(axis=(1, 2))
             cells_mapped += is_known.all(axis=0).sum()
             cells_with_any += is_known.any(axis=0).sum()
+            if model.plane and model.uses_position and is_known.any():
+                values = np.vstack(
+                    [values, model.plane.cells_km(grid, rows, columns)], dtype=np.float32
+                )
             yield values, rock.block(rows, columns), part
 
     with ExitStack() as stack:
@@ -121,18 +127,29 @@ def write_maps(
     return overview
 
 
+def mapped_places(
+    bands: Sequence[PredictorBand], grid: Frame, progress: Progress = SILENT
+) -> Places | None:
+    """Random cells among those that have every predictor; None if hardly any has."""
+    random = np.random.default_rng(0)
+    for tried in (10 * MAP_POINTS, 500 * MAP_POINTS):
+        cells = random.choice(grid.rows * grid.columns, min(tried, grid.rows * grid.columns), False)
+        places = cell_centres(grid, *np.divmod(cells, grid.columns))
+        mapped = np.flatnonzero(~np.isnan(read_at(bands, places, progress)).any(axis=0))
+        if len(mapped) >= MAP_POINTS / 10:
+            break
+    return places.chosen(mapped[:MAP_POINTS]) if len(mapped) >= 10 else None
+
+
 def write_stack(
     path: Path, bands: Sequence[PredictorBand], grid: Frame, progress: Progress = SILENT
 ) -> np.ndarray:
     """Align `bands` to `grid` in one file. Gives an overview of the first, for its style."""
     first = Overview(grid)
-    with raster_writer(path, grid, [band.name for band in bands]) as write:
+    tags = [{CATEGORICAL_TAG: "yes"} if band.is_categorical else {} for band in bands]
+    with raster_writer(path, grid, [band.name for band in bands], tags=tags) as write:
         for (rows, columns), part in progress.each(blocks(grid, _BLOCK_SIZE)):
             values = read_block(bands, grid, rows, columns, part)
             write(values, rows.start, columns.start)
             first.add((rows, columns), values[0])
-    with rasterio.open(path, "r+") as dataset:
-        for number, band in enumerate(bands, 1):
-            if band.is_categorical:
-                dataset.update_tags(number, **{CATEGORICAL_TAG: "yes"})
     return first.image

@@ -1,4 +1,7 @@
-"""Partial dependence: the mean prediction as one or two predictors are set to each value."""
+"""Partial dependence: the mean prediction as one or two predictors are set to each value.
+
+Of an ensemble, it is that of the forest which knows no positions.
+"""
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -7,13 +10,14 @@ from functools import partial
 
 import numpy as np
 
-from ..forest.predicting import predict_cells
+from ..forest.predicting import SampleValues, predict_cells
 from ..parallel import map_pieces
 from ..progress import SILENT, Progress
-from .estimates import Estimates, Questions
-from .model import SedimentModel
+from .estimates import Estimates, Quantities
 from .schemes import EUNIS, SIMPLIFIED_FOLK
 from .survey import Predictor, encode, predictor_of_columns
+from .targets import Fractions
+from .trained import SeabedModel
 
 _STEPS = 24
 _SAMPLES = 64
@@ -30,7 +34,7 @@ class Dependence:
 
 
 def partial_dependence(
-    model: SedimentModel,
+    model: SeabedModel,
     chosen: Sequence[int],
     progress: Progress = SILENT,
     executor: Executor | None = None,
@@ -60,11 +64,13 @@ def partial_dependence(
         piece[columns] = np.tile(settings.features[:, order], len(samples))
         pieces.append(piece)
 
-    questions = Questions(model.settings.ratios, [EUNIS, SIMPLIFIED_FOLK], intervals=False)
-    work = partial(predict_cells, model.forests, questions.sample_values(model.percent))
+    schemes = [EUNIS, SIMPLIFIED_FOLK] if isinstance(model.target, Fractions) else []
+    quantities = Quantities(model.target, schemes, intervals=False)
+    values = SampleValues.of(quantities.at_samples(model.measured).values)
+    work = partial(predict_cells, model.learner.forests, values)
     summary = np.hstack(list(map_pieces(work, pieces, progress, executor)))
     means = summary.reshape(len(summary), len(subset), count).mean(axis=1)[:, np.argsort(order)]
-    return Dependence(predictors, levels, Estimates(questions, means))
+    return Dependence(predictors, levels, Estimates(quantities, means))
 
 
 def _even_steps(values: np.ndarray) -> np.ndarray:
@@ -73,7 +79,7 @@ def _even_steps(values: np.ndarray) -> np.ndarray:
 
 
 def leading_dependences(
-    model: SedimentModel,
+    model: SeabedModel,
     importance: np.ndarray,
     progress: Progress = SILENT,
     executor: Executor | None = None,

@@ -1,21 +1,14 @@
-"""Fractions, intervals and classes, from the weights of the two forests."""
+"""The quantities to ask a model for, and the numbers, intervals and classes in its answer."""
 
 from collections.abc import Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
 
-from ..forest.bags import Bags
-from ..forest.growing import Forests
-from ..forest.predicting import SampleValues, predict_points
-from ..progress import SILENT, Progress
-from .logratios import LogRatios
-from .schemes import DEFAULT_TRACE_PERCENT, UNCLASSIFIED, Scheme
-
-_MEASURES = 5
-"""Two log-ratios and three fractions."""
+from ..learning.measured import Measured
+from .schemes import DEFAULT_TRACE_PERCENT, UNCLASSIFIED
+from .targets import Classes, Classification, Fractions, Target
 
 
 class Estimator(Enum):
@@ -24,47 +17,49 @@ class Estimator(Enum):
 
 
 @dataclass(frozen=True)
-class Questions:
-    """What to ask of the forests, beyond the mean log-ratios and the expected fractions."""
+class Quantities:
+    """The target's numbers, and then the probability of each class in `schemes`."""
 
-    ratios: LogRatios
-    schemes: Sequence[Scheme] = ()
+    target: Target
+    schemes: Sequence[Classification] = ()
     intervals: bool = True
     trace_percent: float = DEFAULT_TRACE_PERCENT
 
-    def sample_values(self, percent: np.ndarray) -> SampleValues:
-        """From the training samples' fractions."""
+    def __post_init__(self) -> None:
+        if isinstance(self.target, Classes):
+            object.__setattr__(self, "schemes", self.target.schemes)
+
+    @property
+    def class_rows(self) -> dict[str, slice]:
+        rows, first = {}, len(self.target.number_names)
+        for scheme in self.schemes:
+            rows[scheme.key] = slice(first, first := first + len(scheme.legend()))
+        return rows
+
+    def at_samples(self, measured: np.ndarray) -> Measured:
         memberships = [
-            np.equal.outer([entry.code for entry in scheme.classes], self.classify(scheme, percent))
+            np.equal.outer(
+                [entry.code for entry in scheme.legend()], self.classify(scheme, measured)
+            )
             for scheme in self.schemes
         ]
-        quantities = np.vstack([self.ratios.of(percent), percent, *memberships])
-        return SampleValues.of(quantities, _MEASURES * self.intervals)
+        # In float32, as predictions are, so that a bound can equal a measured value.
+        values = np.vstack([self.target.numbers(measured), *memberships], dtype=np.float32)
+        limits = self.target.limits(measured)[: None if self.intervals else 0].astype(np.float32)
+        return Measured(values, self.target.scored, limits, self.class_rows)
 
-    def classify(self, scheme: Scheme, percent: np.ndarray) -> np.ndarray:
-        mud, sand, gravel = percent
+    def classify(self, scheme: Classification, measured: np.ndarray) -> np.ndarray:
+        if isinstance(scheme, Classes):
+            return measured[0].astype(np.uint8)
+        mud, sand, gravel = measured
         return scheme.classify(mud, sand, gravel, self.trace_percent)
-
-    def at_points(
-        self,
-        forests: Forests,
-        percent: np.ndarray,
-        features: np.ndarray,
-        out_of: Bags | None = None,
-        progress: Progress = SILENT,
-        executor: Executor | None = None,
-    ) -> "Estimates":
-        """See `predict_points`. `percent` is that of the samples behind `forests`."""
-        sample_values = self.sample_values(percent)
-        summary = predict_points(forests, sample_values, features, out_of, progress, executor)
-        return Estimates(self, summary)
 
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """The answers for some cells, which are the last axis of everything here."""
+    """A model's `summary` of some cells, which are the last axis of everything here."""
 
-    questions: Questions
+    quantities: Quantities
     summary: np.ndarray
 
     @property
@@ -72,35 +67,50 @@ class Estimates:
         return ~np.isnan(self.summary[0])
 
     @property
-    def log_ratios(self) -> np.ndarray:
-        return self.summary[:2]
+    def numbers(self) -> np.ndarray:
+        """The means, in the order of the target's `number_names`."""
+        target = self.quantities.target
+        if isinstance(target, Fractions):
+            return np.vstack([self.summary[:2], self.values()])
+        return self.summary[: len(target.number_names)]
 
     @property
     def bounds(self) -> np.ndarray:
-        """The 95% intervals: both log-ratios and then the three fractions, by lower and upper."""
-        return self.summary[-2 * _MEASURES :].reshape(_MEASURES, 2, -1)
+        """The 95% intervals of those numbers: (numbers, lower and upper, cells)."""
+        count, (rows, cells) = len(self.quantities.target.number_names), self.summary.shape
+        return self.summary[rows - 2 * count :].reshape(count, 2, cells)
 
-    def percent(self, estimator: Estimator = Estimator.EXPECTED) -> np.ndarray:
+    def values(self, estimator: Estimator = Estimator.EXPECTED) -> np.ndarray:
+        """The fractions in percent, or the number, or the probability of each class."""
+        target = self.quantities.target
+        if isinstance(target, Classes):
+            return self.probabilities(target)
+        expected = self.summary[target.scored]
+        if not isinstance(target, Fractions):
+            return expected
         if estimator is Estimator.LOG_RATIO:
-            return self.questions.ratios.to_percent(self.log_ratios)
-        expected = self.summary[2:_MEASURES]
+            return target.ratios.to_percent(self.summary[:2])
         return 100 * (expected / expected.sum(axis=0))
 
-    def probabilities(self, scheme: Scheme) -> np.ndarray:
+    def probabilities(self, scheme: Classification) -> np.ndarray:
         """A row for each class."""
-        schemes = self.questions.schemes
-        first = _MEASURES + sum(len(other.classes) for other in schemes[: schemes.index(scheme)])
-        weights = self.summary[first : first + len(scheme.classes)]
-        return weights / weights.sum(axis=0)
+        weights = self.summary[self.quantities.class_rows[scheme.key]]
+        totals = weights.sum(axis=0)
+        # Each class's own plain forest can deny that class.
+        return np.where(totals == 0, 1 / len(weights), weights / np.where(totals == 0, 1, totals))
 
-    def classes(self, scheme: Scheme, estimator: Estimator = Estimator.EXPECTED) -> np.ndarray:
+    def classes(
+        self, scheme: Classification, estimator: Estimator = Estimator.EXPECTED
+    ) -> np.ndarray:
         """The most probable class; with the log-ratio estimator, the class of its fractions."""
         if estimator is Estimator.LOG_RATIO:
-            return self.questions.classify(scheme, self.percent(estimator))
+            return self.quantities.classify(scheme, self.values(estimator))
         likeliest = self.probabilities(scheme).argmax(axis=0) + 1
         return np.where(self.is_known, likeliest, UNCLASSIFIED).astype(np.uint8)
 
-    def confidence(self, scheme: Scheme, estimator: Estimator = Estimator.EXPECTED) -> np.ndarray:
+    def confidence(
+        self, scheme: Classification, estimator: Estimator = Estimator.EXPECTED
+    ) -> np.ndarray:
         """The probability of the class that `classes` gives."""
         rows = self.classes(scheme, estimator).astype(int) - 1
         return self.probabilities(scheme)[rows, np.arange(len(rows))]

@@ -4,48 +4,29 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 
 import numpy as np
 
 from ..errors import InputError
-from ..forest.predicting import SampleValues, predict_cells, tiles_per_piece
+from ..forest.predicting import predict_cells, tiles_per_piece
+from ..learning.learners import Summariser
+from ..learning.members import Points
 from ..parallel import map_reporting, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
-from .estimates import Estimates, Estimator, Questions
-from .model import SedimentModel
+from .estimates import Estimates, Estimator, Quantities
+from .products import Product, products_of
 from .samples import PARTS
 from .schemes import DEFAULT_TRACE_PERCENT, EUNIS, SIMPLIFIED_FOLK, Scheme
 from .survey import encode
-
-NOT_MAPPED = 255
-"""Nodata in the area of applicability, where 0 means outside."""
+from .targets import Classes, Classification, Fractions
+from .trained import SeabedModel
 
 _SIDE = 8
 # Enough that sending a piece to a cluster takes far less time than mapping it.
 _TILES_PER_PIECE = 256
-
-
-class Product(Enum):
-    FRACTIONS = auto()
-    INTERVALS = auto()
-    EUNIS = auto()
-    FOLK = auto()
-    PROBABILITIES = auto()
-    CONFIDENCE = auto()
-    APPLICABILITY = auto()
-    DISSIMILARITY = auto()
-    ROCK = auto()
-
-    @property
-    def blank(self) -> np.generic:
-        """Its nodata, in its type."""
-        if self in (Product.EUNIS, Product.FOLK):
-            return np.uint8(0)
-        return np.uint8(NOT_MAPPED) if self is Product.APPLICABILITY else np.float32(np.nan)
 
 
 Maps = dict[Product, np.ndarray]
@@ -54,9 +35,9 @@ Maps = dict[Product, np.ndarray]
 
 @dataclass(frozen=True, eq=False)
 class Mapper:
-    """Makes `products`. On rock, class maps show it and all that describes sediment is blank."""
+    """Makes `products`. On rock, class maps show it and the target's other maps are blank."""
 
-    model: SedimentModel
+    model: SeabedModel
     products: Collection[Product] = (Product.FRACTIONS,)
     estimator: Estimator = Estimator.EXPECTED
     folk: Scheme = SIMPLIFIED_FOLK
@@ -75,19 +56,25 @@ class Mapper:
                 )
 
     @property
-    def schemes(self) -> dict[Product, Scheme]:
-        return {Product.EUNIS: EUNIS, Product.FOLK: self.folk}
+    def schemes(self) -> dict[Product, Classification]:
+        target = self.model.target
+        if isinstance(target, Fractions):
+            return {Product.EUNIS: EUNIS, Product.FOLK: self.folk}
+        return {Product.CLASSES: target} if isinstance(target, Classes) else {}
 
     def band_names(self, product: Product) -> list[str]:
-        schemes = self.schemes.values()
-        ratios = self.model.settings.ratios.names
+        schemes, target = self.schemes.values(), self.model.target
         return {
             Product.FRACTIONS: list(PARTS),
+            Product.NUMBER: [target.name],
+            Product.CLASSES: [target.name],
             Product.INTERVALS: [
-                f"{name}_{end}" for name in (*ratios, *PARTS) for end in ("lower", "upper", "width")
+                f"{name}_{end}"
+                for name in target.number_names
+                for end in ("lower", "upper", "width")
             ],
             Product.FOLK: [self.folk.key],
-            Product.PROBABILITIES: [f"{s.key}_{c.symbol}" for s in schemes for c in s.classes],
+            Product.PROBABILITIES: [name for scheme in schemes for name in _class_names(scheme)],
             Product.CONFIDENCE: [scheme.key for scheme in schemes],
         }.get(product, [product.name.lower()])
 
@@ -98,7 +85,10 @@ class Mapper:
         progress: Progress = SILENT,
         executor: Executor | None = None,
     ) -> Maps:
-        """`values` is (predictors, rows, columns); a cell that lacks one of them is not mapped."""
+        """`values` is (predictors, rows, columns); a cell that lacks one of them is not mapped.
+
+        For a model that uses position, it has two more layers: those of `Plane.cells_km`.
+        """
         (maps,) = self.map_blocks([(values, is_rock, progress)], progress, executor)
         return maps
 
@@ -114,6 +104,7 @@ class Mapper:
         """
         waiting: deque[tuple[tuple[int, ...], list[np.ndarray], np.ndarray | None, Progress]]
         waiting = deque()
+        work = partial(self._map_tiles, self._summariser)
 
         def pieces() -> Iterator[np.ndarray]:
             for values, is_rock, part in blocks:
@@ -123,7 +114,7 @@ class Mapper:
                 waiting.append((values.shape[1:], groups, is_rock, part))
                 yield from (np.where(cells >= 0, flat[:, cells], np.nan) for cells in groups)
 
-        results = map_reporting(self._map_tiles, pieces(), progress, executor)
+        results = map_reporting(work, pieces(), progress, executor)
         for first in results:
             shape, groups, is_rock, part = waiting.popleft()
             maps = self._blank_maps(shape)
@@ -137,11 +128,11 @@ class Mapper:
     def _blank_maps(self, shape: tuple[int, ...]) -> Maps:
         return {p: np.full((len(self.band_names(p)), *shape), p.blank) for p in self.products}
 
-    def _map_tiles(self, values: np.ndarray, progress: Progress) -> Maps:
+    def _map_tiles(self, summarise: Summariser, values: np.ndarray, progress: Progress) -> Maps:
         """The bands of those cells that have values, a few tiles at a time."""
-        steps = slices(values.shape[1], _SIDE * _SIDE * tiles_per_piece(self.model.forests))
+        steps = slices(values.shape[1], _SIDE * _SIDE * tiles_per_piece(self.model.learner.forests))
         parts = [self._blank_maps((0,))]
-        parts += (self._map_cells(values[:, cells]) for cells, _ in progress.each(steps))
+        parts += (self._map_cells(summarise, values[:, cells]) for cells, _ in progress.each(steps))
         return {
             product: np.concatenate(
                 [part[product] for part in parts], 1, dtype=product.blank.dtype, casting="unsafe"
@@ -150,23 +141,25 @@ class Mapper:
         }
 
     @cached_property
-    def _questions(self) -> Questions:
+    def _quantities(self) -> Quantities:
         uses_all = not {Product.PROBABILITIES, Product.CONFIDENCE}.isdisjoint(self.products)
         schemes = [s for product, s in self.schemes.items() if uses_all or product in self.products]
-        ratios, intervals = self.model.settings.ratios, Product.INTERVALS in self.products
-        return Questions(ratios, schemes, intervals, self.trace_percent)
+        intervals = Product.INTERVALS in self.products
+        return Quantities(self.model.target, schemes, intervals, self.trace_percent)
 
     @cached_property
-    def _sample_values(self) -> SampleValues:
-        return self._questions.sample_values(self.model.percent)
+    def _summariser(self) -> Summariser:
+        return self.model.learner.summariser(self._quantities.at_samples(self.model.measured))
 
-    def _map_cells(self, values: np.ndarray) -> Maps:
+    def _map_cells(self, summarise: Summariser, values: np.ndarray) -> Maps:
         model, is_known = self.model, ~np.isnan(values[0])
+        values, plane_km = np.split(values, [len(model.predictors)])
         features = encode(model.predictors, values).features
         features[0, ~is_known] = np.nan
-        summary = predict_cells(model.forests, self._sample_values, features)
-        estimates = Estimates(self._questions, summary[:, is_known])
-        maps = {p: self._describe(p, estimates) for p in self.products if p in _SEDIMENT}
+        cells = Points(features, plane_km.T.astype(float) if model.uses_position else None)
+        estimates = Estimates(self._quantities, summarise(cells, predict_cells))
+        described = set(products_of(model.target)).intersection(self.products)
+        maps = {product: self._describe(product, estimates) for product in described}
 
         if Product.APPLICABILITY in self.products or Product.DISSIMILARITY in self.products:
             distance = model.applicability.dissimilarity(features[:, is_known])
@@ -182,8 +175,8 @@ class Mapper:
 
     def _describe(self, product: Product, estimates: Estimates) -> np.ndarray:
         schemes = self.schemes.values()
-        if product is Product.FRACTIONS:
-            return estimates.percent(self.estimator)
+        if product in (Product.FRACTIONS, Product.NUMBER):
+            return estimates.values(self.estimator)
         if product is Product.INTERVALS:
             bounds = estimates.bounds
             return np.vstack(list(np.concatenate([bounds, np.diff(bounds, axis=1)], axis=1)))
@@ -194,12 +187,17 @@ class Mapper:
         return estimates.classes(self.schemes[product], self.estimator)[None]
 
     def _put_rock(self, maps: Maps, is_rock: np.ndarray) -> None:
-        for product in _SEDIMENT & maps.keys():
+        for product in maps.keys() & products_of(self.model.target):
             scheme = self.schemes.get(product)
-            maps[product][:, is_rock] = scheme.rock.code if scheme else product.blank
+            maps[product][:, is_rock] = (
+                scheme.legend(with_rock=True)[-1].code if scheme else product.blank
+            )
 
 
-_SEDIMENT = set(Product) - {Product.APPLICABILITY, Product.DISSIMILARITY, Product.ROCK}
+def _class_names(scheme: Classification) -> list[str]:
+    if isinstance(scheme, Classes):
+        return list(scheme.labels)
+    return [f"{scheme.key}_{entry.symbol}" for entry in scheme.classes]
 
 
 def _tiles(is_known: np.ndarray) -> np.ndarray:

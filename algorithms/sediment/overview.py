@@ -1,13 +1,16 @@
 """What is kept of maps too large to hold: a small copy of each, and the area of each class."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..grids.blocks import Overview
 from ..grids.frame import Frame
+from ..grids.spacing import cell_size, is_on_earth
+from ..learning.folds import MAP_POINTS
 from ..legend import MapClass
 from ..translation import tr
 from .mapping import Mapper, Maps, Product
-from .places import cell_areas_km2
+from .places import cell_centres
 
 _MOST_PIXELS_ACROSS = 800
 
@@ -31,8 +34,7 @@ class MapOverview:
         for product, bands in self._bands.items():
             for band, image in zip(bands, maps[product], strict=True):
                 band.add((rows, columns), image)
-        middle = (columns.start + columns.stop) // 2
-        cell_areas = cell_areas_km2(self.grid, np.arange(rows.start, rows.stop), middle)
+        cell_areas = cell_size(self.grid).area_km2[rows]
         weights = np.repeat(np.nan_to_num(cell_areas), columns.stop - columns.start)
         for product, areas in self.areas_km2.items():
             areas += np.bincount(maps[product].ravel(), weights, len(areas))
@@ -48,7 +50,25 @@ class MapOverview:
         return scheme.legend(self._has_rock) if scheme else []
 
     @property
-    def outside_share(self) -> float:
-        """Of the mapped area, the part outside the area of applicability."""
+    def applicable_share(self) -> float | None:
+        """Of the mapped area, the part inside the area of applicability, if that was mapped."""
+        if Product.APPLICABILITY not in self.areas_km2:
+            return None
         outside, inside = self.areas_km2[Product.APPLICABILITY][:2]
-        return outside / (outside + inside)
+        return float(inside / (outside + inside))
+
+    @property
+    def distance_km(self) -> float | None:
+        """From a mapped cell to the nearest sample: the median, if the two can be compared."""
+        model = self.mapper.model
+        if model.plane is None or (model.plane.is_on_earth and not is_on_earth(self.grid.crs)):
+            return None
+        product = (
+            Product.APPLICABILITY if self.applicable_share is not None else next(iter(self.maps))
+        )
+        image = self.maps[product][0]
+        cells = np.argwhere((image != product.blank) & ~np.isnan(image))
+        if not len(cells):
+            return None
+        centres = cell_centres(self.frame, *cells[:: len(cells) // MAP_POINTS + 1].T)
+        return float(np.median(KDTree(model.plane_km).query(model.plane.km(centres))[0]))

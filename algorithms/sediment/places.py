@@ -6,12 +6,15 @@ from functools import lru_cache
 import numpy as np
 from pyproj import CRS, Proj, Transformer
 from pyproj.exceptions import ProjError
+from scipy.interpolate import make_interp_spline
 
 from ..errors import InputError
 from ..grids.frame import LON_LAT, Frame
 from ..grids.spacing import is_on_earth, metres_per_map_unit
 from ..grids.sphere import EARTH_RADIUS_KM, lon_lat, positions_km
 from ..translation import tr
+
+_CELLS_BETWEEN_KNOTS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,26 +71,77 @@ class Places:
 
     def on_plane_km(self) -> np.ndarray:
         """East and north, (places, 2), on a map that keeps distances from their middle."""
-        positions = self.in_space_km()
-        if not is_on_earth(self.crs):
-            return positions[:, :2]
-        lon, lat = map(float, lon_lat(positions.mean(axis=0)))
-        plane = Proj(proj="aeqd", lon_0=lon, lat_0=lat, R=1000 * EARTH_RADIUS_KM)
-        return np.column_stack(plane(*lon_lat(positions))) / 1000
+        return Plane.around(self).km(self)
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The flat map on which a model measures distances: azimuthal equidistant, around `x` and `y`.
+
+    Those are degrees. For samples that are not placed on the Earth, they are metres.
+    """
+
+    is_on_earth: bool
+    x: float
+    y: float
+
+    @classmethod
+    def around(cls, places: Places) -> "Plane":
+        if not is_on_earth(places.crs):
+            return cls(False, *(1000 * places.in_space_km()[:, :2].mean(axis=0)).tolist())
+        return cls(True, *map(float, lon_lat(places.in_space_km().mean(axis=0))))
+
+    def km(self, places: Places) -> np.ndarray:
+        """East and north, (places, 2)."""
+        if not self.is_on_earth:
+            unit = 1 if is_on_earth(places.crs) else metres_per_map_unit(places.crs)
+            return (np.column_stack([places.x, places.y]) * unit - [self.x, self.y]) / 1000
+        if not is_on_earth(places.crs):
+            raise InputError(
+                tr(
+                    "The model uses position, but the rasters have no CRS that places them on the "
+                    "Earth. Assign their projection."
+                )
+            )
+        there = places.to(LON_LAT)
+        found = np.column_stack(self._projection(there.x, there.y)) / 1000
+        # What cannot be projected lies at the far side of the Earth.
+        return np.where(np.isfinite(found), found, np.pi * EARTH_RADIUS_KM)
+
+    def places(self, plane_km: np.ndarray) -> Places:
+        """The inverse of `km`: in longitude and latitude, or else in metres without a CRS."""
+        east, north = 1000 * plane_km.T
+        if not self.is_on_earth:
+            return Places(east + self.x, north + self.y, "")
+        return Places(*self._projection(east, north, inverse=True), LON_LAT)
+
+    def cells_km(self, grid: Frame, rows: slice, columns: slice) -> np.ndarray:
+        """East and north of a block's cells, (2, rows, columns).
+
+        Projecting every cell would be slow, so most are interpolated.
+        """
+        step, axes = _CELLS_BETWEEN_KNOTS, ((rows, grid.rows), (columns, grid.columns))
+        knots = [
+            np.unique(
+                np.arange(span.start // step * step, span.stop + step, step).clip(max=size - 1)
+            )
+            for span, size in axes
+        ]
+        centres = cell_centres(grid, *(axis.ravel() for axis in np.meshgrid(*knots, indexing="ij")))
+        found = self.km(centres).T.reshape(2, len(knots[0]), len(knots[1]))
+        for axis, (span, _) in enumerate(axes):
+            if len(knots[axis]) > 1:
+                line = make_interp_spline(knots[axis], found, k=1, axis=axis + 1)
+                found = line(np.arange(span.start, span.stop))
+        return found
+
+    @property
+    def _projection(self) -> Proj:
+        return Proj(proj="aeqd", lon_0=self.x, lat_0=self.y, R=1000 * EARTH_RADIUS_KM)
 
 
 def cell_centres(frame: Frame, rows: np.ndarray, columns: np.ndarray) -> Places:
     return Places(*frame.locate(columns + 0.5, rows + 0.5), frame.crs)
-
-
-def cell_areas_km2(frame: Frame, rows: np.ndarray, column: int | None = None) -> np.ndarray:
-    """The ground area of a cell in each of `rows`; by default in the middle column."""
-    columns = np.full(len(rows), frame.columns // 2 if column is None else column)
-    north, south, west, east = (
-        cell_centres(frame, rows + down, columns + across).in_space_km()
-        for down, across in ((-0.5, 0), (0.5, 0), (0, -0.5), (0, 0.5))
-    )
-    return np.linalg.norm(np.cross(north - south, east - west), axis=1)
 
 
 @lru_cache(maxsize=32)

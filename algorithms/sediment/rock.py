@@ -44,7 +44,7 @@ def fit_rock(
     is_rock = np.arange(design.features.shape[1]) >= len(stations)
     bags = Bags.of(np.concatenate([stations, rock_stations]), seed, balancing_weights(is_rock))
     growing, scoring = progress.split(3, 1)
-    forests, _ = grow_forests(design, is_rock[None], bags, trees, 0, growing, executor)
+    forests = grow_forests(design, is_rock[None], bags, trees, 0, growing, executor)
     model = RockModel(forests, is_rock)
-    unseen = predict_points(forests, model.sample_values, design.features, bags, scoring, executor)
+    unseen = predict_points(forests, model.sample_values, design.features, True, scoring, executor)
     return model, unseen[0]

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from ..forest.growing import Design, grow_forests, permutation_importance
+from ..forest.growing import Design, grow_forests
+from ..forest.importance import permutation_importance
 from ..progress import SILENT, Progress
-from .estimates import Questions
+from .estimates import Quantities
 from .model import Training
 from .survey import Predictor
-from .validation import cross_validate
 
 _LEAST_SHADOWS = 5
 _KEPT_PER_STEP = 0.8
@@ -112,12 +112,13 @@ def thin(
     sets = [ranked]
     while len(sets[-1]) > 1:
         sets.append(ranked[: min(len(sets[-1]) - 1, math.ceil(_KEPT_PER_STEP * len(sets[-1])))])
-    questions, folds = Questions(training.settings.ratios, intervals=False), training.folds
+    survey, targets = training.survey, training.forest_targets
+    measured = Quantities(survey.target, intervals=False).at_samples(survey.measured)
     errors = []
     for chosen, part in progress.each(sets):
-        design = training.survey.design.of_predictors(chosen)
-        estimates = cross_validate(training, design, folds, questions, part, executor)
-        errors.append(training.relative((estimates.log_ratios - training.targets) ** 2).mean())
+        design = survey.design.of_predictors(chosen)
+        summary = training.forests_by_fold(design, training.split.folds, measured, part, executor)
+        errors.append(training.relative((summary[: len(targets)] - targets) ** 2).mean())
     return Thinning(sets, 1 - np.array(errors), tolerance)
 
 
@@ -153,11 +154,11 @@ def _with_shadows(design: Design, random: np.random.Generator) -> Design:
 def _z_scores(
     training: Training, design: Design, done: int, progress: Progress, executor: Executor | None
 ) -> np.ndarray:
-    """Permutation importance in both forests, over its standard error among the trees."""
+    """Permutation importance in all forests, over its standard error among the trees."""
     growing, shuffling = progress.split(2, 1)
     trees, tries = training.settings.trees, training.settings.tries
-    known = design, training.targets, training.bags(seed_step=done)
-    forests, _ = grow_forests(*known, trees, tries, growing, executor)
-    losses = training.relative(permutation_importance(forests, *known, trees, shuffling, executor))
+    known = design, training.forest_targets, training.bags(seed_step=done)
+    forests = grow_forests(*known, trees, tries, growing, executor)
+    losses = training.relative(permutation_importance(forests, *known, shuffling, executor))
     error = losses.std(axis=0) / math.sqrt(trees)
     return losses.mean(axis=0) / np.where(error > 0, error, np.inf)

@@ -1,65 +1,41 @@
-"""Ways to hold samples out. The repeats of a station are never parted."""
+"""The folds of the validation that stands for the map."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from ..errors import InputError
-from ..translation import tr
-
-FOLDS = 5
-_LEAST_BLOCKS = 5 * FOLDS
+from ..learning import folds as folding
+from ..progress import SILENT, Progress
+from .survey import Survey
 
 
 @dataclass(frozen=True, eq=False)
-class Blocks:
-    """Squares on the ground: the number of each sample's square, and of its fold."""
+class Split:
+    """`design` is matched, blocks, or for samples without positions random.
 
-    side_km: float
-    numbers: np.ndarray
+    The distances are to the nearest sample that a model learns from: from each held-out sample,
+    and from points spread over the map.
+    """
+
+    design: str
     folds: np.ndarray
+    block_km: float | None = None
+    held_out_km: np.ndarray | None = None
+    map_km: np.ndarray | None = None
 
 
-def random_folds(stations: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """A fold for each sample, with equally many stations in each."""
-    return (np.random.default_rng([seed, count]).permutation(stations.max() + 1) % count)[stations]
-
-
-def spatial_blocks(
-    plane_km: np.ndarray, stations: np.ndarray, side_km: float | None, seed: int
-) -> Blocks:
-    """By default the largest squares of which 25 hold samples, and none over a fifth of them."""
-    repeats = np.bincount(stations)
-    centres = np.column_stack([np.bincount(stations, axis) / repeats for axis in plane_km.T])
-    centres -= centres.min(axis=0)
-    side_km = side_km or _automatic_side_km(centres)
-    numbers = _squares(centres, side_km)[stations]
-    sizes = np.bincount(numbers)
-    if len(sizes) < 2:
-        raise InputError(
-            tr(
-                "All samples lie in one block of {side:g} km. Choose a smaller BLOCK_SIZE.",
-                side=side_km,
-            )
-        )
-    # Large blocks first, each to the emptiest fold; the noise lets the seed vary the outcome.
-    noisy_sizes = sizes * np.random.default_rng(seed).uniform(0.5, 1, len(sizes))
-    fold_of, totals = np.empty(len(sizes), int), np.zeros(FOLDS)
-    for block in np.argsort(-noisy_sizes):
-        fold_of[block] = totals.argmin()
-        totals[fold_of[block]] += sizes[block]
-    return Blocks(side_km, numbers, fold_of[numbers])
-
-
-def _squares(centres: np.ndarray, side_km: float) -> np.ndarray:
-    east, north = np.floor(centres / side_km).T
-    return np.unique(east + 1j * north, return_inverse=True)[1]
-
-
-def _automatic_side_km(centres: np.ndarray) -> float:
-    for shrinking in 0.9 ** np.arange(100):
-        side_km = float(f"{(centres.max() or 1) * shrinking:.2g}")
-        sizes = np.bincount(_squares(centres, side_km))
-        if len(sizes) >= min(_LEAST_BLOCKS, len(centres)) and FOLDS * sizes.max() <= len(centres):
-            break
-    return side_km
+def split_survey(
+    survey: Survey, block_km: float | None, seed: int, progress: Progress = SILENT
+) -> Split:
+    stations, plane_km, map_points = survey.stations, survey.plane_km, survey.map_points_km
+    if plane_km is None:
+        return Split("random", folding.random_folds(stations, folding.FOLDS, seed))
+    if map_points is None:
+        map_points = folding.points_in_hull(plane_km, seed)
+    if block_km:
+        folds = folding.spatial_blocks(plane_km, stations, block_km, seed).folds
+    else:
+        folds = folding.matched_folds(plane_km, stations, map_points, seed, progress)
+    distances = folding.held_out_distances(plane_km, folds), KDTree(plane_km).query(map_points)[0]
+    return Split("blocks" if block_km else "matched", folds, block_km, *distances)

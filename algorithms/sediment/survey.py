@@ -1,7 +1,7 @@
 """The usable samples with their predictors, as every method here takes them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,8 @@ from scipy.sparse.csgraph import connected_components
 from ..errors import InputError
 from ..forest.growing import Design
 from ..translation import tr
+from .places import Plane
+from .targets import Fractions, Target
 
 MOST_CATEGORIES = 64
 LEAST_STATIONS = 10
@@ -58,20 +60,27 @@ def predictor_of_columns(predictors: Sequence[Predictor]) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """`percent` is (3, samples): mud, sand and gravel as measured. It is closed to 100.
+    """`measured` is what the `target` describes: by default mud, sand and gravel, (3, samples).
 
     Samples with the same number in `stations` stay on one side of every split.
-    `plane_km` is (samples, 2), east and north, or None if the samples have no positions.
+    `plane_km` is (samples, 2), east and north, or None if the samples have no positions. A model
+    uses position only if their `plane` is given too. `map_points_km` are points on that plane which
+    are spread evenly over the map to be made; without them, the map is the samples' convex hull.
     """
 
     predictors: Sequence[Predictor]
     design: Design
-    percent: np.ndarray
+    measured: np.ndarray
     stations: np.ndarray
     plane_km: np.ndarray | None = None
+    plane: Plane | None = None
+    map_points_km: np.ndarray | None = None
+    target: Target = field(default_factory=Fractions)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "percent", self.percent / (self.percent.sum(axis=0) / 100))
+        if isinstance(self.target, Fractions):
+            closed = self.measured / (self.measured.sum(axis=0) / 100)
+            object.__setattr__(self, "measured", closed)
         if (count := len(np.unique(self.stations))) < LEAST_STATIONS:
             raise InputError(
                 tr(
@@ -79,6 +88,15 @@ class Survey:
                     "needs at least {least}. Add samples, or choose a finer grid.",
                     count=count,
                     least=LEAST_STATIONS,
+                )
+            )
+        if np.isclose(self.measured, self.measured[:, :1], 1e-7, 0).all():
+            raise InputError(
+                tr("All samples have the same fractions. Check the chosen fields.")
+                if isinstance(self.target, Fractions)
+                else tr(
+                    "All samples have the same {name}. Check the chosen field.",
+                    name=self.target.name,
                 )
             )
 

@@ -1,31 +1,23 @@
-"""Predictions for samples that a forest has not seen, and their scores."""
+"""Predictions for samples that a model has not seen, and their scores."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
-from ..forest.growing import Design
+from ..forest.predicting import SampleValues, predict_points
+from ..learning.folds import random_folds
+from ..learning.learners import Ensemble, cross_fitted
+from ..learning.scores import errors_of, skill_of
 from ..progress import SILENT, Progress
 from .confusion import Confusion
-from .estimates import Estimates, Estimator, Questions
-from .model import SedimentModel, Training
+from .estimates import Estimates, Estimator
+from .model import Training
 from .samples import PARTS
-from .schemes import EUNIS
-from .splits import random_folds
-
-_EUNIS_CODES = [entry.code for entry in EUNIS.classes]
-
-
-class Score(NamedTuple):
-    validation: str
-    target: str
-    metric: str
-    value: float
+from .targets import Classes, Classification, Fractions
+from .trained import Assessment, Score, SeabedModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,95 +25,102 @@ class Validation:
     """`kind` is spatial, test or oob. Samples that were not held out have NaN in `estimates`."""
 
     kind: str
-    percent: np.ndarray
+    training: Training
     estimates: Estimates
 
     @property
-    def measured(self) -> np.ndarray:
-        """Both log-ratios and the three fractions, in the order of the intervals."""
-        return np.vstack([self.estimates.questions.ratios.of(self.percent), self.percent])
+    def scheme(self) -> Classification | None:
+        """The classification that is scored, if the target has one."""
+        return next(iter(self.training.survey.target.schemes), None)
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """As measured, in the order of the intervals."""
+        return self.training.measured.values[: self.training.measured.intervals]
 
     @property
     def is_covered(self) -> np.ndarray:
-        # In float32, as the bounds are: they are measured values, and zero is a common one.
-        measured, bounds = self.measured.astype(np.float32), self.estimates.bounds
-        return (bounds[:, 0] <= measured) & (measured <= bounds[:, 1])
+        bounds = self.estimates.bounds
+        return (bounds[:, 0] <= self.numbers) & (self.numbers <= bounds[:, 1])
 
-    def confusion(self, estimator: Estimator = Estimator.EXPECTED) -> Confusion:
-        predicted = self.estimates.classes(EUNIS, estimator)
-        return Confusion.of(EUNIS.classify(*self.percent), predicted, _EUNIS_CODES)
+    def classes(self, scheme: Classification) -> np.ndarray:
+        """As measured."""
+        return self.training.quantities.classify(scheme, self.training.survey.measured)
+
+    def confusion(
+        self, scheme: Classification, estimator: Estimator = Estimator.EXPECTED
+    ) -> Confusion:
+        predicted, codes = self.estimates.classes(scheme, estimator), scheme.legend()
+        return Confusion.of(self.classes(scheme), predicted, [entry.code for entry in codes])
 
     def scores(self) -> Iterator[Score]:
         """Those of the log-ratio estimator's fractions and classes start with `log_ratio_`."""
-        estimates, held = self.estimates, self.estimates.is_known
-        ratios = estimates.questions.ratios.names
-        measured = dict(zip((*ratios, *PARTS), self.measured[:, held], strict=True))
-        found = [
-            (name, "coverage", is_covered.mean())
-            for name, is_covered in zip(measured, self.is_covered[:, held], strict=True)
-        ]
-        for prefix, names, predicted in (
-            ("", ratios, estimates.log_ratios),
-            ("", PARTS, estimates.percent()),
-            ("log_ratio_", PARTS, estimates.percent(Estimator.LOG_RATIO)),
-        ):
-            for name, values in zip(names, predicted[:, held], strict=True):
-                errors = _errors(measured[name], values)
-                found += [(name, prefix + metric, value) for metric, value in errors.items()]
-        for prefix, estimator in (("", Estimator.EXPECTED), ("log_ratio_", Estimator.LOG_RATIO)):
-            agreement = _agreement(self.confusion(estimator))
-            found += [("eunis", prefix + metric, value) for metric, value in agreement.items()]
-        found.append(("eunis", "baseline_accuracy", self.confusion().commonest_class_agreement))
-        found.append(("eunis", "samples", held.sum()))
-        for target in (*measured, "eunis"):
-            yield from (
-                Score(self.kind, n, m, float(value)) for n, m, value in found if n == target
-            )
+        estimates, held, training = self.estimates, self.estimates.is_known, self.training
+        target, measured = training.survey.target, training.measured
+        found: dict[str, dict[str, float]] = {}
+        for row, name in enumerate(target.number_names):
+            found[name] = {"coverage": self.is_covered[row, held].mean()}
+            found[name] |= errors_of(self.numbers[row, held], estimates.numbers[row, held])
+        if scheme := self.scheme:
+            confusion = self.confusion(scheme)
+            found[scheme.key] = _agreement(confusion) | {
+                "baseline_accuracy": confusion.commonest_class_agreement,
+                "confidence": estimates.confidence(scheme)[held].mean(),
+                "samples": held.sum(),
+            }
+        scored = measured.values[measured.scored, held]
+        if scheme and isinstance(target, Fractions):
+            others = estimates.values(Estimator.LOG_RATIO)[:, held]
+            scores = [*map(errors_of, scored, others)]
+            scores.append(_agreement(self.confusion(scheme, Estimator.LOG_RATIO)))
+            for name, own in zip((*PARTS, scheme.key), scores, strict=True):
+                found[name] |= {f"log_ratio_{metric}": value for metric, value in own.items()}
+        skill = skill_of(scored, estimates.values()[:, held], training.split.folds[held])
+        found[target.name] = found.get(target.name, {}) | skill
+        for name, own in found.items():
+            yield from (Score(self.kind, name, metric, float(v)) for metric, v in own.items())
 
 
 def validate(
     training: Training,
-    model: SedimentModel,
+    model: SeabedModel,
     progress: Progress = SILENT,
     executor: Executor | None = None,
 ) -> list[Validation]:
-    """Spatial blocks, if the samples have positions; a random third; and out-of-bag."""
-    survey, questions = training.survey, Questions(training.settings.ratios, [EUNIS])
-    thirds = random_folds(survey.stations, 3, training.settings.seed)
-    splits = {"spatial": training.blocks.folds} if training.blocks else {}
-    splits["test"] = np.where(thirds == 0, 0, -1)
-    *parts, last = progress.split(*(folds.max() + 1 for folds in splits.values()), 2)
-    results = {
-        kind: cross_validate(training, survey.design, folds, questions, part, executor)
-        for (kind, folds), part in zip(splits.items(), parts, strict=True)
-    }
-    results["oob"] = questions.at_points(
-        model.forests, survey.percent, survey.design.features, training.bags(), last, executor
+    """Spatial folds, if the samples have positions; a random third; and out-of-bag."""
+    survey, measured, folds = training.survey, training.measured, training.split.folds
+    third = np.where(random_folds(survey.stations, 3, training.settings.seed) == 0, 0, -1)
+    is_spatial, summaries = survey.plane_km is not None, {}
+    if isinstance(model.learner, Ensemble):
+        near, far = training.held_out(model.learner.members, progress, executor)
+        test = far._replace(predictions=training.members_by_fold(third, progress, executor))
+        if is_spatial:
+            summaries["spatial"] = cross_fitted(far, folds, near, far)
+        summaries["test"] = cross_fitted(test, third, near, far)
+        summaries["oob"] = cross_fitted(near, folds, near, far)
+    else:
+        splits = {"spatial": folds} if is_spatial else {}
+        splits["test"] = third
+        *parts, last = progress.split(*(each.max() + 1 for each in splits.values()), 2)
+        for (kind, each), part in zip(splits.items(), parts, strict=True):
+            summaries[kind] = training.forests_by_fold(
+                survey.design, each, measured, part, executor
+            )
+        known = SampleValues.of(measured.values, measured.intervals), survey.design.features
+        summaries["oob"] = predict_points(model.learner.forests, *known, True, last, executor)
+    estimates = {kind: Estimates(training.quantities, s) for kind, s in summaries.items()}
+    return [Validation(kind, training, e) for kind, e in estimates.items() if e.is_known.any()]
+
+
+def assess(validations: Sequence[Validation], more: Sequence[Score] = ()) -> Assessment:
+    split = validations[0].training.split
+    scores = [score for validation in validations for score in validation.scores()]
+    medians = [
+        None if km is None else float(np.median(km)) for km in (split.held_out_km, split.map_km)
+    ]
+    return Assessment(
+        [*scores, *more], split.design, int(split.folds.max()) + 1, split.block_km, *medians
     )
-    return [Validation(k, survey.percent, e) for k, e in results.items() if e.is_known.any()]
-
-
-def cross_validate(
-    training: Training,
-    design: Design,
-    folds: np.ndarray,
-    questions: Questions,
-    progress: Progress = SILENT,
-    executor: Executor | None = None,
-) -> Estimates:
-    """Predict each fold from the rest. A sample in fold -1 is never held out."""
-    held, summaries = [], []
-    for fold, part in progress.each(range(folds.max() + 1)):
-        growing, predicting = part.split(9, 1)
-        is_held = folds == fold
-        forests = training.fit_without(is_held, design, growing, executor)
-        known, features = training.survey.percent[:, ~is_held], design.features[:, is_held]
-        estimates = questions.at_points(forests, known, features, None, predicting, executor)
-        held.append(np.flatnonzero(is_held))
-        summaries.append(estimates.summary)
-    summary = np.full((len(summaries[0]), len(folds)), np.nan, np.float32)
-    summary[:, np.concatenate(held)] = np.hstack(summaries)
-    return Estimates(questions, summary)
 
 
 def rock_scores(is_rock: np.ndarray, probability: np.ndarray) -> list[Score]:
@@ -134,30 +133,36 @@ def rock_scores(is_rock: np.ndarray, probability: np.ndarray) -> list[Score]:
 
 
 def sample_table(validations: Sequence[Validation]) -> pd.DataFrame:
-    """A row per sample: as measured, and as each validation predicted it."""
+    """A row per sample: as measured, and as each validation predicted it.
+
+    The last column says whether the first validation found the class, or else whether its interval
+    held the number.
+    """
     first = validations[0]
-    columns = dict(zip(PARTS, first.percent, strict=True))
-    columns["eunis"] = EUNIS.classify(*first.percent)
-    for validation in validations:
-        kind, estimates = validation.kind, validation.estimates
-        for part, values in zip(PARTS, estimates.percent(), strict=True):
-            columns[f"{kind}_{part}"] = values
-        classes = pd.Series(estimates.classes(EUNIS), dtype="Int64")
-        columns[f"{kind}_eunis"] = classes.where(estimates.is_known)
-    columns["is_right"] = (columns[f"{first.kind}_eunis"] == columns["eunis"]).astype("Int64")
+    survey, scheme = first.training.survey, first.scheme
+    target = survey.target
+    names = PARTS if isinstance(target, Fractions) else ("measured",) * (scheme is None)
+    class_name = "class" if isinstance(target, Classes) else "eunis"
+
+    def described(prefix: str, values: np.ndarray, codes: np.ndarray | None) -> dict[str, object]:
+        own = ("predicted",) if prefix and not scheme else names
+        columns: dict[str, object] = {prefix + n: row for n, row in zip(own, values, strict=False)}
+        if codes is not None and isinstance(target, Classes):
+            columns[prefix + class_name] = np.array([None, *target.labels])[codes]
+        elif codes is not None:
+            columns[prefix + class_name] = pd.Series(codes, dtype="Int64").where(codes > 0)
+        return columns
+
+    columns = described("", survey.measured, scheme and first.classes(scheme))
+    for each in validations:
+        codes = scheme and each.estimates.classes(scheme)
+        columns |= described(f"{each.kind}_", each.estimates.values(), codes)
+    if scheme:
+        name, is_good = "is_right", first.estimates.classes(scheme) == first.classes(scheme)
+    else:
+        name, is_good = "is_covered", first.is_covered[0]
+    columns[name] = pd.Series(is_good, dtype="Int64").where(first.estimates.is_known)
     return pd.DataFrame(columns)
-
-
-def _errors(measured: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-    mse, varies = np.mean((measured - predicted) ** 2), np.ptp(measured) > 0
-    has_ranks = varies and np.ptp(predicted) > 0
-    return {
-        "mse": mse,
-        "variance_explained": 1 - mse / measured.var() if varies else np.nan,
-        "spearman": np.corrcoef(rankdata([measured, predicted], axis=1))[0, 1]
-        if has_ranks
-        else np.nan,
-    }
 
 
 def _agreement(confusion: Confusion) -> dict[str, float]:

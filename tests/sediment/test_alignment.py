@@ -20,8 +20,8 @@ from shelfsea.algorithms.io.predictors import (
     read_block,
 )
 from shelfsea.algorithms.io.rasters import Raster
+from shelfsea.algorithms.learning.folds import random_folds, spatial_blocks
 from shelfsea.algorithms.sediment.places import Places
-from shelfsea.algorithms.sediment.splits import random_folds, spatial_blocks
 from shelfsea.algorithms.sediment.survey import join_repeats
 
 NOISE = np.random.default_rng(0).random((40, 600), np.float32)

@@ -14,9 +14,9 @@ from shelfsea.algorithms.forest.bags import Bags, balancing_weights
 from shelfsea.algorithms.forest.growing import (
     Design,
     grow_forests,
-    permutation_importance,
     require_room,
 )
+from shelfsea.algorithms.forest.importance import permutation_importance, purity_importance
 from shelfsea.algorithms.forest.predicting import SampleValues, predict_cells, predict_points
 from shelfsea.benchmarks.scikit_trees import from_scikit_learn
 
@@ -57,7 +57,8 @@ def test_masks_predict_what_scikit_learn_does_from_the_same_trees():
 @given(st.integers(0, 1000), st.integers(1, 5), st.integers(12, 200), st.sampled_from([1, 3]))
 def test_a_tree_is_scikit_learns_on_the_same_bag(seed, predictors, samples, decimals):
     design, targets, bags = problem(seed, samples, predictors, decimals)
-    forests, purity = grow_forests(design, targets[:1], bags, 1, tries=predictors)
+    forests = grow_forests(design, targets[:1], bags, 1, tries=predictors)
+    purity = purity_importance(forests, design, targets[:1])
     draws = bags.draws(0)
     theirs = DecisionTreeRegressor(min_samples_split=6, random_state=0)
     theirs.fit(design.features.T, targets[0], sample_weight=draws)
@@ -72,7 +73,7 @@ def test_a_tree_is_scikit_learns_on_the_same_bag(seed, predictors, samples, deci
 @given(st.integers(0, 1000), st.integers(1, 130), st.integers(1, 45))
 def test_means_and_intervals_are_those_of_a_plain_quantile_forest(seed, cells, trees):
     design, targets, bags = problem(seed, 90)
-    forests, _ = grow_forests(design, targets, bags, trees)
+    forests = grow_forests(design, targets, bags, trees)
     quantities = np.vstack([targets, targets[0].round().clip(0), targets[1] > 1]).astype("f4")
     points = problem(seed + 1, cells)[0].features
     points[1, cells // 2] = np.nan
@@ -93,8 +94,8 @@ def test_means_and_intervals_are_those_of_a_plain_quantile_forest(seed, cells, t
 def test_out_of_bag_uses_only_the_trees_that_lack_the_station():
     design, targets, _ = problem(3, 150)
     bags = Bags.of(np.arange(150) // 3, seed=3)
-    forests, _ = grow_forests(design, targets, bags, 30)
-    summary = predict_points(forests, SampleValues.of(targets), design.features, bags)
+    forests = grow_forests(design, targets, bags, 30)
+    summary = predict_points(forests, SampleValues.of(targets), design.features, out_of_bag=True)
     for sample in (0, 77, 149):
         trees = [bags.draws(tree)[sample] == 0 for tree in range(30)]
         weights = plain_weights(forests, 1, design.features[:, sample], 150, trees)
@@ -104,8 +105,9 @@ def test_out_of_bag_uses_only_the_trees_that_lack_the_station():
 
 def test_permutation_importance_is_the_rise_in_error_when_a_predictor_is_shuffled():
     design, targets, bags = problem(4, 1500)
-    forests, purity = grow_forests(design, targets, bags, 40, tries=4)
-    losses = permutation_importance(forests, design, targets, bags, 40).mean(axis=0)
+    forests = grow_forests(design, targets, bags, 40, tries=4)
+    purity = purity_importance(forests, design, targets)
+    losses = permutation_importance(forests, design, targets, bags).mean(axis=0)
     # Shuffling x in 2x adds twice its variance of 4; in x², twice its variance of 2.
     np.testing.assert_allclose(losses, [[8, 0, 0, 0], [0, 0, 0, 4]], rtol=0.2, atol=0.1)
     assert purity.argmax(axis=1).tolist() == [0, 3]
@@ -116,7 +118,7 @@ def test_the_number_of_threads_changes_nothing():
     grown = []
     for threads in (1, 3):
         with ThreadPoolExecutor(threads) as pool:
-            grown.append(grow_forests(design, targets, bags, 60, executor=pool)[0])
+            grown.append(grow_forests(design, targets, bags, 60, executor=pool))
     assert grown[0].nodes.tobytes() == grown[1].nodes.tobytes()
 
 

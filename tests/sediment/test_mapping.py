@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist, pdist
 from shelfsea.algorithms.forest.growing import Design
 from shelfsea.algorithms.io import sediment_maps
 from shelfsea.algorithms.io.model_file import read_model
-from shelfsea.algorithms.sediment.applicability import fit_applicability
+from shelfsea.algorithms.learning.applicability import fit_applicability
 from shelfsea.algorithms.sediment.schemes import EUNIS
 from shelfsea.tests.support import TEMPORARY, CancelAt, bands_of, geojson, qgis_process, table_of
 
@@ -85,7 +85,7 @@ def test_the_example_sea_gives_its_true_sediment(example, inputs, rasters, tmp_p
     # The planted noise has a variance of 0.55² = 0.30, which no model can beat.
     assert 0.28 < scores["oob", "alr_mud", "mse"] < 0.42
     assert scores["test", "eunis", "samples"] == 500
-    assert (folder / "model.html").read_text().count("<img") == 7
+    assert (folder / "model.html").read_text().count("<img") == 8
     assert "area of applicability" in (folder / "map.html").read_text()
 
 

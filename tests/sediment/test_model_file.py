@@ -39,7 +39,7 @@ def small_model():
 
 
 def maps_of(model):
-    return Mapper(model, set(Product)).map_block(CELLS)
+    return Mapper(model, set(Product) - {Product.NUMBER, Product.CLASSES}).map_block(CELLS)
 
 
 def rewritten(path, name, change):
@@ -72,12 +72,12 @@ def test_a_model_survives_the_trip_through_its_file(tmp_path):
     for product, image in maps_of(model).items():
         np.testing.assert_array_equal(maps_of(again)[product], image)
     with np.load(tmp_path / "m.npz", allow_pickle=False) as arrays:
-        np.testing.assert_array_equal(arrays["percent"], model.percent)
+        np.testing.assert_array_equal(arrays["percent"], model.measured)
 
 
 def test_a_newer_format_asks_for_an_update(tmp_path):
-    with pytest.raises(InputError, match=r"format 2.*Update the plugin"):
-        read_model(rewritten(tmp_path / "m.npz", "model.json", lambda h: h | {"version": 2}))
+    with pytest.raises(InputError, match=r"format 3.*Update the plugin"):
+        read_model(rewritten(tmp_path / "m.npz", "model.json", lambda h: h | {"version": 3}))
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A cell of a sediment map: its composition on the ternary diagram, with its uncertainty."""
+"""A cell of a map of sediment or of another property, with its uncertainty."""
 
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,8 @@ from . import Answer, Question
 
 
 def question(layer: Any, recipe: Recipe, place: QgsPointXY) -> Question | None:
+    if recipe.algorithm == "propertypredict":
+        return partial(_property_answer, recipe, layer.crs().toWkt(), place.x(), place.y())
     if recipe.algorithm != "sedimentpredict":
         return None
     shows_folk = Path(layer.source()) in map(Path, recipe.files.get("OUTPUT_FOLK", ()))
@@ -48,6 +50,34 @@ def _answer(
     )
     draw = partial(draw_cell, scheme, percent, bounds, recipe.values["TRACE"])
     return Answer(caption, png(Figure("", draw, 3.9, 3.9), 130), [shapely.Point(lon, lat)])
+
+
+def _property_answer(
+    recipe: Recipe, crs: str, lon: float, lat: float, progress: Progress
+) -> Answer:
+    import math
+
+    import shapely
+
+    from ...algorithms.io.rasters import open_raster
+    from ...algorithms.io.rasters.categories import legends
+    from ...reports.layout import png
+    from ...reports.property_cell import class_cell, number_cell
+    from ...reports.sediment_cell import with_caution
+
+    read = partial(_bands_at, recipe, crs, lon, lat)
+    ((name, value),) = read("OUTPUT").items()
+    if math.isnan(value):
+        raise InputError(tr("Nothing is mapped here: it is land, rock or outside the map."))
+    with open_raster(recipe.files["OUTPUT"][0]) as dataset:
+        legend = legends(dataset)[0]
+    if legend:
+        chances = read("OUTPUT_PROBABILITIES")
+        figure = class_cell(legend, int(value), read("OUTPUT_CONFIDENCE").get(name), chances)
+    else:
+        figure = number_cell(name, value, list(read("OUTPUT_INTERVALS").values())[:2])
+    caption = with_caution(figure.caption, 0 in read("OUTPUT_APPLICABILITY").values())
+    return Answer(caption, png(figure, 130), [shapely.Point(lon, lat)])
 
 
 def _bands_at(recipe: Recipe, crs: str, lon: float, lat: float, output: str) -> dict[str, float]:

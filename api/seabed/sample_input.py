@@ -1,100 +1,121 @@
 """Reads the samples and their predictors, for training and for choosing predictors."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import shapely
-from qgis.core import Qgis
+from pyproj import CRS
+from pyproj.exceptions import CRSError
 
 from ...algorithms.errors import InputError, listing
 from ...algorithms.io import predictors, sample_tables
-from ...algorithms.io.tables import parse_numbers
+from ...algorithms.io.sediment_maps import mapped_places
+from ...algorithms.io.tables import Table
+from ...algorithms.positions import parse_positions
 from ...algorithms.progress import Progress
-from ...algorithms.sediment.places import Places
-from ...algorithms.sediment.samples import (
-    count_reasons,
-    read_compositions,
-    uneven_reason,
-    warn_of_left_out,
-)
+from ...algorithms.sediment.places import Places, Plane
+from ...algorithms.sediment.samples import count_reasons, warn_of_left_out
 from ...algorithms.sediment.survey import Predictor, Survey, encode, join_repeats
+from ...algorithms.sediment.trained import Balance, Settings
 from ...algorithms.translation import tr
-from ...ui.styles.vectors import Plain
-from ..features import GEOMETRY
+from ..job import Job
+from ..result import as_features
+from .keywords import SampleKeywords
 from .raster_input import choose_grid, read_bands
+from .target_input import TargetInput
 
-if TYPE_CHECKING:
-    from ...ui.styles import Style
-    from ..run import Run
+
+def read_settings(given: SampleKeywords, trees: int) -> Settings:
+    return Settings(
+        trees,
+        given.seed,
+        balance=Balance(given.balance),
+        tries=given.predictors_per_split or 0,
+        block_km=given.block_size,
+    )
 
 
 class SampleInput:
-    """`survey` holds the rows of the table that are usable; the rest go to OUTPUT_LEFT_OUT."""
+    """`survey` holds the rows of the table that are `used`, and `left_out` holds the rest."""
 
-    def __init__(self, run: "Run", progress: Progress) -> None:
-        self._run, self._table = run, run.tables("INPUT")[0]
-        parts = [run.fields(name) for name in ("MUD", "SAND", "GRAVEL")]
-        self._fields, station = run.fields("PREDICTOR_FIELDS"), run.fields("STATION_FIELD")
-        self._read_predictor_names([field for part in parts for field in part])
-        self.grid = choose_grid(run, self.bands) if self.bands else None
-
-        xy_fields = run.fields("XY_FIELDS")
-        if not xy_fields and self._table.source.wkbType() == Qgis.WkbType.NoGeometry:
-            xy_fields = sample_tables.coordinate_fields(self._table.fields.names())
-        wanted = [*parts[0], *parts[1], *parts[2], *self._fields, *station, *xy_fields]
-        every = self._table.fields.names() if run.outputs.wants("OUTPUT_LEFT_OUT") else []
-        self._rows = run.read(self._table, [*every, *wanted], "")
-        found = read_compositions(
-            self._rows, parts[0], parts[1], parts[2], self._table.name, progress
-        )
-        self._reasons = found.reasons
-        self._require_whole_samples()
-        self._places = self._locate(xy_fields)
+    def __init__(
+        self, given: SampleKeywords, table: Table, target: TargetInput, job: Job, progress: Progress
+    ) -> None:
+        self._given, self._table, self._job = given, table, job
+        self._reasons = target.reasons.copy()
+        self._fields = [table.field(name) for name in given.predictor_fields]
+        self._read_predictor_names(target)
+        self.grid = choose_grid(given.grid, self.bands, job) if self.bands else None
+        self._places = self._locate()
 
         cells = self._places.snapped(self.grid) if self._places and self.grid else self._places
         values = self._read_values(cells, progress)
         self.used = np.flatnonzero(self._reasons == "")
-        labels = [self._rows[field].replace("", None).to_numpy()[self.used] for field in station]
-        plane_km = None
-        if cells and self._places:
+        named = table.columns(given.station_field).replace("", None)
+        labels = [named[field].to_numpy()[self.used] for field in named]
+        if cells:
             labels.append((cells.x + 1j * cells.y)[self.used])
-            plane_km = self._places.chosen(self.used).on_plane_km()
         columns = {name: values[name][self.used] for name in sorted(values)}
         described = [
             Predictor.categorical(name, column) if name in self._categorical else Predictor(name)
             for name, column in columns.items()
         ]
         stations = join_repeats(len(self.used), *labels)
+        learnt, measured = target.of_rows(self.used)
         design = encode(described, list(columns.values()))
-        self.survey = Survey(described, design, found.percent[self.used].T, stations, plane_km)
-        self._account()
+        self.survey = self._placed(
+            Survey(described, design, measured, stations, target=learnt), progress
+        )
 
-    def hand_over(
-        self, output: str, rows: np.ndarray, table: pd.DataFrame, title: str, style: "Style"
-    ) -> None:
-        """Give `table` to an output, as points at `rows` if the samples have positions."""
+        warn_of_left_out(self._reasons, progress)
+        progress.inform(
+            tr(
+                "{count} samples are used, from {stations} separate stations or cells.",
+                count=len(self.used),
+                stations=stations.max() + 1,
+            )
+        )
+        rows = np.flatnonzero(self._reasons != "")
+        self.left_out = self.located(
+            table.rows.iloc[rows].assign(left_out_because=self._reasons[rows]), rows
+        )
+
+    def located(self, table: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+        """As points at those rows of the input, if the samples have positions."""
         if self._places is None:
-            self._run.outputs.table(output, table, title)
-            return
+            return table.reset_index(drop=True)
         at = self._places.chosen(rows)
         points = np.where(np.isnan(at.x + at.y), None, shapely.points(at.x, at.y))
-        table = table.assign(**{GEOMETRY: points})
-        self._run.outputs.table(output, table, title, style, Qgis.WkbType.Point, at.crs)
+        return as_features(table.assign(geometry=points), at.crs)
 
-    def _read_predictor_names(self, grain_fields: list[str]) -> None:
-        bands = read_bands(self._run, "PREDICTORS")
+    def _placed(self, survey: Survey, progress: Progress) -> Survey:
+        if self._places is None:
+            return survey
+        places = self._places.chosen(self.used)
+        plane = Plane.around(places)
+        mapped = self.grid and mapped_places(self.bands, self.grid, progress)
+        return replace(
+            survey,
+            plane_km=plane.km(places),
+            plane=plane,
+            map_points_km=mapped and plane.km(mapped),
+        )
+
+    def _read_predictor_names(self, target: TargetInput) -> None:
+        bands = read_bands(self._given.predictors, self._job)
         names = [*(band.name for band in bands), *self._fields]
         if not names:
             raise InputError(tr("Choose predictor rasters, predictor fields, or both."))
         predictors.require_distinct(names)
-        if both := [field for field in self._fields if field in grain_fields]:
+        if both := [field for field in self._fields if field in target.fields]:
             raise InputError(
                 tr("{name} is a grain size, so it cannot also be a predictor.", name=both[0])
+                if len(target.fields) > 1
+                else tr("{name} is the target, so it cannot also be a predictor.", name=both[0])
             )
-        self._categorical = set(self._run.words("CATEGORICAL"))
-        if unknown := self._categorical.difference(names):
+        self._categorical = set(self._given.categorical)
+        if unknown := self._categorical.difference(names, target.fields):
             raise InputError(
                 tr(
                     "{name} is given as categorical but is not a predictor. Choose from: {names}.",
@@ -105,21 +126,24 @@ class SampleInput:
         for band in bands:
             if band.is_categorical:
                 self._categorical.add(band.name)
-                self._run.progress.inform(
+                self._job.progress.inform(
                     tr("{name} is a raster of classes, so it is categorical.", name=band.name)
                 )
         self.bands = [replace(b, is_categorical=b.name in self._categorical) for b in bands]
 
-    def _locate(self, xy_fields: list[str]) -> Places | None:
-        run, name = self._run, self._table.name
+    def _locate(self) -> Places | None:
+        table, name, progress = self._table, self._table.name, self._job.progress
+        xy_fields = list(self._given.xy_fields)
+        if not xy_fields and table.geometry is None:
+            xy_fields = sample_tables.coordinate_fields(table.fields)
         if len(xy_fields) == 2:
-            xy = np.array([parse_numbers(self._rows[field])[0] for field in xy_fields])
+            xy = parse_positions(*(table.rows[table.field(field)] for field in xy_fields))
             message = tr("Positions are read from {fields}.", fields=listing(xy_fields))
-            run.progress.inform(message)
+            progress.inform(message)
         elif xy_fields:
             raise InputError(tr("XY_FIELDS takes two fields: first x or longitude, then y."))
         else:
-            xy = sample_tables.point_coordinates(self._rows[GEOMETRY].to_numpy())
+            xy = sample_tables.point_coordinates(table.geometries_in(""))
         if np.isnan(xy).any(axis=0).all():
             if self.bands:
                 raise InputError(
@@ -129,23 +153,22 @@ class SampleInput:
                         table=name,
                     )
                 )
-            run.progress.warn(
+            progress.warn(
                 tr(
                     "The samples have no positions, so there is no spatial validation, and "
                     "repeats that STATION_FIELD does not mark flatter the scores. Set XY_FIELDS."
                 )
             )
             return None
-        crs = run.algorithm.parameterAsCrs(run.parameters, "SAMPLE_CRS", run.context)
-        if not crs.isValid() and not xy_fields:
-            crs = self._table.crs
-        if crs.isValid():
-            wkt = crs.toWkt()
+        if self._given.sample_crs:
+            wkt = _known_crs(self._given.sample_crs)
+        elif table.crs and not xy_fields:
+            wkt = table.crs
         elif self.grid and not self.grid.crs:
             wkt = ""
         else:
             of_rasters = {band.frame.crs for band in self.bands}
-            wkt = sample_tables.assumed_crs(xy, of_rasters, name, run.progress)
+            wkt = sample_tables.assumed_crs(xy, of_rasters, name, progress)
         places = Places(xy[0], xy[1], wkt).on_earth()
         self._leave_out(np.isnan(places.x + places.y), tr("no single, valid position"))
         return places
@@ -167,7 +190,7 @@ class SampleInput:
             )
         for field in self._fields:
             values[field], is_categorical = sample_tables.field_values(
-                self._rows[field], field in self._categorical, self._table.name, progress
+                self._table.rows[field], field in self._categorical, self._table.name, progress
             )
             if is_categorical:
                 self._categorical.add(field)
@@ -179,20 +202,6 @@ class SampleInput:
 
     def _leave_out(self, rows: np.ndarray, reason: str) -> None:
         self._reasons[rows & (self._reasons == "")] = reason
-
-    def _require_whole_samples(self) -> None:
-        """With a field wrong or forgotten, the rows that still add up are a biased few."""
-        uneven = (self._reasons == uneven_reason()).sum()
-        if uneven > (self._reasons == "").sum():
-            raise InputError(
-                tr(
-                    "In {count} of the {rows} rows of {table}, mud, sand and gravel do not sum to "
-                    "95-105%. Choose fields that together make up the whole sample.",
-                    count=uneven,
-                    rows=len(self._reasons),
-                    table=self._table.name,
-                )
-            )
 
     def _require_some(self) -> None:
         if (self._reasons != "").all():
@@ -206,19 +215,11 @@ class SampleInput:
                 )
             )
 
-    def _account(self) -> None:
-        warn_of_left_out(self._reasons, self._run.progress)
-        self._run.progress.inform(
-            tr(
-                "{count} samples are used, from {stations} separate stations or cells.",
-                count=len(self.used),
-                stations=self.survey.stations.max() + 1,
-            )
-        )
-        self._run.outputs.values["SAMPLES_USED"] = len(self.used)
-        rows = np.flatnonzero(self._reasons != "")
-        table = self._rows.iloc[rows].filter(self._table.fields.names())
-        table = table.assign(left_out_because=self._reasons[rows])
-        self.hand_over(
-            "OUTPUT_LEFT_OUT", rows, table, tr("Samples left out"), Plain("#d55e00", 1.6)
-        )
+
+def _known_crs(text: str) -> str:
+    try:
+        return CRS(text).to_wkt()
+    except CRSError:
+        raise InputError(
+            tr('SAMPLE_CRS is "{text}", which is no CRS. Give one such as EPSG:4326.', text=text)
+        ) from None

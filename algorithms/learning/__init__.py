@@ -1,0 +1,1 @@
+"""Learning from samples in space: the ensemble, its validation and its calibration."""

@@ -1,0 +1,138 @@
+"""Weighs the members by how well they predicted held-out samples, and calibrates the result.
+
+Everything is fitted twice: near the samples, from out-of-bag predictions, and as far from them as
+the map reaches, from the spatial validation. Between those two distances it is interpolated.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import nnls
+
+from .calibration import fit_exponent, fit_widening, needed_widening, sharpened, widened
+from .measured import Measured
+from .members import Predictions
+
+# Where the samples say little, the three members that use position count the same. Their sum is
+# less certain than their shares: what it lacks of 1 goes to the mean of the samples.
+_PRIOR_WEIGHTS = np.array([0, 1, 1, 1]) / 3
+_PRIOR_COVARIANCE = 0.07**2 * np.eye(4) + 0.15**2 * np.outer(_PRIOR_WEIGHTS, _PRIOR_WEIGHTS)
+_LEAST_FAR_TO_NEAR = 2
+
+
+class HeldOut(NamedTuple):
+    """The members' predictions for samples that they did not learn from.
+
+    Errors are taken to be independent only between samples of different `groups`.
+    """
+
+    predictions: Predictions
+    measured: Measured
+    weights: np.ndarray
+    groups: np.ndarray
+
+    def chosen(self, is_chosen: np.ndarray) -> "HeldOut":
+        """Without the samples that have no prediction, as in a forest of very few trees."""
+        index = is_chosen & ~np.isnan(self.predictions.means[:, 0]).any(axis=0)
+        parts = self.predictions.chosen(index), self.measured.chosen(index)
+        return HeldOut(*parts, self.weights[index], self.groups[index])
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """Each array ends in an axis of two: near and far."""
+
+    distances_km: np.ndarray
+    weights: np.ndarray
+    """By member."""
+    widening: np.ndarray
+    """By quantity with an interval."""
+    exponents: Mapping[str, np.ndarray]
+    """By classification."""
+
+    def summary(self, predictions: Predictions, measured: Measured) -> np.ndarray:
+        """The calibrated means, probabilities and intervals, in the rows that `Measured` gives."""
+        shares, means = self._shares(predictions), self._means(predictions, measured)
+        for name, rows in measured.classes.items():
+            exponent = _interpolated(self.exponents[name], shares)
+            means[rows] = sharpened(means[rows], predictions.sample_means[rows], exponent)
+        widening = _interpolated(self.widening[: measured.intervals], shares)
+        bounds = widened(predictions.bounds, means, measured, widening)
+        return np.vstack([means, *bounds], dtype=np.float32)
+
+    def _shares(self, predictions: Predictions) -> np.ndarray:
+        """0 for a point that is near, and 1 for one that is far."""
+        near, far = self.distances_km
+        steps = np.log(predictions.distance_km.clip(near, far) / near) / np.log(far / near)
+        return steps.astype(np.float32)
+
+    def _means(self, predictions: Predictions, measured: Measured) -> np.ndarray:
+        weights = _interpolated(self.weights, self._shares(predictions))
+        means = np.einsum("mp,mqp->qp", weights, predictions.means)
+        means += (1 - weights.sum(axis=0)) * predictions.sample_means
+        return means.clip(*measured.extremes[..., None])
+
+
+def fit_blend(near: HeldOut, far: HeldOut) -> Blend:
+    if not len(near.weights):
+        near = far
+    both = near, far
+    distances_km = np.array([np.median(side.predictions.distance_km) for side in both], float)
+    distances_km[0] = max(distances_km[0], 1e-6)
+    distances_km[1] = max(distances_km[1], _LEAST_FAR_TO_NEAR * distances_km[0])
+    weights = np.column_stack([_fit_weights(side) for side in both])
+    blend = Blend(distances_km, weights, np.empty((0, 2)), {})
+
+    means = [blend._means(side.predictions, side.measured) for side in both]
+    pairs = list(zip(both, means, strict=True))
+    needed = [needed_widening(side.predictions.bounds, m, side.measured) for side, m in pairs]
+    widening = np.column_stack([fit_widening(each) for each in needed])
+    # Not every sample of the spatial validation is far, and it is their coverage that must hold.
+    reached = _interpolated(widening, blend._shares(far.predictions))
+    widening *= fit_widening(needed[1] / reached)[:, None]
+    exponents = {
+        name: np.array(
+            [
+                fit_exponent(
+                    m[rows],
+                    side.predictions.sample_means[rows],
+                    side.measured.values[rows],
+                    side.weights,
+                )
+                for side, m in pairs
+            ]
+        )
+        for name, rows in far.measured.classes.items()
+    }
+    return replace(blend, widening=widening, exponents=exponents)
+
+
+def _interpolated(near_and_far: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    near, far = np.moveaxis(near_and_far.astype(np.float32)[..., None], -2, 0)
+    return near + (far - near) * shares
+
+
+def _fit_weights(held_out: HeldOut) -> np.ndarray:
+    """Non-negative least squares, drawn towards the prior as far as the errors leave doubt."""
+    predictions, scored = held_out.predictions, held_out.measured.scored
+    roots, means = np.sqrt(held_out.weights), predictions.sample_means[scored]
+    offered = (predictions.means[:, scored] - means) * roots
+    wanted = (held_out.measured.values[scored] - means) * roots
+    errors = wanted - np.einsum("m,mqp->qp", _PRIOR_WEIGHTS, offered)
+
+    # The variance of the errors is taken from that of the least-squares gradient between groups.
+    # That allows for errors that are alike within a group.
+    contrasts = offered - offered.mean(axis=0)
+    gradients = np.einsum("mqp,qp->mp", contrasts, errors)
+    by_group = np.array([np.bincount(held_out.groups, row) for row in gradients])
+    spread = max((by_group**2).sum(), (gradients**2).sum())
+    noise = np.sqrt(spread / ((contrasts**2).sum() or 1))
+    prior = (noise or 1e-9) * np.linalg.inv(np.linalg.cholesky(_PRIOR_COVARIANCE))
+    system = np.vstack([offered.reshape(len(offered), -1).T, prior])
+    sides = np.concatenate([wanted.ravel(), prior @ _PRIOR_WEIGHTS])
+    # Reduced to a square system first, for speed.
+    triangle = np.linalg.qr(np.column_stack([system, sides]), "r")
+    triangle /= np.abs(triangle).max()
+    return nnls(triangle[:-1, :-1], triangle[:-1, -1], maxiter=1000)[0]

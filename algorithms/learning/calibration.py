@@ -1,0 +1,86 @@
+"""Calibrates prediction intervals and class probabilities on held-out samples."""
+
+import numpy as np
+
+from ..forest.tile_kernels import TAIL
+from .measured import Measured
+
+_OUTWARDS = np.array([[-1], [1]], np.float32)
+# In standard deviations. It lets an interval of no width be widened too.
+_LEAST_STEP = 0.1
+_WIDENING_LIMITS = 0.25, 20
+
+_EXPONENTS = np.linspace(0, 3, 31)
+_LEAST_ODDS = 0.005
+_MOST_SAMPLES = 4000
+
+
+def widened(
+    bounds: np.ndarray, means: np.ndarray, measured: Measured, widening: np.ndarray
+) -> np.ndarray:
+    """Each end moves to about `widening` times its distance from the mean, within the limits."""
+    bounds, centres, steps = _around(bounds, means, measured)
+    moved = _including(bounds + _OUTWARDS * steps * (widening[:, None] - 1), centres)
+    return moved.clip(measured.limits[:, :1, None], measured.limits[:, 1:, None])
+
+
+def needed_widening(bounds: np.ndarray, means: np.ndarray, measured: Measured) -> np.ndarray:
+    """(intervals, samples): the least widening at which each interval holds its sample."""
+    bounds, _, steps = _around(bounds, means, measured)
+    beyond = _OUTWARDS * (measured.values[: len(bounds), None] - bounds)
+    return 1 + np.where(steps > 0, beyond / np.where(steps > 0, steps, 1), -1).max(axis=1)
+
+
+def fit_widening(needed: np.ndarray) -> np.ndarray:
+    """The conformal quantile of each row: 95% of further samples are expected to need less."""
+    if not len(needed):
+        return np.empty(0)
+    found = np.quantile(needed, 1 - 2 * TAIL, axis=1, method="weibull")
+    return found.clip(*_WIDENING_LIMITS)
+
+
+def _around(
+    bounds: np.ndarray, means: np.ndarray, measured: Measured
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Bounds that include the means; those means; and how far a widening of 1 more moves each end.
+
+    An end that is at its limit stays there, since many samples have exactly that value.
+    """
+    centres = means[: len(bounds), None]
+    bounds = _including(bounds, centres)
+    steps = np.abs(bounds - centres) + _LEAST_STEP * measured.spreads[: len(bounds), None, None]
+    return bounds, centres, np.where(bounds == measured.limits[..., None], 0, steps)
+
+
+def _including(bounds: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    return _OUTWARDS * np.maximum(_OUTWARDS * bounds, _OUTWARDS * centres)
+
+
+def sharpened(
+    probabilities: np.ndarray, frequencies: np.ndarray, exponent: np.ndarray | float
+) -> np.ndarray:
+    """Each class's probability over its frequency is raised to `exponent`.
+
+    So 0 gives the classes' frequencies among the samples, and over 1 gives bolder probabilities.
+
+    >>> sharpened(np.array([0.9, 0.1]), np.array([0.6, 0.4]), 0).round(3).tolist()
+    [0.6, 0.4]
+    """
+    ratios = probabilities / np.maximum(frequencies, 1e-9) + _LEAST_ODDS
+    weights = frequencies * ratios**exponent
+    return weights / weights.sum(axis=0)
+
+
+def fit_exponent(
+    probabilities: np.ndarray, frequencies: np.ndarray, is_member: np.ndarray, weights: np.ndarray
+) -> float:
+    """The one with the least Brier score. The first three are (classes, samples)."""
+    some = np.s_[..., :: len(weights) // _MOST_SAMPLES + 1]
+    scores = [
+        ((sharpened(probabilities[some], frequencies[some], exponent) - is_member[some]) ** 2).sum(
+            axis=0
+        )
+        @ weights[some]
+        for exponent in _EXPONENTS.tolist()
+    ]
+    return float(_EXPONENTS[np.argmin(scores)])

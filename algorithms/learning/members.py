@@ -1,0 +1,207 @@
+"""The members of the ensemble, each of which predicts every quantity in its own way."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..forest.bags import Bags
+from ..forest.growing import Forests, grow_extra_forest
+from ..forest.predicting import SampleValues, predict_cells, predict_points
+from ..progress import SILENT, Progress
+from .additive import fit_additive
+from .kriging import Correlogram, Sites
+from .measured import Measured
+
+MEMBERS = ("forest", "position_forest", "regression_kriging", "additive_model")
+DIRECTIONS = 8
+
+_SHARE_TRIED, _SHARE_TRIED_WITH_POSITION = 1 / 2, 1 / 3
+_MOST_TREES_FOR_RESIDUALS = 200
+_MOST_OUT_OF_BAG_VALUES = 2_000_000
+_FADED_AT_REACHES = 2
+
+ForestAt = Callable[[Forests, SampleValues, np.ndarray], np.ndarray]
+
+
+class Points(NamedTuple):
+    """`features` is (columns, points). `plane_km` is (points, 2), or None without positions."""
+
+    features: np.ndarray
+    plane_km: np.ndarray | None = None
+
+    def chosen(self, index: np.ndarray) -> "Points":
+        plane_km = None if self.plane_km is None else self.plane_km[index]
+        return Points(np.ascontiguousarray(self.features[:, index]), plane_km)
+
+    def with_position(self) -> np.ndarray:
+        """The features, and then the position along each of eight directions.
+
+        Splits on east and north alone would draw boxes.
+        """
+        angles = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
+        east, north = np.asarray(self.plane_km).T
+        along = np.outer(np.cos(angles), east) + np.outer(np.sin(angles), north)
+        return np.vstack([self.features, along], dtype=np.float32)
+
+
+class Predictions(NamedTuple):
+    """What the members predict. The points are the last axis of each array."""
+
+    means: np.ndarray
+    """(members, quantities, points)"""
+    bounds: np.ndarray
+    """(quantities with an interval, 2, points), before calibration."""
+    sample_means: np.ndarray
+    """(quantities, points): the mean of the samples that the members learnt from."""
+    distance_km: np.ndarray
+    """From those samples; 0 without positions."""
+
+    def chosen(self, index: np.ndarray) -> "Predictions":
+        return Predictions(*(part[..., index] for part in self))
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """All that is kept of the members. The rest is quick to work out for any quantities.
+
+    `weights` has one for each sample. Without positions, members that need them repeat `forest`.
+    """
+
+    samples: Points
+    weights: np.ndarray
+    forest: Forests
+    position_forest: Forests | None
+    correlogram: Correlogram | None
+
+
+def fit_members(
+    samples: Points,
+    values: np.ndarray,
+    bags: Bags,
+    trees: int,
+    share_tried: float = 0,
+    progress: Progress = SILENT,
+    executor: Executor | None = None,
+) -> Members:
+    """For the quantities `values`, (quantities, samples), by which the model will be judged."""
+    first, second = progress.split(1, 1.5 * (samples.plane_km is not None))
+    known = values, bags, trees
+    forest = grow_extra_forest(
+        samples.features, *known, share_tried or _SHARE_TRIED, first, executor
+    )
+    weights, position_forest, correlogram = bags.sample_weights(), None, None
+    if samples.plane_km is not None:
+        share_tried = share_tried or _SHARE_TRIED_WITH_POSITION
+        features = samples.with_position()
+        position_forest = grow_extra_forest(features, *known, share_tried, second, executor)
+        deviations = values - values.mean(axis=1, keepdims=True)
+        correlogram = Sites.of(samples.plane_km).fit_correlogram(deviations)
+    return Members(samples, weights, forest, position_forest, correlogram)
+
+
+class MemberPredictor:
+    """The members, made ready to predict the quantities that are `measured` at the samples."""
+
+    def __init__(
+        self,
+        members: Members,
+        measured: Measured,
+        progress: Progress = SILENT,
+        executor: Executor | None = None,
+    ) -> None:
+        self.members, self.measured = members, measured
+        values, samples = measured.values, members.samples
+        self._means_only = SampleValues.of(values)
+        self._with_intervals = SampleValues.of(values, measured.intervals)
+        self._additive = fit_additive(*samples, values, members.weights, measured.scored)
+        self._sample_means = np.average(values, axis=1, weights=members.weights).astype(np.float32)
+        if samples.plane_km is not None:
+            forest = members.forest.first(_MOST_TREES_FOR_RESIDUALS)
+            unseen = predict_points(
+                forest, self._means_only, samples.features, True, progress, executor
+            )
+            self._residuals = np.nan_to_num(values - unseen)
+            self._sites = Sites.of(samples.plane_km)
+            self._site_residuals = self._sites.means(self._residuals)
+
+    def predict(
+        self, points: Points, forest_at: ForestAt = predict_cells, reach_km: float = np.inf
+    ) -> Predictions:
+        """Points with NaN in their first feature only fill tiles, and are left out of the result.
+
+        From `reach_km` outwards, all members fade into the forest that knows no positions.
+        """
+        is_known = ~np.isnan(points.features[0])
+        known = points.chosen(is_known)
+        kriged, distance_km = np.float32(0), np.zeros(is_known.sum(), np.float32)
+        if correlogram := self.members.correlogram:
+            plane_km = np.asarray(known.plane_km)
+            kriged, distance_km = self._sites.krige(correlogram, self._site_residuals, plane_km)
+        steps = np.clip((distance_km / reach_km - 1) / (_FADED_AT_REACHES - 1), 0, 1)
+        faded = steps**2 * (3 - 2 * steps)
+        forests = [found[:, is_known] for found in self._forests(points, forest_at, faded)]
+        return self._gathered(forests, kriged, self._additive.predict(*known), distance_km, faded)
+
+    def among_samples(
+        self, folds: np.ndarray, progress: Progress = SILENT, executor: Executor | None = None
+    ) -> Predictions:
+        """At the samples: out-of-bag for the forests, and by `folds` for the other members."""
+        members, (values, scored) = self.members, (self.measured.values, self.measured.scored)
+        first, second = progress.split(1, 1)
+        kriged, additive = np.zeros((2, *values.shape), np.float32)
+        distance_km, faded = np.zeros((2, len(folds)), np.float32)
+        for fold, _ in first.each(np.unique(folds).tolist()):
+            is_held = folds == fold
+            held, kept = members.samples.chosen(is_held), members.samples.chosen(~is_held)
+            model = fit_additive(*kept, values[:, ~is_held], members.weights[~is_held], scored)
+            additive[:, is_held] = model.predict(*held)
+            if members.correlogram:
+                sites = Sites.of(np.asarray(kept.plane_km))
+                kriged[:, is_held], distance_km[is_held] = sites.krige(
+                    members.correlogram,
+                    sites.means(self._residuals[:, ~is_held]),
+                    np.asarray(held.plane_km),
+                )
+
+        def out_of_bag(forest: Forests, wanted: SampleValues, features: np.ndarray) -> np.ndarray:
+            fewer = forest.first(_MOST_OUT_OF_BAG_VALUES // len(folds) + _MOST_TREES_FOR_RESIDUALS)
+            return predict_points(fewer, wanted, features, True, second, executor)
+
+        forests = self._forests(members.samples, out_of_bag, faded)
+        return self._gathered(forests, kriged, additive, distance_km, faded)
+
+    def _forests(self, points: Points, forest_at: ForestAt, faded: np.ndarray) -> list[np.ndarray]:
+        """The summaries of both forests. One that has no say at any point is spared the work."""
+        members = self.members
+        if members.position_forest is None or (faded == 1).all():
+            return [forest_at(members.forest, self._with_intervals, points.features)] * 2
+        wanted = self._with_intervals if faded.any() else self._means_only
+        return [
+            forest_at(members.forest, wanted, points.features),
+            forest_at(members.position_forest, self._with_intervals, points.with_position()),
+        ]
+
+    def _gathered(
+        self,
+        forests: list[np.ndarray],
+        kriged: np.ndarray | np.float32,
+        additive: np.ndarray,
+        distance_km: np.ndarray,
+        faded: np.ndarray,
+    ) -> Predictions:
+        count = len(additive)
+        plain, placed = forests
+        means = np.array([plain[:count], placed[:count], plain[:count] + kriged, additive])
+        bounds = placed[count:]
+        if faded.any():
+            means += faded * (plain[:count] - means)
+            bounds = np.where(faded == 1, plain[count:], bounds + faded * (plain[count:] - bounds))
+        return Predictions(
+            means,
+            bounds.reshape(len(bounds) // 2, 2, len(faded)),
+            np.broadcast_to(self._sample_means[:, None], additive.shape),
+            distance_km,
+        )

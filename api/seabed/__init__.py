@@ -1,0 +1,1 @@
+"""Seabed models: of sediment, and of any other property."""
