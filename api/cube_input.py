@@ -22,15 +22,23 @@ _MAP_BYTES_PER_CELL = 32
 
 
 def read_cubes(
-    given: CubeKeywords, job: Job, variables: Sequence[str], progress: Progress
+    given: CubeKeywords,
+    job: Job,
+    variables: Sequence[str],
+    progress: Progress,
+    with_members: bool = False,
 ) -> list[Cube]:
     """Those named, or all, cut to the period."""
-    cubes = read_whole_cubes(given, job, variables, progress)
+    cubes = read_whole_cubes(given, job, variables, progress, with_members)
     return [cube.between(given.start, given.end) for cube in cubes]
 
 
 def read_whole_cubes(
-    given: CubeKeywords, job: Job, variables: Sequence[str], progress: Progress
+    given: CubeKeywords,
+    job: Job,
+    variables: Sequence[str],
+    progress: Progress,
+    with_members: bool = False,
 ) -> list[Cube]:
     inputs = [
         CubeSource.of_layer(entry.source, entry.crs) if isinstance(entry, Raster) else entry
@@ -40,7 +48,7 @@ def read_whole_cubes(
         raise InputError(
             tr("There is nothing to analyse. Give files in INPUT, or layers in LAYERS.")
         )
-    return job.cubes_from(inputs, variables, progress)
+    return job.cubes_from(inputs, variables, progress, with_members)
 
 
 def read_cube(given: CubeKeywords, job: Job, variable: str, progress: Progress) -> Cube:

@@ -104,7 +104,11 @@ class Job:
         return [self.raster_from(entry) for entry in as_list(given)]
 
     def cubes_from(
-        self, given: Sequence[Any], variables: Sequence[str], progress: Progress
+        self,
+        given: Sequence[Any],
+        variables: Sequence[str],
+        progress: Progress,
+        with_members: bool = False,
     ) -> "list[Cube]":
         """Those named, or all, from files, folders, wildcards and xarray objects."""
         import xarray as xr
@@ -114,7 +118,7 @@ class Job:
         arrays = [entry for entry in given if isinstance(entry, xr.DataArray | xr.Dataset)]
         sources = find_sources(e for e in given if not isinstance(e, xr.DataArray | xr.Dataset))
         self.protect(source.path for source in sources)
-        return open_cubes([*sources, *arrays], variables, progress)
+        return open_cubes([*sources, *arrays], variables, progress, with_members)
 
     def path(self, output: str, suffix: str = ".tif") -> Path:
         """Where to stream an output: to its file, or else to a temporary one."""

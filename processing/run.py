@@ -137,13 +137,17 @@ class Run(Job):
         return self.outputs.deliver(self.progress)
 
     def cubes_from(
-        self, given: Sequence[Any], variables: Sequence[str], progress: Progress
+        self,
+        given: Sequence[Any],
+        variables: Sequence[str],
+        progress: Progress,
+        with_members: bool = False,
     ) -> "list[Cube]":
         from ..algorithms.io.cubes import find_sources
 
         sources = find_sources(given)
-        cubes = super().cubes_from(sources, variables, progress)
-        self.recipe.note_cubes(sources, [cube.name for cube in cubes])
+        cubes = super().cubes_from(sources, variables, progress, with_members)
+        self.recipe.note_cubes(sources, list(dict.fromkeys(cube.name for cube in cubes)))
         return cubes
 
     def _argument(self, definition: Any, keyword: Keyword) -> Any:

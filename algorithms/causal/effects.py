@@ -114,7 +114,7 @@ def effects_table(
     The test is made on the anomalies that the graph saw, and the effect is in the series' units.
     """
     count = len(series.variables)
-    p_value, lag, effect, margin, steps = np.full((5, count, count), np.nan)
+    p_value, effect, margin, steps = np.full((4, count, count), np.nan)
     if settings.max_lag:
         tested = tested_copies(series, settings)
         in_units = series.values * series.spread
@@ -122,9 +122,7 @@ def effects_table(
         for targets in _with_same_gaps(tested[0]):
             progress.check()
             fit = LagRegression(tested, targets, series.fitted_share)
-            found = fit.joint_tests()
-            p_value[:, targets], lag[:, targets] = found.p_value, found.lag
-            steps[:, targets] = fit.steps
+            p_value[:, targets], steps[:, targets] = fit.joint_tests().p_value, fit.steps
             sizes = LagRegression(measured, targets, series.fitted_share).effects()
             effect[:, targets], margin[:, targets] = sizes
         if np.isnan(p_value).any():
@@ -136,7 +134,7 @@ def effects_table(
                 )
             )
     is_allowed = settings.assumptions.allowed(series.variables, 1)[:, :, 1]
-    for values in (effect, lag, p_value):
+    for values in (effect, p_value):
         values[~is_allowed | np.isnan(p_value)] = np.nan
     pairs, names = np.nonzero(~np.eye(count, dtype=bool)), np.array(series.variables, object)
     return pd.DataFrame(
@@ -150,7 +148,6 @@ def effects_table(
             "effect_high": (effect + margin)[pairs],
             "p_value": p_value[pairs],
             "significant": p_value[pairs] <= settings.alpha,
-            "lag": pd.array(lag[pairs], "Int64"),
             "steps": pd.array(steps[pairs], "Int64"),
             "in_graph": _in_graph(graph)[pairs],
         }

@@ -150,7 +150,7 @@ def _cubes(given: "MapKeywords", job: Job, progress: Progress) -> list[dict[str,
     """Each variable's cubes by member. The target comes last."""
     target, wanted = given.target, given.variables
     names = list(dict.fromkeys([*wanted, target])) if wanted else []
-    cubes = read_cubes(given, job, names, progress)
+    cubes = read_cubes(given, job, names, progress, with_members=True)
     if target.lower() not in (cube.name.lower() for cube in cubes):
         raise InputError(
             tr(
@@ -161,7 +161,7 @@ def _cubes(given: "MapKeywords", job: Job, progress: Progress) -> list[dict[str,
         )
     members: dict[str, dict[str, Cube]] = defaultdict(dict)
     for cube in sorted(cubes, key=lambda c: (c.name == target, c.name.lower() == target.lower())):
-        members[cube.name][getattr(cube, "member", "")] = cube
+        members[cube.name][cube.member] = cube
     return list(members.values())
 
 

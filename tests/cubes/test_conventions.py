@@ -189,8 +189,8 @@ def test_variables_on_different_grids_are_sorted_into_sets(tmp_path):
 
 
 def test_an_ensemble_is_refused_by_the_name_of_its_dimension(tmp_path):
-    with pytest.raises(InputError, match="dimension member is not time, depth or position"):
-        read(save(dataset_of({"v": FIELD}).expand_dims(member=3), tmp_path / "v.nc"))
+    with pytest.raises(InputError, match="dimension scenario is not time, depth or position"):
+        read(save(dataset_of({"v": FIELD}).expand_dims(scenario=3), tmp_path / "v.nc"))
 
 
 @pytest.mark.parametrize("engine", ["h5netcdf", "scipy"])

@@ -14,6 +14,7 @@ from .cf_horizontal import Dimensions, LayoutFinder, crs_of, position_name
 from .cf_time import find_time
 from .cf_values import packing_of, valid_range, values_of
 from .cf_vertical import find_levels
+from .members import find_members
 from .piece import NotACube, Piece, ReadBox
 
 Reopen = Callable[[Collection[str] | None], AbstractContextManager[xr.Dataset]]
@@ -49,14 +50,14 @@ def scan_dataset(
         except NotACube as reason:
             found[name] = reason
             continue
-        layout, time, levels, order = axes_of[kind]
+        layout, time, levels, order, (across, members) = axes_of[kind]
         packing = packing_of(variable)
         found[name] = Piece(
             dataset.encoding["source"],
             name,
             layout,
             time,
-            partial(_reader, reopen, name, order),
+            partial(_reader, reopen, name, order, {}),
             levels,
             dict(variable.attrs),
             chunk_steps=variable.encoding.get("preferred_chunks", {}).get(order[0], 1),
@@ -64,6 +65,10 @@ def scan_dataset(
             packing=packing,
             horizontal=partial(_horizontal, reopen, name, order[2:]),
             notes=_notes(dataset, name),
+            members={
+                member: partial(_reader, reopen, name, order, {across: index})
+                for index, member in enumerate(members)
+            },
         )
     return found
 
@@ -104,18 +109,22 @@ def _notes(dataset: xr.Dataset, name: str) -> tuple[str, ...]:
 
 def _axes(dataset: xr.Dataset, variable: xr.Variable, layouts: LayoutFinder) -> tuple:
     layout, horizontal = layouts.find(dataset, variable)
-    others = [name for name in variable.dims if name not in (*horizontal, _VERSIONS)]
+    members = find_members(dataset, variable)
+    others = [name for name in variable.dims if name not in (*horizontal, _VERSIONS, members[0])]
     time, along_time = find_time(dataset, variable, others)
     levels, vertical = find_levels(dataset, variable, [d for d in others if d != along_time])
-    return layout, time, levels, (along_time, vertical, *horizontal)
+    return layout, time, levels, (along_time, vertical, *horizontal), members
 
 
 @contextmanager
-def _reader(reopen: Reopen, name: str, order: Dimensions) -> Iterator[ReadBox]:
+def _reader(
+    reopen: Reopen, name: str, order: Dimensions, member: dict[Hashable, int]
+) -> Iterator[ReadBox]:
     with reopen([name]) as dataset:
 
         def read(steps: slice, levels: slice, box: tuple[slice, ...]) -> np.ndarray:
             chosen: dict[Hashable, slice | int] = dict.fromkeys(dataset.variables[name].dims, 0)
+            chosen |= member
             chosen |= {d: part for d, part in zip(order, (steps, levels, *box), strict=True) if d}
             part = values_of(dataset, name, chosen)
             for version in range(1, dataset.variables[name].sizes.get(_VERSIONS, 1)):

@@ -39,6 +39,11 @@ class Cube:
         return self.pieces[0].name
 
     @property
+    def member(self) -> str:
+        """Its name in an ensemble, or empty."""
+        return self.pieces[0].member
+
+    @property
     def long_name(self) -> str:
         return str(self.pieces[0].attributes.get("long_name", self.name))
 

@@ -118,6 +118,12 @@ class Piece:
     """Gives the input's own horizontal coordinates; None for a raster."""
     notes: tuple[str, ...] = ()
     """For the log: which values the file declares invalid."""
+    members: Mapping[str, Callable[[], AbstractContextManager[ReadBox]]] = field(
+        default_factory=dict
+    )
+    """Of an ensemble: how to `open` each member, by its name."""
+    member: str = ""
+    """The one of those that `open` reads."""
 
     @property
     def label(self) -> str:

@@ -20,6 +20,7 @@ from .codes import without_codes
 from .cube import Cube
 from .dating import without_lone_maps
 from .joining import join
+from .members import as_ensemble_refusal, by_member
 from .netcdf import scan_netcdf
 from .piece import Layout, NotACube, Piece
 
@@ -58,8 +59,12 @@ def open_cubes(
     inputs: Iterable[str | Path | CubeSource | xr.DataArray | xr.Dataset],
     variables: Sequence[str] = (),
     progress: Progress = SILENT,
+    with_members: bool = False,
 ) -> list[Cube]:
-    """A cube for each of `variables`, or for every gridded series. No values are read yet."""
+    """A cube for each of `variables`, or for every gridded series. No values are read yet.
+
+    An ensemble is refused, or `with_members` gives a cube for each member.
+    """
     entries = list(inputs)
     sources: list[CubeSource | xr.Dataset] = [
         *find_sources(e for e in entries if not isinstance(e, xr.DataArray | xr.Dataset)),
@@ -81,6 +86,8 @@ def open_cubes(
             shown = _without_needless_group(source.variable, found)
             found = {name: piece for name, piece in found.items() if name == shown}
         for name, piece in found.items():
+            if isinstance(piece, Piece) and piece.members and not with_members:
+                piece = as_ensemble_refusal(piece)
             names[name] = piece
             if isinstance(piece, Piece):
                 pieces[name].append(piece)
@@ -105,7 +112,11 @@ def open_cubes(
             raise InputError(refusals[name])
         for note in pieces[name][0].notes:
             progress.inform(note)
-    return [join(without_codes(pieces[name], progress), progress) for name in chosen]
+    return [
+        join(without_codes(own, progress), progress)
+        for name in chosen
+        for own in by_member(pieces[name])
+    ]
 
 
 def _label(source: CubeSource | xr.Dataset) -> str:
