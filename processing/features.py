@@ -1,6 +1,6 @@
 """Between QGIS features and pandas tables, whose `geometry` column holds Shapely geometries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,12 @@ from qgis.core import (
     QgsField,
     QgsFields,
     QgsGeometry,
-    QgsProcessingContext,
     QgsProcessingFeatureSource,
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime, QVariant
 
 from ..algorithms.io.table_formats import table_format
 from ..algorithms.io.tables import Table
-from ..algorithms.io.tables import dissolved as dissolved
 from ..algorithms.io.tables.cells import under_true_header
 from ..algorithms.io.tables.formulas import with_apostrophe, without_apostrophe
 from ..algorithms.io.tables.table import field_names, require_room
@@ -44,7 +42,7 @@ _KEPT_TYPES = (
 )
 
 
-def table_of(given: FeatureInput, context: QgsProcessingContext, progress: Progress) -> Table:
+def table_of(given: FeatureInput, progress: Progress) -> Table:
     table = given.file.read(progress, given.name) if given.file else _read_features(given, progress)
     # A dialog offered QGIS's names for the columns, or the aliases that the user gave them.
     offered = given.layer_fields.toList() if len(given.layer_fields) == len(table.fields) else []
@@ -88,19 +86,6 @@ def _read_features(given: FeatureInput, progress: Progress) -> Table:
     if kind in ("text", "workbook"):
         return under_true_header(rows, given.name, progress)
     return Table(given.name, rows)
-
-
-def read_features(
-    given: FeatureInput,
-    columns: Sequence[str] | None,
-    crs: str | None,
-    context: QgsProcessingContext,
-    progress: Progress,
-) -> pd.DataFrame:
-    """The fields `columns`, or all. With a `crs`, geometries too: in it, or as stored if ""."""
-    table = given.table(context, progress)
-    frame = table.rows if columns is None else table.columns(columns)
-    return frame if crs is None else frame.assign(**{GEOMETRY: table.geometries_in(crs)})
 
 
 def fields_of(

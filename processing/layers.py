@@ -1,14 +1,12 @@
 """Takes what a run needs from the project's layers, on the main thread, for use on any other."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
-    QgsField,
     QgsFields,
     QgsMapLayer,
     QgsPalettedRasterRenderer,
@@ -29,7 +27,7 @@ from qgis.PyQt.QtCore import QFileInfo
 from ..algorithms.errors import InputError
 from ..algorithms.io.table_formats import split_source
 from ..algorithms.legend import MapClass
-from ..algorithms.progress import SILENT, Progress
+from ..algorithms.progress import Progress
 from ..algorithms.raster import Raster
 from ..algorithms.translation import tr
 from ..ui.recipe import file_of
@@ -54,19 +52,10 @@ class FeatureInput:
     file: TableFile | None = None
     """If it is set, this is read, and not `source`."""
 
-    def table(self, context: QgsProcessingContext, progress: Progress) -> "Table":
+    def table(self, progress: Progress) -> "Table":
         from .features import table_of
 
-        return table_of(self, context, progress)
-
-    @cached_property
-    def fields(self) -> QgsFields:
-        if self.file is None:
-            return self.layer_fields
-        fields, own = QgsFields(), {field.name(): field for field in self.layer_fields.toList()}
-        for name in self.file.read(SILENT, self.name).fields:
-            fields.append(own.get(name, QgsField(name)))
-        return fields
+        return table_of(self, progress)
 
 
 class LayerInputs:

@@ -31,7 +31,6 @@ from .outputs import Outputs
 if TYPE_CHECKING:
     import geopandas as gpd
     import pandas as pd
-    import shapely
 
     from ..algorithms.io.cubes import Cube
     from ..algorithms.io.tables import Table
@@ -189,7 +188,7 @@ class Run(Job):
 
     def _read_tables(self, name: str) -> "list[Table]":
         if name not in self._tables:
-            self._tables[name] = [t.table(self.context, self.progress) for t in self.tables(name)]
+            self._tables[name] = [t.table(self.progress) for t in self.tables(name)]
         return self._tables[name]
 
     def is_set(self, name: str) -> bool:
@@ -259,28 +258,8 @@ class Run(Job):
         return self._layers.rasters.get(name, [])
 
     def tables(self, name: str) -> list[FeatureInput]:
-        """The tables or vector layers of a parameter, for `read`; none if it is not set."""
+        """The tables or vector layers of a parameter; none if it is not set."""
         return self._layers.features.get(name, [])
-
-    def read(
-        self, table: FeatureInput, columns: Sequence[str] | None = None, crs: str | None = None
-    ) -> "pd.DataFrame":
-        """The fields `columns`, or all. With a `crs`, geometries too: in it, or as stored if ""."""
-        from .features import read_features
-
-        return read_features(table, columns, crs, self.context, self.progress)
-
-    def area(self, name: str) -> "shapely.Geometry | None":
-        """All the polygons of a parameter as one, in longitude and latitude."""
-        if not self.tables(name):
-            return None
-        import shapely
-
-        from .features import GEOMETRY, dissolved
-
-        area = dissolved(self.read(self.tables(name)[0], [], "EPSG:4326")[GEOMETRY])
-        self.recipe.areas[name] = shapely.to_wkt(area)
-        return area
 
     def write_report(self, report: "Report") -> None:
         """Write OUTPUT_REPORT, adding the settings and all that the log was told."""

@@ -9,8 +9,9 @@ import pandas as pd
 
 from ...algorithms.causal.graph import CausalGraph, all_variables
 from ...algorithms.causal.regions import Regions, arrows, region_of, region_results
+from ...algorithms.columns import labels
 from ...algorithms.errors import InputError, listing
-from ...algorithms.io.tables import Table, dissolved, labels
+from ...algorithms.io.tables import Table, dissolved
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from ..result import as_features

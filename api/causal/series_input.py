@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from ...algorithms.causal.assumptions import Assumptions, parse_pairs
 from ...algorithms.causal.discovery import Settings, Test, require_length, require_overlap
 from ...algorithms.causal.series import Series, prepared
+from ...algorithms.columns import labels
 from ...algorithms.errors import InputError
 from ...algorithms.io.series import read_series, usual_group_fields
 from ...algorithms.io.series_time import month_fields, months_as_rows, usual_time_fields
-from ...algorithms.io.tables import Table, labels
+from ...algorithms.io.tables import Table
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from .keywords import AssumptionKeywords

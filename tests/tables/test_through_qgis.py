@@ -65,6 +65,28 @@ def test_a_sample_file_is_classified_as_a_path_and_as_a_layer(run, tmp_path, nam
         )
 
 
+def test_positions_with_letters_and_minutes_are_those_of_the_clean_table(run, tmp_path):
+    lon, lat, mud = np.random.default_rng(0).uniform((1, 50, 5), (4, 53, 90), (60, 3)).T
+    written = {
+        "lat": [f"{y // 1:.0f}°{y % 1 * 60:.4f}'N" for y in lat],
+        "lon": [f"{x:.6f} W" for x in lon],
+    }
+    samples = pd.DataFrame(written).assign(mud=mud, sand=95 - mud, gravel=5, depth=mud + lat)
+    samples.loc[0, "depth"] = None  # So that it comes back as a point that is left out.
+    samples.to_csv(path := tmp_path / "grabs.csv", index=False, encoding="cp1252")
+    found = run(
+        "sedimenttrain",
+        INPUT=path,
+        PREDICTOR_FIELDS="depth",
+        TREES=50,
+        OUTPUT_LEFT_OUT="TEMPORARY_OUTPUT",
+        **GRAIN_FIELDS,
+    )
+    point = next(found["OUTPUT_LEFT_OUT"].getFeatures()).geometry().asPoint()
+    assert found["SAMPLES_USED"] == 59
+    assert (point.x(), point.y()) == pytest.approx((-lon[0], lat[0]))
+
+
 def test_the_command_line_takes_a_file_that_qgis_cannot_open(tmp_path):
     named = GRABS.rename(columns={"mud": "Mud, total [%]"})
     (path := tmp_path / "grabs.tab").write_text(pangaea(named), "utf-8")
