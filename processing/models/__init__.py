@@ -2,7 +2,7 @@
 
 from .causal import CausalIndices, CausalStudy
 from .connectivity import ConnectivityStudy, RegionCausality
-from .seabed import SedimentMap, SedimentStudy
+from .seabed import PropertyMap, SedimentMap, SedimentStudy
 
 MODELS = (
     ConnectivityStudy,
@@ -10,5 +10,6 @@ MODELS = (
     CausalStudy,
     SedimentMap,
     SedimentStudy,
+    PropertyMap,
     RegionCausality,
 )
