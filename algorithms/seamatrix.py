@@ -1,18 +1,26 @@
 """The one step from a cube to a (time, sea cell) matrix. `Grid.scatter` is the way back."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .disk import LARGEST_IN_MEMORY, column_blocks, columns_at, empty_columns, is_on_disk
 from .grids.grid import Grid
 from .parallel import slices
 from .timeaxis import TimeAxis
 from .weighted import drawn_by_weight
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 
 @dataclass(frozen=True, eq=False)
 class SeaMatrix:
-    """One variable: `values[step, i]` belongs to cell `sea_cells[i]` of `grid`. Gaps are NaN."""
+    """One variable: `values[step, i]` belongs to cell `sea_cells[i]` of `grid`. Gaps are NaN.
+
+    A large matrix is on disk, where only `values[:, some_cells]` can be read.
+    """
 
     name: str
     values: np.ndarray
@@ -37,17 +45,19 @@ class SeaMatrix:
         cells = np.arange(len(grid)) if cells is None else cells
         present = np.zeros(len(cells), np.int32)
         filled_steps = np.zeros(len(time), bool)
-        varies = np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0)
-        for steps in slices(len(time), 64):
-            has_value = (values[steps] == values[steps]) & varies
-            present += has_value.sum(axis=0, dtype=np.int32)
-            filled_steps[steps] = has_value.any(axis=1)
-        is_sea = varies & (2 * present >= filled_steps.sum()) & np.isfinite(grid.lon[cells])
-        if not is_sea.all():
-            values = values.take(np.flatnonzero(is_sea), axis=1)
-        if not filled_steps.all():
-            values, time = values[filled_steps], time[filled_steps]
-        return cls(name, values, time, grid, cells[is_sea])
+        for block in column_blocks(*values.shape):
+            series = values[:, block]
+            varies = np.fmax.reduce(series, axis=0) > np.fmin.reduce(series, axis=0)
+            for steps in slices(len(time), 64):
+                has_value = (series[steps] == series[steps]) & varies
+                present[block] += has_value.sum(axis=0, dtype=np.int32)
+                filled_steps[steps] |= has_value.any(axis=1)
+        is_sea = (present > 0) & (2 * present >= filled_steps.sum()) & np.isfinite(grid.lon[cells])
+        steps_kept = None if filled_steps.all() else np.flatnonzero(filled_steps)
+        values = columns_at(values, np.flatnonzero(is_sea), steps_kept)
+        return cls(
+            name, values, time if steps_kept is None else time[steps_kept], grid, cells[is_sea]
+        )
 
     def sampled(self, count: int, seed: int) -> "SeaMatrix":
         """`count` of the cells at random by area, in their order; all, if there are fewer."""
@@ -78,12 +88,28 @@ class SeaMatrix:
         areas = self.grid.area_km2[self.sea_cells]
         members = csr_array((areas, (block, cell)), (len(grid), len(block)))
         members = members[sea_blocks]
-        means = np.empty((len(self.time), len(sea_blocks)), self.values.dtype)
-        for steps in slices(len(self.time), 16):
-            values = np.ascontiguousarray(self.values[steps].T, float)
-            gaps = np.isnan(values)
-            values[gaps] = 0
-            covered = members @ ~gaps if gaps.any() else members.sum(axis=1)[:, None]
-            with np.errstate(invalid="ignore"):
-                means[steps] = (members @ values / covered).T
+        if not is_on_disk(self.values):
+            return SeaMatrix.of(
+                self.name, _means(members, self.values), self.time, grid, sea_blocks
+            )
+        steps, count = len(self.time), len(sea_blocks)
+        is_large = 4 * steps * count > LARGEST_IN_MEMORY
+        means = empty_columns(self.values if is_large else np.float32, steps, count)
+        for some in column_blocks(steps * size**2, count):
+            used = np.unique(members[some].indices)
+            means[:, some] = _means(members[some][:, used], self.values[:, used])
         return SeaMatrix.of(self.name, means, self.time, grid, sea_blocks)
+
+
+def _means(members: "csr_array", values: np.ndarray) -> np.ndarray:
+    """(steps, blocks), where `members` holds the area of each cell in each block."""
+    means = np.empty((len(values), members.shape[0]), values.dtype)
+    areas = members.sum(axis=1)[:, None]
+    for steps in slices(len(values), 16):
+        maps = np.ascontiguousarray(values[steps].T, float)
+        gaps = np.isnan(maps)
+        maps[gaps] = 0
+        covered = members @ ~gaps if gaps.any() else areas
+        with np.errstate(invalid="ignore"):
+            means[steps] = (members @ maps / covered).T
+    return means

@@ -4,6 +4,7 @@ from concurrent.futures import Executor
 
 import numpy as np
 
+from ..disk import empty_columns
 from ..parallel import fill_pieces, slices
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
@@ -76,7 +77,7 @@ def anomalies(
             residuals, spread = fit(values)
             return np.divide(residuals, spread, residuals) if method == "smooth" else residuals
 
-    result = np.empty((len(time[kept]), values.shape[1]), np.result_type(values, np.float32))
+    result = empty_columns(values, len(time[kept]), values.shape[1])
     width = max(64, _VALUES_PER_PIECE // len(time))
     pieces = [np.s_[:, columns] for columns in slices(values.shape[1], width)]
     fill_pieces(result, lambda piece: transform(values[piece]), pieces, progress, executor)

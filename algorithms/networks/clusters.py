@@ -27,6 +27,7 @@ _TINY_SHARE = 0.01
 # A plain strip of sea has a gap of 0.75 at k = 2, and smaller ones after it.
 _CLEAR_GAP = 0.8
 _MOST_PAIRS = 200
+_NODES_PER_MEAN = 15_000
 _COHERENT_CORRELATION = 0.5
 _MOST_REMAINDER, _MOST_BEYOND_A_FRONT = 0.45, 0.75
 
@@ -205,7 +206,7 @@ def _basins(grid: Grid, is_sea: np.ndarray) -> int:
 def _merge_tree(ranks: Ranks, nodes: np.ndarray, component: np.ndarray) -> np.ndarray:
     """With more components than clusters the spectrum is silent: join those most alike in time."""
     means = [
-        np.nan_to_num(ranks.rows[nodes[component == part]]).mean(axis=0)
-        for part in range(component.max() + 1)
+        np.nan_to_num(ranks.rows[members[:: len(members) // _NODES_PER_MEAN + 1]]).mean(axis=0)
+        for members in (nodes[component == part] for part in range(component.max() + 1))
     ]
     return linkage(means, "average", "correlation")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..disk import column_blocks, empty_rows, rows_at
 from ..errors import InputError
 from ..grids.grid import Grid
 from ..kernels import kernel
@@ -43,15 +44,18 @@ class Ranks:
         """Cells whose series has become flat, as anomalies can, are dropped."""
         steps, count = matrix.values.shape
         require_steps(matrix.name, steps)
-        rows = np.empty((count, steps), np.float32)
+        rows = empty_rows(matrix.values, count, steps)
         pieces = slices(count, max(16, _VALUES_PER_PIECE // steps))
         fill_pieces(rows, lambda p: unit_ranks(matrix.values[:, p]), pieces, progress, executor)
         cells = matrix.sea_cells
-        is_flat, has_gaps = np.zeros(count, bool), np.isnan(np.einsum("ij->i", rows))
-        if has_gaps.any():
-            is_flat = np.isnan(np.fmax.reduce(rows, axis=1))
+        is_flat, has_gaps = np.zeros((2, count), bool)
+        for block in column_blocks(steps, count):
+            some = rows[block]
+            has_gaps[block] = np.isnan(np.einsum("ij->i", some))
+            if has_gaps[block].any():
+                is_flat[block] = np.isnan(np.fmax.reduce(some, axis=1))
         if is_flat.any():
-            rows, has_gaps, cells = rows[~is_flat], has_gaps[~is_flat], cells[~is_flat]
+            rows, has_gaps, cells = rows_at(rows, ~is_flat), has_gaps[~is_flat], cells[~is_flat]
         if len(cells) < 2:
             raise InputError(
                 tr("{name} has no two cells whose anomalies vary in time.", name=matrix.name)

@@ -145,9 +145,7 @@ def test_spectrum_of_several_components_equals_a_dense_solver():
     for seed in range(6):
         ranks = Ranks.of(matrix_of(smooth_field(60, (18, 21 + seed), seed=seed)))
         parts.append(
-            network.with_nearest(network.strongest_links(ranks, 5000), ranks).adjacency(
-                np.ones(len(ranks))
-            )
+            network.with_nearest(network.strongest_links(ranks, 5000), ranks).adjacency(len(ranks))
         )
     adjacency = sparse.csr_array(sparse.block_diag(parts), dtype=float)
     dense = laplacian(adjacency.toarray(), normed=True)
