@@ -106,8 +106,7 @@ class Algorithm(QgsProcessingAlgorithm):
             if isinstance(definition, QgsProcessingOutputDefinition):
                 self.addOutput(definition)
                 continue
-            if hasattr(self, "function"):
-                follow_keyword(definition, keywords_of(self.function)[definition.name().lower()])
+            follow_keyword(definition, keywords_of(self.function)[definition.name().lower()])
             if definition.name() == "OUTPUT_REPORT":  # The Results Viewer lists it by its label.
                 definition.setDescription(tr("Report: {algorithm}", algorithm=self.title))
             self.addParameter(definition)

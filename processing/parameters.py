@@ -32,6 +32,7 @@ from ..ui.choosers import WIDGET_TYPE
 Parameter = TypeVar("Parameter", bound=QgsProcessingParameterDefinition)
 SourceType = Qgis.ProcessingSourceType
 
+SCHEDULER = "SCHEDULER"
 _LABELS = "labels"
 
 
@@ -58,6 +59,7 @@ def follow_keyword(parameter: Any, keyword: Keyword) -> None:
     """Give a parameter the default, the limits and the choices of its keyword."""
     if parameter.isDestination():
         parameter.setCreateByDefault(keyword.default)
+        _set_optional(parameter, parameter.name() != "OUTPUT")
         return
     default = None if keyword.is_required or keyword.default in ("", ()) else keyword.default
     if parameter.type() == "number" and keyword.limits:
@@ -76,9 +78,13 @@ def follow_keyword(parameter: Any, keyword: Keyword) -> None:
     elif keyword.is_list and default:
         default = ",".join(map(str, default))
     parameter.setDefaultValue(default)
+    _set_optional(parameter, default is None and not keyword.is_required)
+
+
+def _set_optional(parameter: QgsProcessingParameterDefinition, is_optional: bool) -> None:
     optional = Qgis.ProcessingParameterFlag.Optional
     flags = parameter.flags() | optional
-    parameter.setFlags(flags if default is None and not keyword.is_required else flags ^ optional)
+    parameter.setFlags(flags if is_optional else flags ^ optional)
 
 
 def explained(parameter: Parameter, tooltip: str) -> Parameter:
@@ -97,30 +103,13 @@ def offering(options: str, parameter: Parameter) -> Parameter:
     return parameter
 
 
-def number(
-    name: str,
-    label: str,
-    tooltip: str,
-    default: float | None = None,
-    least: float = 0,
-    most: float = 1e9,
-) -> QgsProcessingParameterNumber:
-    """A whole number if `least` is an int. Optional if there is no default."""
-    kinds = Qgis.ProcessingNumberParameterType
-    kind = kinds.Integer if isinstance(least, int) else kinds.Double
-    parameter = QgsProcessingParameterNumber(
-        name, label, kind, default, default is None, least, most
-    )
-    return explained(parameter, tooltip)
+def number(name: str, label: str, tooltip: str) -> QgsProcessingParameterNumber:
+    return explained(QgsProcessingParameterNumber(name, label), tooltip)
 
 
-def text(
-    name: str, label: str, tooltip: str, default: str | None = None
-) -> QgsProcessingParameterString:
-    """Optional if there is no default."""
-    return explained(
-        QgsProcessingParameterString(name, label, default, optional=not default), tooltip
-    )
+def text(name: str, label: str, tooltip: str) -> QgsProcessingParameterString:
+    """For a keyword that is a list, the entries are separated by commas."""
+    return explained(QgsProcessingParameterString(name, label), tooltip)
 
 
 def variable(name: str, label: str, tooltip: str) -> QgsProcessingParameterString:
@@ -128,55 +117,47 @@ def variable(name: str, label: str, tooltip: str) -> QgsProcessingParameterStrin
     return offering("variable", text(name, label, tooltip))
 
 
-def switch(
-    name: str, label: str, tooltip: str, default: bool = False
-) -> QgsProcessingParameterBoolean:
-    return explained(QgsProcessingParameterBoolean(name, label, default), tooltip)
+def switch(name: str, label: str, tooltip: str) -> QgsProcessingParameterBoolean:
+    return explained(QgsProcessingParameterBoolean(name, label), tooltip)
 
 
 def choice(
-    name: str, label: str, tooltip: str, options: Mapping[Any, str], default: int = 0
+    name: str, label: str, tooltip: str, options: Mapping[str, str]
 ) -> QgsProcessingParameterEnum:
     """`options` maps each of the keyword's words to what the user reads."""
-    parameter = QgsProcessingParameterEnum(name, label, list(options.values()), False, default)
-    parameter.setMetadata({_LABELS: {str(word): text for word, text in options.items()}})
+    parameter = QgsProcessingParameterEnum(name, label)
+    parameter.setMetadata({_LABELS: dict(options)})
     return explained(parameter, tooltip)
 
 
 def features(
-    name: str, label: str, tooltip: str, kind: Qgis.ProcessingSourceType, optional: bool = False
+    name: str, label: str, tooltip: str, kind: Qgis.ProcessingSourceType
 ) -> QgsProcessingParameterFeatureSource:
-    return explained(
-        QgsProcessingParameterFeatureSource(name, label, [kind], None, optional), tooltip
-    )
+    return explained(QgsProcessingParameterFeatureSource(name, label, [kind]), tooltip)
 
 
-def raster(
-    name: str, label: str, tooltip: str, optional: bool = False
-) -> QgsProcessingParameterRasterLayer:
-    return explained(QgsProcessingParameterRasterLayer(name, label, None, optional), tooltip)
+def raster(name: str, label: str, tooltip: str) -> QgsProcessingParameterRasterLayer:
+    return explained(QgsProcessingParameterRasterLayer(name, label), tooltip)
 
 
 def layers(
-    name: str, label: str, tooltip: str, kind: Qgis.ProcessingSourceType, optional: bool = False
+    name: str, label: str, tooltip: str, kind: Qgis.ProcessingSourceType
 ) -> QgsProcessingParameterMultipleLayers:
     """Several layers, or with the kind `File` several paths."""
-    return explained(
-        QgsProcessingParameterMultipleLayers(name, label, kind, None, optional), tooltip
-    )
+    return explained(QgsProcessingParameterMultipleLayers(name, label, kind), tooltip)
 
 
 def band(name: str, label: str, tooltip: str, layer: str = "INPUT") -> QgsProcessingParameterBand:
-    """Optional, and under Advanced. `Run.integer` gives less than 1 if it is not set."""
-    return advanced(explained(QgsProcessingParameterBand(name, label, None, layer, True), tooltip))
+    """It stands under Advanced."""
+    return advanced(explained(QgsProcessingParameterBand(name, label, None, layer), tooltip))
 
 
 def fields(
-    name: str, label: str, tooltip: str, optional: bool = False, layer: str = "INPUT"
+    name: str, label: str, tooltip: str, *, layer: str = "INPUT"
 ) -> QgsProcessingParameterField:
     """One or more fields of any type, since the numbers of a CSV file arrive as text."""
     parameter = QgsProcessingParameterField(
-        name, label, parentLayerParameterName=layer, allowMultiple=True, optional=optional
+        name, label, parentLayerParameterName=layer, allowMultiple=True
     )
     return offering("fields", explained(parameter, tooltip))
 
@@ -191,39 +172,32 @@ def grain_fields() -> Iterator[QgsProcessingParameterField]:
 
 def seed() -> QgsProcessingParameterNumber:
     tooltip = tr("The same seed gives the same result, with any number of threads.")
-    return advanced(number("SEED", tr("Random seed"), tooltip, 0, 0, 2**31 - 1))
+    return advanced(number("SEED", tr("Random seed"), tooltip))
 
 
-def raster_output(
-    name: str, label: str, tooltip: str, by_default: bool = True
-) -> QgsProcessingParameterRasterDestination:
-    """Like every output, it may be skipped unless its name is OUTPUT."""
-    optional = name != "OUTPUT"
-    parameter = QgsProcessingParameterRasterDestination(name, label, None, optional, by_default)
-    return explained(parameter, tooltip)
+def scheduler_parameter() -> QgsProcessingParameterString:
+    tooltip = tr(
+        "The address of a dask.distributed scheduler, such as tcp://host:8786. The data are then "
+        "sent to its workers, which need Shelf Sea but not QGIS. Empty means this machine alone."
+    )
+    return advanced(text(SCHEDULER, tr("Dask scheduler"), tooltip))
+
+
+def raster_output(name: str, label: str, tooltip: str) -> QgsProcessingParameterRasterDestination:
+    return explained(QgsProcessingParameterRasterDestination(name, label), tooltip)
 
 
 def table_output(
-    name: str,
-    label: str,
-    tooltip: str,
-    kind: Qgis.ProcessingSourceType = SourceType.Vector,
-    by_default: bool = True,
+    name: str, label: str, tooltip: str, kind: Qgis.ProcessingSourceType = SourceType.Vector
 ) -> QgsProcessingParameterFeatureSink:
     """A table, or with another `kind` a layer of features."""
-    optional = name != "OUTPUT"
-    parameter = QgsProcessingParameterFeatureSink(name, label, kind, None, optional, by_default)
-    return explained(parameter, tooltip)
+    return explained(QgsProcessingParameterFeatureSink(name, label, kind), tooltip)
 
 
 def file_output(
-    name: str, label: str, tooltip: str, file_filter: str, by_default: bool = True
+    name: str, label: str, tooltip: str, file_filter: str
 ) -> QgsProcessingParameterFileDestination:
-    optional = name != "OUTPUT"
-    parameter = QgsProcessingParameterFileDestination(
-        name, label, file_filter, None, optional, by_default
-    )
-    return explained(parameter, tooltip)
+    return explained(QgsProcessingParameterFileDestination(name, label, file_filter), tooltip)
 
 
 def report_output() -> QgsProcessingParameterFileDestination:

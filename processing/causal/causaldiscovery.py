@@ -11,7 +11,6 @@ from ...algorithms.translation import tr
 from ...ui.styles.causal import Arrows
 from ...ui.styles.vectors import Categories
 from ..algorithm import CAUSAL, Algorithm, Definition
-from ..cluster_input import scheduler_parameter
 from ..parameters import (
     SourceType,
     advanced,
@@ -21,6 +20,7 @@ from ..parameters import (
     file_output,
     number,
     report_output,
+    scheduler_parameter,
     seed,
     table_output,
     text,

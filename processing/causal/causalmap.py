@@ -9,7 +9,6 @@ from ...reports.palettes import BLUE_TO_RED, VIRIDIS, strength_limit
 from ...ui.styles.rasters import Classes, Ramp
 from .. import cube_input
 from ..algorithm import CAUSAL, Algorithm, Definition
-from ..cluster_input import scheduler_parameter
 from ..parameters import (
     SourceType,
     advanced,
@@ -18,6 +17,7 @@ from ..parameters import (
     number,
     raster_output,
     report_output,
+    scheduler_parameter,
     switch,
     variable,
 )
@@ -64,7 +64,7 @@ class CausalMap(Algorithm):
         tooltip = tr("A series table of indices that hold for all cells, such as the NAO.")
         yield features("DRIVERS", tr("Basin-wide drivers"), tooltip, SourceType.Vector)
         tooltip = tr("Empty means every field but the time and the group.")
-        yield fields("DRIVER_FIELDS", tr("Driver fields"), tooltip, optional=True, layer="DRIVERS")
+        yield fields("DRIVER_FIELDS", tr("Driver fields"), tooltip, layer="DRIVERS")
         yield shared.time_parameter("DRIVERS")
         yield from shared.method_parameters()
         tooltip = tr("Whether a cell may in turn cause a basin-wide driver.")

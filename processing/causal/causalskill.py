@@ -57,7 +57,7 @@ class CausalSkill(Algorithm):
         tooltip = tr("Its variables and steps then take the place of the numbers above.")
         yield features("INPUT", tr("Your series table"), tooltip, SourceType.Vector)
         tooltip = tr("Empty means every field but the time, the group and the member.")
-        yield fields("FIELDS", tr("Variables"), tooltip, optional=True)
+        yield fields("FIELDS", tr("Variables"), tooltip)
         yield shared.time_parameter("INPUT")
         yield from map(advanced, [*shared.group_parameters(), shared.anomaly_parameter()])
         tooltip = tr("How many links lead into each variable. With more, each is weaker.")

@@ -24,7 +24,7 @@ def time_parameter(layer: str) -> Definition:
         "A field of dates, years or step numbers, or several such as year and month. Empty means "
         "the field named time or date, or else year, month and day."
     )
-    return fields("TIME_FIELD", tr("Time"), tooltip, optional=True, layer=layer)
+    return fields("TIME_FIELD", tr("Time"), tooltip, layer=layer)
 
 
 def group_parameters() -> Iterator[Definition]:
@@ -32,12 +32,12 @@ def group_parameters() -> Iterator[Definition]:
         "Fields that tell the models or regions apart. Each group is analysed alone. Empty means "
         "the fields named group and region, if there are any."
     )
-    yield fields("GROUP_FIELD", tr("Groups"), tooltip, optional=True)
+    yield fields("GROUP_FIELD", tr("Groups"), tooltip)
     tooltip = tr(
         "Fields that tell several runs of one model apart. They make one graph together, and the "
         "mean of three or more is removed as the forced signal. Empty means the field named member."
     )
-    yield fields("MEMBER_FIELD", tr("Ensemble members"), tooltip, optional=True)
+    yield fields("MEMBER_FIELD", tr("Ensemble members"), tooltip)
 
 
 def search_parameters() -> Iterator[Definition]:

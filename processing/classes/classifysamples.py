@@ -55,7 +55,7 @@ class ClassifySamples(Algorithm):
 
     def execute(self, run: "Run") -> None:
         found = run.call(api.classify_samples)
-        (layer,) = run.tables("INPUT")
+        (layer,) = run.values.layers.features["INPUT"]
         originals = QgsFields()
         for field in layer.layer_fields.toList():
             if field.name() not in found.new_fields:

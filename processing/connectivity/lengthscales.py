@@ -8,8 +8,7 @@ from ...algorithms.translation import tr
 from ...api.connectivity.length_scales import band_name, unreached_classes
 from ...ui.styles.rasters import Classes, Ramp
 from ..algorithm import CONNECTIVITY, Algorithm, Definition
-from ..cluster_input import scheduler_parameter
-from ..parameters import raster_output, report_output, table_output
+from ..parameters import raster_output, report_output, scheduler_parameter, table_output
 from .shared import (
     METHOD_SOURCE,
     MODULES,

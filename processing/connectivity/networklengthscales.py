@@ -10,8 +10,15 @@ from ...algorithms.translation import tr
 from ...ui.styles.rasters import Ramp
 from ...ui.styles.vectors import Plain
 from ..algorithm import CONNECTIVITY, Algorithm, Definition
-from ..cluster_input import scheduler_parameter
-from ..parameters import SourceType, advanced, number, raster_output, report_output, table_output
+from ..parameters import (
+    SourceType,
+    advanced,
+    number,
+    raster_output,
+    report_output,
+    scheduler_parameter,
+    table_output,
+)
 from .shared import (
     METHOD_SOURCE,
     MODULES,

@@ -13,13 +13,13 @@ from ...reports.palettes import MAGMA_REVERSED, region_colour
 from ...ui.styles.rasters import Classes, Ramp
 from ...ui.styles.vectors import Categories
 from ..algorithm import CONNECTIVITY, Algorithm, Definition
-from ..cluster_input import scheduler_parameter
 from ..parameters import (
     SourceType,
     advanced,
     number,
     raster_output,
     report_output,
+    scheduler_parameter,
     seed,
     table_output,
 )

@@ -59,7 +59,7 @@ class NaoIndex(Algorithm):
         tooltip = tr("Empty finds it by its usual names, such as psl or slp.")
         yield variable("VARIABLE", tr("Sea-level pressure"), tooltip)
         yield explained(
-            QgsProcessingParameterExtent("BOX", tr("Box"), optional=True),
+            QgsProcessingParameterExtent("BOX", tr("Box")),
             tr("Where the poles are sought. Empty means MASK, or else 70°W to 10°E, 30 to 70°N."),
         )
         yield period_parameter(tr("Otherwise it is every month."))

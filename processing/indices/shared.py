@@ -57,7 +57,7 @@ def region_parameters(
         "Polygons of the same name form one region. Empty means a field called region, name or "
         "label, or else numbers from 1."
     )
-    yield fields("REGION_FIELD", tr("Names of the regions"), tooltip, True, "REGIONS")
+    yield fields("REGION_FIELD", tr("Names of the regions"), tooltip, layer="REGIONS")
 
 
 def period_parameter(otherwise: str) -> Definition:

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 from ... import api
 from ...algorithms.translation import tr
 from ..algorithm import SEABED, Algorithm, Definition
-from ..cluster_input import scheduler_parameter
-from ..parameters import raster_output
+from ..parameters import raster_output, scheduler_parameter
 from .mapping import (
     APPLICABILITY_HELP,
     last_outputs,

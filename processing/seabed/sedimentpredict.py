@@ -7,8 +7,7 @@ from ... import api
 from ...algorithms.translation import tr
 from ...api.seabed.sediment_predict import FOLK_SCHEMES
 from ..algorithm import SEABED, Algorithm, Definition
-from ..cluster_input import scheduler_parameter
-from ..parameters import advanced, choice, number, raster_output
+from ..parameters import advanced, choice, number, raster_output, scheduler_parameter
 from .mapping import (
     APPLICABILITY_HELP,
     last_outputs,

@@ -75,8 +75,8 @@ class CoastDistance(Algorithm):
         yield raster_output("OUTPUT", tr("Distance to the coast"), tr("In km."))
 
     def execute(self, run: "Run") -> None:
-        crs = next((layer.crs.toWkt() for layer in run.tables("COASTLINE")), "")
-        found = run.call(api.coast_distance, extent=run.bounds("EXTENT", crs))
+        crs = next((table.crs for table in run.values.tables("COASTLINE")), "")
+        found = run.call(api.coast_distance, extent=run.values.bounds("EXTENT", crs))
         if found.overview is not None:
             style = Ramp(0, Ramp.over(found.overview).high, unit="km")
             run.show_raster("OUTPUT", tr("Distance to the coast"), style)
