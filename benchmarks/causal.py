@@ -57,7 +57,7 @@ CONTESTS = [
         "tigramite",
         partial(stock_graph, variables),
         same_graph,
-        least_ratio=25,
+        least_ratio=100 if variables >= 20 else 25,
         packages=["tigramite"],
     )
     for variables in (7, 20, 60)

@@ -37,13 +37,12 @@ class CellAnalysis:
         fits = (pooled_residuals(values, self.regression, self.pooling) for values in raw)
         anomalies = _by_cell([residuals / spread for residuals, spread in fits])
         unscaled = _by_cell([pooled_residuals(values, linear, self.pooling)[0] for values in raw])
-        fitted_share = self.regression.terms / len(time)
 
         remarks: list[str] = []
         alike = defaultdict(list)
         for cell, values in enumerate(anomalies):
             progress.check()
-            series = Series("", self.variables, values, time, fitted_share=fitted_share)
+            series = Series("", self.variables, values, time)
             is_kept = varies(values)
             if found := self._usable(series, is_kept, unscaled[cell], remarks):
                 alike[tuple(np.flatnonzero(is_kept))].append((cell, *found))
@@ -55,7 +54,7 @@ class CellAnalysis:
             for batch in slices(len(usable), size):
                 cells, records, samples = zip(*usable[batch], strict=True)
                 graphs = graphs_of(records[0], samples, self.settings, quiet)
-                evidence[:, *np.ix_(kept, cells)] = self._evidence(records, graphs)
+                evidence[:, *np.ix_(kept, cells)] = self._evidence(samples, graphs)
         return evidence, remarks
 
     def _usable(
@@ -86,7 +85,7 @@ class CellAnalysis:
             return None
         return series, sample
 
-    def _evidence(self, records: Sequence[Series], graphs: Sequence[CausalGraph]) -> Evidence:
+    def _evidence(self, samples: Sequence[np.ndarray], graphs: Sequence[CausalGraph]) -> Evidence:
         """Arrays are [variable, cell]. A link of the graph comes before the joint test."""
         marks, strengths, p_values = (
             np.stack([getattr(graph, name)[:, -1] for graph in graphs], axis=1)
@@ -101,7 +100,7 @@ class CellAnalysis:
         # Bonferroni's correction, for the choice among lags and then between the two tests.
         p_value = np.where(is_link, p_values, 1).min(axis=2) * marks.shape[2]
         if self.settings.max_lag:
-            joint = self._joint_tests(records)
+            joint = self._joint_tests(samples)
             is_allowed = ~np.isnan(strengths[:, :, 1])
             is_allowed[-1] = False
             stands_in = is_allowed & ~has_link
@@ -110,14 +109,14 @@ class CellAnalysis:
             p_value = 2 * np.fmin(p_value, np.where(is_allowed, joint.p_value, 1))
         return Evidence(strength, lag, is_directed, has_link, np.minimum(p_value, 1))
 
-    def _joint_tests(self, records: Sequence[Series]) -> JointTests:
+    def _joint_tests(self, samples: Sequence[np.ndarray]) -> JointTests:
         """A driver must pass both without and with the other variables' present values.
 
         One that acts only through another within the same step then fails.
         """
-        copies = np.stack([tested_copies(each, self.settings) for each in records])
+        copies = np.stack([tested_copies(sample, self.settings) for sample in samples])
         *drivers, target = range(copies.shape[2])
-        share = records[0].fitted_share
+        share = self.regression.terms / len(self.regression.time)
         found = LagRegression(copies, [target], share).joint_tests()
         p_value = found.p_value[..., 0].T
         for driver in drivers if len(drivers) > 1 else ():

@@ -87,7 +87,7 @@ def detection_limits(
         samples = [sample_of(each, settings) for each in records]
         graphs = graphs_of(series, samples, settings, replace(own, warn=SILENT.warn))
         rows = []
-        for (pairs, log_sizes), each, graph in zip(planted, records, graphs, strict=True):
+        for (pairs, log_sizes), each, graph in zip(planted, samples, graphs, strict=True):
             copies = tested_copies(each, settings)
             joint = LagRegression(copies, pairs[:, 1].tolist(), series.fitted_share).joint_tests()
             by_joint = joint.p_value[pairs[:, 0], range(len(pairs))] <= settings.alpha
@@ -136,7 +136,7 @@ def _standard_errors(
     """Of an effect, [test, source, target]. The graph sees only what is new in a source's step."""
     new_part = np.sqrt(1 - persistence**2)
     of_graph = new_part / new_part[:, None] / np.sqrt(overlaps(sample, 1)[1])
-    copies = tested_copies(series, settings)
+    copies = tested_copies(sample, settings)
     freedom = LagRegression(copies, [0], series.fitted_share).freedom
     return np.array([of_graph, np.broadcast_to(new_part / np.sqrt(freedom), of_graph.shape)])
 

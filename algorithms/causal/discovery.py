@@ -20,7 +20,6 @@ from .independence import (
     IndependenceTest,
     PartialCorrelation,
     RankPartialCorrelation,
-    lagged_copies,
 )
 from .search import search, search_screened
 from .series import Series, members_of
@@ -71,7 +70,7 @@ def discover_all(
 
 
 def sample_of(series: Series, settings: Settings) -> np.ndarray:
-    """The `lagged_copies` that all tests draw on."""
+    """The lagged copies that all tests draw on."""
     # A test can look back to the causes of a cause, so tigramite drops twice the largest lag.
     return copies_of(series.values, series.time, 2 * settings.max_lag, settings.months)
 
@@ -79,19 +78,24 @@ def sample_of(series: Series, settings: Settings) -> np.ndarray:
 def copies_of(
     values: np.ndarray, time: TimeAxis, max_lag: int, months: Sequence[int] = ()
 ) -> np.ndarray:
-    """The `lagged_copies` of a `Series`' values, at all steps in `months` that have a whole past.
+    """A `Series`' values as (lag, variable, step), at the steps in `months` that have a past.
 
     Missing steps become gaps. Members follow each other, and no lag reaches from one to the next.
     """
     slots = time.slots
-    even = np.full((slots[-1] + 1, *values.shape[1:]), np.nan)
-    even[slots] = values
+    by_variable = members_of(values).transpose(2, 0, 1)
+    even = np.full((*by_variable.shape[:2], slots[-1] + 1), np.nan)
+    even[:, :, slots if slots[-1] >= len(slots) else slice(None)] = by_variable
+    steps = max(0, slots[-1] + 1 - max_lag)
+    copies = np.empty((max_lag + 1, *even.shape[:2], steps))
+    for lag, copy in enumerate(copies):
+        copy[:] = even[:, :, max_lag - lag : max_lag - lag + steps]
     is_tested = slots >= max_lag
     if months:
         is_tested &= np.isin(time.months, months)
-    return np.concatenate(
-        [lagged_copies(member, slots[is_tested], max_lag) for member in members_of(even)], axis=2
-    )
+    if is_tested.sum() < steps:
+        copies = copies.take(slots[is_tested] - max_lag, axis=3)
+    return copies.reshape(max_lag + 1, len(even), copies.shape[2] * copies.shape[3])
 
 
 def graphs_of(

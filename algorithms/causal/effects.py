@@ -97,13 +97,13 @@ class LagRegression:
         return by_source @ self._coefficients + 0 * margin, margin
 
 
-def tested_copies(series: Series, settings: Settings) -> np.ndarray:
-    """The lagged copies for a joint test. The test of ranks takes their normal scores."""
-    values = series.values
-    if settings.test == "rank":
-        ranks = pd.DataFrame(values.reshape(-1, values.shape[-1])).rank()
-        values = ndtri((ranks / (ranks.count() + 1)).to_numpy()).reshape(values.shape)
-    return copies_of(values, series.time, settings.max_lag, settings.months)
+def tested_copies(copies: np.ndarray, settings: Settings) -> np.ndarray:
+    """The lags that a joint test takes of (lag, variable, step); as normal scores for ranks."""
+    copies = copies[: settings.max_lag + 1]
+    if settings.test != "rank":
+        return copies
+    ranks = pd.DataFrame(copies.reshape(-1, copies.shape[-1]).T).rank()
+    return ndtri((ranks / (ranks.count() + 1)).to_numpy()).T.reshape(copies.shape)
 
 
 def effects_table(
@@ -116,9 +116,11 @@ def effects_table(
     count = len(series.variables)
     p_value, effect, margin, steps = np.full((4, count, count), np.nan)
     if settings.max_lag:
-        tested = tested_copies(series, settings)
-        in_units = series.values * series.spread
-        measured = copies_of(in_units, series.time, settings.max_lag, settings.months)
+        anomalies, measured = (
+            copies_of(values, series.time, settings.max_lag, settings.months)
+            for values in (series.values, series.values * series.spread)
+        )
+        tested = tested_copies(anomalies, settings)
         for targets in _with_same_gaps(tested[0]):
             progress.check()
             fit = LagRegression(tested, targets, series.fitted_share)

@@ -23,18 +23,13 @@ Nodes = Sequence[tuple[int, int]]
 LEAST_PIVOT = 1e-3
 
 
-def lagged_copies(values: np.ndarray, steps: np.ndarray, max_lag: int) -> np.ndarray:
-    """The (step, variable) matrix at each of `steps` and before, as (lag, variable, step)."""
-    return np.ascontiguousarray(values.T)[:, steps - np.arange(max_lag + 1)[:, None]].swapaxes(0, 1)
-
-
 def block_length(steps: int) -> int:
     """How many neighbouring steps stay together when a record is shuffled or resampled."""
     return max(1, round(steps ** (1 / 3)))
 
 
 class IndependenceTest:
-    """Picks each test's values from `lagged_copies`. Subclasses write `measure`."""
+    """Picks each test's values from lagged copies. Subclasses write `measure`."""
 
     def __init__(self, copies: np.ndarray, check_cancelled: Callable[[], None]) -> None:
         self.lacked_steps = False
@@ -52,7 +47,6 @@ class IndependenceTest:
         self, X: Nodes, Y: Nodes, Z: Nodes, tau_max: int, alpha_or_thres: float
     ) -> tuple[float, float, bool]:
         """What PCMCI calls, by these names."""
-        self.check_cancelled()
         count = self.variables
         rows = [variable - lag * count for variable, lag in (*X, *Y, *Z)]
         strength, p_value = self.test_rows(rows, alpha_or_thres)

@@ -9,7 +9,7 @@ from tigramite.pcmci import PCMCI
 
 from .assumptions import for_tigramite
 from .batch import NO_ROW, BatchedTests
-from .graph import DIRECTED
+from .graph import DIRECTED, UNORIENTED
 from .independence import IndependenceTest, PartialCorrelation
 from .screening import Screening, screen
 
@@ -81,6 +81,26 @@ class _Search(PCMCI):
             adjacent[target].sort(key=strengths.get, reverse=True)
         return adjacent
 
+    def _get_adj_time_series_contemp(
+        self, graph: np.ndarray, **options: Any
+    ) -> dict[int, list[Node]]:
+        return self._get_adj_time_series(graph[:, :, :1], **options)
+
+    def _any_tests_remaining(
+        self, graph: np.ndarray, adjacent: dict[int, list[Node]], least: int, most: int, size: int
+    ) -> bool:
+        """At worst this allows one round too many, in which no pair remains."""
+        return any(len(sources) >= size for sources in adjacent.values())
+
+    def _pcalg_colliders(self, graph: np.ndarray, **others: Any) -> dict[str, Any]:
+        if UNORIENTED in graph[:, :, 0]:
+            return super()._pcalg_colliders(graph=graph, **others)
+        return {"graph": graph, "sepsets": others["sepsets"], "ambiguous_triples": []}
+
+    def _pcalg_rules_timeseries(self, graph: np.ndarray, **others: Any) -> np.ndarray:
+        is_open = UNORIENTED in graph[:, :, 0]
+        return super()._pcalg_rules_timeseries(graph=graph, **others) if is_open else graph
+
     def _remaining_pairs(
         self, graph: np.ndarray, adjacent: dict[int, list[Node]], least: int, most: int, size: int
     ) -> list[tuple[int, int, int]]:
@@ -98,9 +118,12 @@ class _ScreenedSearch(_Search):
         super().__init__(test)
         self._is_tested = screening.is_tested[sample]
         self._strength, self._p_value = screening.strength[sample], screening.p_value[sample]
+        self._parent_rows = [
+            [row for row in rows if row != NO_ROW] for rows in screening.parents[sample].tolist()
+        ]
         self._parents = {
-            target: [(row % self.N, -(row // self.N)) for row in rows if row != NO_ROW]
-            for target, rows in enumerate(screening.parents[sample].tolist())
+            target: [(row % self.N, -(row // self.N)) for row in rows]
+            for target, rows in enumerate(self._parent_rows)
         }
         self._answers: dict[tuple[Any, ...], tuple[Any, ...]] = {}
 
@@ -116,13 +139,18 @@ class _ScreenedSearch(_Search):
         self, i: int, abstau: int, j: int, S: Sequence[Node], **others: Any
     ) -> tuple[Any, ...]:
         """The link from `i` to `j` given the parents and `S`. tigramite repeats many such tests."""
-        link = i, j, abstau
+        link, alpha = (i, j, abstau), others["alpha_or_thres"]
         if not S and self._is_tested[link]:
             p_value = self._p_value.item(link)
-            return self._strength.item(link), p_value, [], p_value <= others["alpha_or_thres"]
-        key = (i, j, abstau) if abstau or i < j else (j, i, 0), frozenset(S)
+            return self._strength.item(link), p_value, S, p_value <= alpha
+        key = link if abstau or i < j else (j, i, 0), frozenset(S)
         if key not in self._answers:
-            self._answers[key] = super()._run_pcalg_test(i=i, abstau=abstau, j=j, S=S, **others)
+            shift = abstau * self.N
+            rows = [shift + i, j, *[other for other, _ in S], *self._parent_rows[j]]
+            rows += [shift + row for row in self._parent_rows[i]]
+            self.cond_ind_test.check_cancelled()
+            strength, p_value = self.cond_ind_test.test_rows([*dict.fromkeys(rows)], alpha)
+            self._answers[key] = strength, p_value, S, p_value <= alpha
         return self._answers[key]
 
 

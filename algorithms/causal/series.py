@@ -185,18 +185,14 @@ def varies(values: np.ndarray) -> np.ndarray:
 def copied_variables(values: np.ndarray) -> list[int]:
     """Variables of which one is a linear function of the others; empty if there are none."""
     rows = np.ascontiguousarray(values.reshape(-1, values.shape[-1]).T)
-    has_gap = np.isnan(rows).any(axis=0)
-    if has_gap.any():
-        pairs = pd.DataFrame(rows.T).corr(min_periods=_LEAST_ROWS_TO_JUDGE).to_numpy()
-        twins = np.argwhere(np.triu(np.abs(pairs) > 1 - _LEAST_OWN_VARIANCE, 1))
-        if len(twins):
-            return twins[0].tolist()
-        rows = rows[:, ~has_gap]
-    if rows.shape[1] < len(rows) + _LEAST_ROWS_TO_JUDGE or not varies(rows.T).all():
-        return []
-    variances, directions = np.linalg.eigh(correlations(rows))
-    weights = np.abs(directions[:, variances < _LEAST_OWN_VARIANCE])
-    return np.flatnonzero((weights > 0.02).any(axis=1)).tolist()
+    complete = rows.compress(~np.isnan(rows).any(axis=0), axis=1)
+    if complete.shape[1] >= len(rows) + _LEAST_ROWS_TO_JUDGE and varies(complete.T).all():
+        variances, directions = np.linalg.eigh(correlations(complete))
+        weights = np.abs(directions[:, variances < _LEAST_OWN_VARIANCE])
+        return np.flatnonzero((weights > 0.02).any(axis=1)).tolist()
+    pairs = pd.DataFrame(rows.T).corr(min_periods=_LEAST_ROWS_TO_JUDGE).to_numpy()
+    twins = np.argwhere(np.triu(np.abs(pairs) > 1 - _LEAST_OWN_VARIANCE, 1))
+    return twins[0].tolist() if len(twins) else []
 
 
 def correlations(series: np.ndarray) -> np.ndarray:
