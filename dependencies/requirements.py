@@ -73,7 +73,7 @@ def _read(path: Path) -> tuple[Requirement, ...]:
 
 
 REQUIREMENTS = _read(Path(__file__).parents[1] / "requirements.txt")
-OPTIONAL = (Requirement("distributed", "2025.1"),)
+OPTIONAL = (Requirement("distributed", "2025.1"), Requirement("zarr", "2.18"))
 """The extras of pyproject.toml."""
 PIP = Requirement("pip", "22.2")
 """The first version that can report what it would install."""

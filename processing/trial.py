@@ -18,7 +18,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QEventLoop
 from qgis.PyQt.QtWidgets import QApplication
 
-from ..dependencies.requirements import REQUIREMENTS
+from ..dependencies.requirements import OPTIONAL, REQUIREMENTS
 from ..ui.headless import headless_qgis
 from .example_jobs import example_jobs
 from .provider import Provider
@@ -49,7 +49,7 @@ def run_jobs(folder: Path) -> None:
         _run_as_task(provider.algorithm(key), inputs | _SMALLER.get(key, {}) | paths)
         # QGIS loads its own HDF5 only now, and the packages have to work beside it.
         QgsRasterLayer(f'NETCDF:"{folder / "data" / "ocean.nc"}":nitrate')
-    for requirement in REQUIREMENTS:
+    for requirement in (*REQUIREMENTS, *(each for each in OPTIONAL if each.location())):
         importlib.import_module(requirement.name)
 
 

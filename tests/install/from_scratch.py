@@ -87,9 +87,10 @@ def test_the_command_for_conda_forge_leads_to_every_map_on_qgis_3_40(tmp_path, r
     command, started = visit(qgis, TAKES_COMMAND="yes")["command"], time.monotonic()
     outside("sh", "-c", command, cwd=tmp_path)
     print(f"The command took {time.monotonic() - started:.0f} s.")
-    assert_all_jobs_ran(qgis, visit(qgis), run)
+    assert_all_jobs_ran(qgis, visit(qgis, EXTRAS="distributed zarr"), run)
     (folder,) = (qgis.profile / "python" / "shelfsea-packages").iterdir()
-    assert set(packages_in(folder)) == {"tigramite"}
+    assert {"tigramite", "distributed", "zarr"} <= packages_in(folder).keys()
+    assert not {"numba", "rasterio"} & packages_in(folder).keys()
 
 
 @pytest.mark.parametrize("suite", ["trixie", "forky"])

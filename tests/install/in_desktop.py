@@ -41,6 +41,8 @@ def set_up(dialog):
         subprocess.run(seen["command"], shell=True, input=b"y\n", check=True)
         user.button(dialog, "Check Again").click()
         note(dialog, "command_run")
+    for name in os.environ.get("EXTRAS", "").split():
+        dialog.extras[name].click()
     install.click()
     user.wait_for(lambda: "Trying" in dialog.log.toPlainText() or dialog.outcome.isVisible(), 900)
     note(dialog, "downloaded")

@@ -5,7 +5,7 @@ from ...dependencies.check import Check
 from ...dependencies.failures import Cause, Failure
 from ...dependencies.systems import OSGEO4W, Manager, conda_forge_route
 
-OPTIONAL_USES = {"distributed": tr("running on a cluster")}
+OPTIONAL_USES = {"distributed": tr("running on a cluster"), "zarr": tr("reading Zarr stores")}
 
 
 def summary(check: Check, has_crashed: bool) -> str:
