@@ -1,5 +1,7 @@
 """Random seas whose correlations are known."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -50,3 +52,29 @@ def with_weather(random: np.random.Generator, field: np.ndarray, gaps: float = 0
     months = np.arange(len(field))[:, None, None]
     seen = field + 3 * np.sin(2 * np.pi * months / 12) + 2 * (months / len(field)) ** 2
     return np.where(random.random(field.shape) < gaps, np.nan, seen)
+
+
+def field_with(
+    random: np.random.Generator,
+    steps: int,
+    axis_km: np.ndarray,
+    correlation: Callable[[np.ndarray, np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """Square maps with any correlation of the offsets east and north. For small maps only."""
+    north, east = (np.ravel(place) for place in np.meshgrid(axis_km, axis_km, indexing="ij"))
+    matrix = correlation(np.subtract.outer(east, east), np.subtract.outer(north, north))
+    root = np.linalg.cholesky(matrix + 1e-9 * np.eye(len(matrix)))
+    return (random.standard_normal((steps, len(root))) @ root.T).reshape(steps, len(axis_km), -1)
+
+
+def with_noise(random: np.random.Generator, field: np.ndarray, share: float) -> np.ndarray:
+    """Uncorrelated noise makes up `share` of the variance, which stays 1."""
+    return (1 - share) ** 0.5 * field + share**0.5 * random.standard_normal(field.shape)
+
+
+def with_clouds(
+    random: np.random.Generator, field: np.ndarray, axis_km: np.ndarray, share: float
+) -> np.ndarray:
+    """Gaps in patches, which hide `share` of the values."""
+    clouds = gaussian_field(random, len(field), axis_km, 40)
+    return np.where(clouds < np.quantile(clouds, share), np.nan, field)

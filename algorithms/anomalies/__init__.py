@@ -48,6 +48,7 @@ def anomalies(
     window: int = 10,
     progress: Progress = SILENT,
     executor: Executor | None = None,
+    keep_unit: bool = False,
 ) -> tuple[np.ndarray, TimeAxis]:
     """Anomalies of a (time, series) matrix with NaN for gaps, and the steps that they are on.
 
@@ -56,6 +57,8 @@ def anomalies(
 
     `window` is the T of running scores, which lose T/2 at each end of the record. It is in days
     for daily or finer data, and otherwise in steps.
+
+    With `keep_unit`, neither of those two methods divides by a standard deviation.
 
     >>> line = np.array([[1.0], [3.0], [5.0]])
     >>> anomalies(line, TimeAxis.undated(3), "trend")[0].ravel()
@@ -69,13 +72,13 @@ def anomalies(
         from .running import RunningWindows
 
         windows = RunningWindows.of(time, window)
-        kept, transform = windows.centres, windows.scores
+        kept, transform = windows.centres, windows.departures if keep_unit else windows.scores
     else:
-        fit = Regression(time, method)
+        fit, is_divided = Regression(time, method), method == "smooth" and not keep_unit
 
         def transform(values: np.ndarray) -> np.ndarray:
             residuals, spread = fit(values)
-            return np.divide(residuals, spread, residuals) if method == "smooth" else residuals
+            return np.divide(residuals, spread, residuals) if is_divided else residuals
 
     result = empty_columns(values, len(time[kept]), values.shape[1])
     width = max(64, _VALUES_PER_PIECE // len(time))

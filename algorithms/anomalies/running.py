@@ -41,13 +41,26 @@ class RunningWindows:
         return cls(centres, starts, np.searchsorted(slots, slots[centres] + half + 1), half)
 
     def scores(self, values: np.ndarray) -> np.ndarray:
+        return self._of(values, True)
+
+    def departures(self, values: np.ndarray) -> np.ndarray:
+        """From the mean of the window, in the unit of the values."""
+        return self._of(values, False)
+
+    def _of(self, values: np.ndarray, is_divided: bool) -> np.ndarray:
         values = np.ascontiguousarray(values, np.result_type(values, np.float32))
-        return _scores(values, self.centres.start, self.starts, self.stops, self.half_width)
+        windows = self.centres.start, self.starts, self.stops, self.half_width
+        return _scores(values, *windows, is_divided)
 
 
 @kernel(error_model="numpy")
 def _scores(
-    values: np.ndarray, first: int, starts: np.ndarray, stops: np.ndarray, half_width: int
+    values: np.ndarray,
+    first: int,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    half_width: int,
+    is_divided: bool,
 ) -> np.ndarray:
     cells = values.shape[1]
     scores = np.empty((len(starts), cells), values.dtype)
@@ -68,6 +81,7 @@ def _scores(
         for cell in range(cells):
             mean = total[cell] / count[cell]
             variance = (squares[cell] - total[cell] * mean) / (count[cell] - 1)
+            variance = variance if is_divided else 1.0
             score = -mean / np.sqrt(variance) if variance > 0 else 0.0
             scores[row, cell] = score if count[cell] > half_width else np.nan
     return scores

@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 from ..errors import InputError
 from ..grids.masks import is_near, shore_of
 from ..grids.sphere import EARTH_RADIUS_KM, arc_km, chord_km
+from ..grids.tiles import compact_tiles
 from ..kernels import kernel
 from ..parallel import map_pieces
 from ..progress import SILENT, Progress
@@ -21,7 +22,6 @@ from .correlation import Ranks
 Measure = Literal["disc", "ring"]
 
 DEFAULT_RINGS = 40
-_TILE_CELLS = 160
 _SHELL_CELLS = 256
 _MARGIN_STEPS = 3
 # Neighbouring cells are far from independent, so a small interior is no fair sample of a domain.
@@ -121,7 +121,7 @@ def length_scales(
     radii_km = circles.radii_km(ranks)
     positions = ranks.grid.positions[ranks.cells]
     tree, areas = KDTree(positions), ranks.grid.area_km2[ranks.cells]
-    tiles = _tiles(positions, np.arange(len(ranks)))
+    tiles = compact_tiles(positions)
 
     def measure(tile: np.ndarray) -> np.ndarray:
         return _tile_lengths(ranks, tree, areas, tile, circles, radii_km)
@@ -181,15 +181,6 @@ def _tile_lengths(
         lengths[open_cells] = found
         open_cells = open_cells[np.isinf(found).any(axis=1) & (known < len(radii_km))]
     return lengths
-
-
-def _tiles(positions: np.ndarray, members: np.ndarray) -> list[np.ndarray]:
-    """Compact groups of cells, by halving along the longest side."""
-    if len(members) <= _TILE_CELLS:
-        return [members]
-    along = positions[members, np.ptp(positions[members], axis=0).argmax()]
-    halves = np.array_split(members[np.argpartition(along, len(members) // 2)], 2)
-    return [tile for half in halves for tile in _tiles(positions, half)]
 
 
 def _ring_chords(radii_km: np.ndarray) -> np.ndarray:

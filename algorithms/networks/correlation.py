@@ -1,5 +1,6 @@
-"""Spearman correlation between cells, as matrix products of their ranks."""
+"""Correlation between cells, as matrix products of their ranks or their standardised values."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
@@ -13,22 +14,23 @@ from ..parallel import fill_pieces, slices
 from ..progress import SILENT, Progress
 from ..seamatrix import SeaMatrix
 from ..translation import tr
+from .unit_rows import unit_ranks, unit_values
 
 FEWEST_STEPS = 8
 _VALUES_PER_PIECE = 200_000
 # A pair with gaps takes six products in place of one, which spares little when most have them.
 _MOST_GAPS_TO_PATCH = 0.7
-_GAP_KEY = 0x7FFFFFFF
+_SAMPLED_ROWS = 200
 
 Rows = np.ndarray | slice
 
 
 @dataclass(frozen=True, eq=False)
-class Ranks:
-    """`rows[i]` holds the ranks of cell `cells[i]`: centred, of unit length, and NaN at gaps.
+class UnitRows:
+    """`rows[i]` holds the series of cell `cells[i]`: centred, of unit length, and NaN at gaps.
 
-    Without gaps, the product of two rows is their Spearman correlation. With gaps, each cell is
-    still ranked once, and a pair's ranks are correlated over the steps that both have.
+    Without gaps, the product of two rows is their correlation. With gaps, a pair is correlated over
+    the steps that both have.
     """
 
     name: str
@@ -37,50 +39,98 @@ class Ranks:
     grid: Grid
     cells: np.ndarray
 
-    @classmethod
-    def of(
-        cls, matrix: SeaMatrix, progress: Progress = SILENT, executor: Executor | None = None
-    ) -> "Ranks":
-        """Cells whose series has become flat, as anomalies can, are dropped."""
-        steps, count = matrix.values.shape
-        require_steps(matrix.name, steps)
-        rows = empty_rows(matrix.values, count, steps)
-        pieces = slices(count, max(16, _VALUES_PER_PIECE // steps))
-        fill_pieces(rows, lambda p: unit_ranks(matrix.values[:, p]), pieces, progress, executor)
-        cells = matrix.sea_cells
-        is_flat, has_gaps = np.zeros((2, count), bool)
-        for block in column_blocks(steps, count):
-            some = rows[block]
-            has_gaps[block] = np.isnan(np.einsum("ij->i", some))
-            if has_gaps[block].any():
-                is_flat[block] = np.isnan(np.fmax.reduce(some, axis=1))
-        if is_flat.any():
-            rows, has_gaps, cells = rows_at(rows, ~is_flat), has_gaps[~is_flat], cells[~is_flat]
-        if len(cells) < 2:
-            raise InputError(
-                tr("{name} has no two cells whose anomalies vary in time.", name=matrix.name)
-            )
-        return cls(matrix.name, rows, has_gaps, matrix.grid, cells)
-
     def __len__(self) -> int:
         return len(self.cells)
 
     def between(self, first: Rows, second: Rows) -> np.ndarray:
         """The correlation of each of the rows `first` with each of `second`."""
         ours, theirs = self.rows[first], self.rows[second]
-        we_lack, they_lack = self.has_gaps[first], self.has_gaps[second]
-        if we_lack.mean() + they_lack.mean() > _MOST_GAPS_TO_PATCH:
-            return correlate_with_gaps(ours, theirs)
-        correlations = ours @ theirs.T
-        if we_lack.any():
-            correlations[we_lack] = correlate_with_gaps(ours[we_lack], theirs)
-        if they_lack.any():
-            correlations[:, they_lack] = correlate_with_gaps(ours, theirs[they_lack])
-        return correlations
+        return correlate(ours, self.has_gaps[first], theirs, self.has_gaps[second])
 
     def with_all(self, chosen: np.ndarray) -> np.ndarray:
         """As `between` with every row, in pieces, since gaps call for copies of the rows."""
         return np.hstack([self.between(chosen, piece) for piece in slices(len(self), 4096)])
+
+
+class Ranks(UnitRows):
+    """For Spearman's correlation. Each cell is ranked once, whatever its gaps."""
+
+    @classmethod
+    def of(
+        cls, matrix: SeaMatrix, progress: Progress = SILENT, executor: Executor | None = None
+    ) -> "Ranks":
+        rows, has_gaps, kept = _rows_of(
+            matrix, lambda piece: unit_ranks(matrix.values[:, piece]), progress, executor
+        )
+        return cls(matrix.name, rows, has_gaps, matrix.grid, matrix.sea_cells[kept])
+
+
+@dataclass(frozen=True, eq=False)
+class Standardised(UnitRows):
+    """For Pearson's correlation. `deviation` is the standard deviation that each series had."""
+
+    deviation: np.ndarray
+
+    @classmethod
+    def of(
+        cls, matrix: SeaMatrix, progress: Progress = SILENT, executor: Executor | None = None
+    ) -> "Standardised":
+        deviation = np.empty(len(matrix.sea_cells))
+
+        def standardise(piece: slice) -> np.ndarray:
+            rows, _, deviation[piece] = unit_values(np.ascontiguousarray(matrix.values[:, piece].T))
+            return rows
+
+        rows, has_gaps, kept = _rows_of(matrix, standardise, progress, executor)
+        cells = matrix.sea_cells[kept]
+        return cls(matrix.name, rows, has_gaps, matrix.grid, cells, deviation[kept])
+
+    def independent_steps(self) -> float:
+        """`effective_steps` of a sample of the cells."""
+        return effective_steps(self.rows[:: max(1, len(self) // _SAMPLED_ROWS)])
+
+
+def _rows_of(
+    matrix: SeaMatrix,
+    make_rows: Callable[[slice], np.ndarray],
+    progress: Progress,
+    executor: Executor | None,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows, whether each has gaps, and the columns of the matrix that they are from.
+
+    Cells whose series has become flat, as anomalies can, are dropped.
+    """
+    steps, count = matrix.values.shape
+    require_steps(matrix.name, steps)
+    rows = empty_rows(matrix.values, count, steps)
+    pieces = slices(count, max(16, _VALUES_PER_PIECE // steps))
+    fill_pieces(rows, make_rows, pieces, progress, executor)
+    is_flat, has_gaps = np.zeros((2, count), bool)
+    for block in column_blocks(steps, count):
+        some = rows[block]
+        has_gaps[block] = np.isnan(np.einsum("ij->i", some))
+        if has_gaps[block].any():
+            is_flat[block] = np.isnan(np.fmax.reduce(some, axis=1))
+    if count - is_flat.sum() < 2:
+        raise InputError(
+            tr("{name} has no two cells whose anomalies vary in time.", name=matrix.name)
+        )
+    kept = np.flatnonzero(~is_flat)
+    return rows_at(rows, kept) if is_flat.any() else rows, has_gaps[kept], kept
+
+
+def correlate(
+    ours: np.ndarray, we_lack: np.ndarray, theirs: np.ndarray, they_lack: np.ndarray
+) -> np.ndarray:
+    """Each of our unit rows with each of theirs. The flags tell which rows have gaps."""
+    if we_lack.mean() + they_lack.mean() > _MOST_GAPS_TO_PATCH:
+        return correlate_with_gaps(ours, theirs)
+    correlations = ours @ theirs.T
+    if we_lack.any():
+        correlations[we_lack] = correlate_with_gaps(ours[we_lack], theirs)
+    if they_lack.any():
+        correlations[:, they_lack] = correlate_with_gaps(ours, theirs[they_lack])
+    return correlations
 
 
 def require_steps(name: str, steps: int) -> None:
@@ -94,18 +144,6 @@ def require_steps(name: str, steps: int) -> None:
                 fewest=FEWEST_STEPS,
             )
         )
-
-
-def unit_ranks(values: np.ndarray) -> np.ndarray:
-    """The ranks, (series, time), of a (time, series) matrix. Ties are averaged; flat is all NaN.
-
-    >>> unit_ranks(np.array([[3.0], [1.0], [np.nan], [2.0]])).round(2)
-    array([[ 0.71, -0.71,   nan,  0.  ]], dtype=float32)
-    """
-    # Sorting value and step as one integer is several times faster than an argsort.
-    keys = _sort_keys(np.ascontiguousarray(values, np.float32).view(np.uint32))
-    keys.sort(axis=1)
-    return _ranks_of_sorted(keys)
 
 
 def effective_steps(rows: np.ndarray) -> float:
@@ -170,39 +208,3 @@ def _from_sums(
             correlation = covariance / np.sqrt(our_spread * their_spread)
             correlations[i, j] = correlation if varies & (shared >= fewest) else np.nan
     return correlations
-
-
-@kernel
-def _sort_keys(bits: np.ndarray) -> np.ndarray:
-    """Integers that sort as the float32 values do, gaps last, with the step in the lower half."""
-    steps, cells = bits.shape
-    keys = np.empty((cells, steps), np.int64)
-    for cell in range(cells):
-        for step in range(steps):
-            size = np.int64(bits[step, cell] & 0x7FFFFFFF)
-            order = -size if bits[step, cell] >> 31 else size
-            keys[cell, step] = ((_GAP_KEY if size > 0x7F800000 else order) << 32) | step
-    return keys
-
-
-@kernel(error_model="numpy")
-def _ranks_of_sorted(keys: np.ndarray) -> np.ndarray:
-    cells, steps = keys.shape
-    rows = np.full((cells, steps), np.nan, np.float32)
-    for cell in range(cells):
-        key, row = keys[cell], rows[cell]
-        present = steps
-        while present and key[present - 1] >> 32 == _GAP_KEY:
-            present -= 1
-        start, squares = 0, 0.0
-        while start < present:
-            stop = start + 1
-            while stop < present and key[stop] >> 32 == key[start] >> 32:
-                stop += 1
-            rank = (start + stop - present) / 2
-            squares += (stop - start) * rank * rank
-            for tied in range(start, stop):
-                row[key[tied] & 0xFFFFFFFF] = rank
-            start = stop
-        row *= np.float32(1 / np.sqrt(squares))
-    return rows

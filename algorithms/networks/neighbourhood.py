@@ -8,12 +8,13 @@ import pandas as pd
 import shapely
 
 from ..errors import InputError
+from ..grids.grid import Grid
 from ..grids.shapes import ellipse
 from ..grids.sphere import distance_km, positions_km
 from ..parallel import single_threaded_blas
 from ..translation import tr
 from .circles import Circles, decay_curve
-from .correlation import Ranks
+from .correlation import Ranks, UnitRows
 
 _FARTHEST_CELLS = 2
 
@@ -43,13 +44,18 @@ class Neighbourhood:
         return table.assign(geometry=[self.circle(radius) for radius in table.length_km])
 
 
-def neighbourhood(ranks: Ranks, lon: float, lat: float, circles: Circles) -> Neighbourhood:
-    """Around the sea cell nearest to a point, which must be on it or just ashore."""
-    grid = ranks.grid
-    distances = distance_km(grid.positions[ranks.cells], positions_km(lon, lat))
+def nearest_sea(grid: Grid, cells: np.ndarray, lon: float, lat: float) -> tuple[int, float, bool]:
+    """Which of `cells` is nearest to a point, how far it is, and whether it is near enough."""
+    distances = distance_km(grid.positions[cells], positions_km(lon, lat))
     node = int(distances.argmin())
-    cell = ranks.cells[node]
-    if distances[node] > _FARTHEST_CELLS * np.sqrt(grid.area_km2[cell]):
+    is_near = distances[node] <= _FARTHEST_CELLS * np.sqrt(grid.area_km2[cells[node]])
+    return node, float(distances[node]), bool(is_near)
+
+
+def nearest_node(series: UnitRows, lon: float, lat: float) -> int:
+    """The row of the sea cell nearest to a point, which must be on it or just ashore."""
+    node, distance, is_near = nearest_sea(series.grid, series.cells, lon, lat)
+    if not is_near:
         raise InputError(
             tr(
                 "The point, at longitude {lon:.3f} and latitude {lat:.3f}, is {distance:.0f} km "
@@ -57,12 +63,19 @@ def neighbourhood(ranks: Ranks, lon: float, lat: float, circles: Circles) -> Nei
                 "point at sea, and check its CRS.",
                 lon=lon,
                 lat=lat,
-                distance=distances[node],
-                name=ranks.name,
-                cell_lon=grid.lon[cell],
-                cell_lat=grid.lat[cell],
+                distance=distance,
+                name=series.name,
+                cell_lon=series.grid.lon[series.cells[node]],
+                cell_lat=series.grid.lat[series.cells[node]],
             )
         )
+    return node
+
+
+def neighbourhood(ranks: Ranks, lon: float, lat: float, circles: Circles) -> Neighbourhood:
+    """Around the sea cell nearest to a point."""
+    grid, node = ranks.grid, nearest_node(ranks, lon, lat)
+    cell = ranks.cells[node]
     with single_threaded_blas():
         correlation = ranks.with_all(np.array([node]))[0].clip(-1, 1)
     return Neighbourhood(

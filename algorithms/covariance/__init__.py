@@ -1,0 +1,1 @@
+"""A correlation function for every sea cell, as data assimilation needs it."""

@@ -1,0 +1,1 @@
+"""Where a few stations would tell most about a whole field."""

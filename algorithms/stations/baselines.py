@@ -1,0 +1,48 @@
+"""Networks that need no data, with which the chosen one is compared."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from .fields import Field
+from .search import Sites
+
+_SAMPLED_CELLS = 1500
+_ITERATIONS = 25
+
+
+def random_network(
+    sites: Sites, area_km2: np.ndarray, count: int, random: np.random.Generator
+) -> np.ndarray:
+    """The existing stations, and `count` more drawn by area."""
+    areas = area_km2[sites.free]
+    drawn = random.choice(sites.free, count, replace=count > len(areas), p=areas / areas.sum())
+    return np.append(sites.existing, drawn)
+
+
+def even_network(sites: Sites, field: Field, count: int) -> np.ndarray:
+    """The existing stations, and `count` more that each lie in the middle of their share of the sea.
+
+    This is k-means of the positions, in which the existing stations do not move.
+    """
+    if count == 0:
+        return sites.existing
+    positions, fixed = field.series.grid.positions, len(sites.existing)
+    cells, weights = field.sample(_SAMPLED_CELLS, 0.5)
+    points = positions[cells]
+    centres = _spread(points, positions[sites.existing], count)
+    for _ in range(_ITERATIONS):
+        nearest = KDTree(centres).query(points)[1]
+        totals = np.bincount(nearest, weights, len(centres))
+        sums = np.column_stack([np.bincount(nearest, weights * p, len(centres)) for p in points.T])
+        moves = (totals > 0) & (np.arange(len(centres)) >= fixed)
+        centres[moves] = sums[moves] / totals[moves, None]
+    return np.append(sites.existing, sites.free[sites.tree.query(centres[fixed:])[1]])
+
+
+def _spread(points: np.ndarray, centres: np.ndarray, count: int) -> np.ndarray:
+    """`centres` with `count` of the points, each the farthest from those before it."""
+    distances = KDTree(centres).query(points)[0]
+    for _ in range(count):
+        centres = np.vstack([centres, points[distances.argmax()]])
+        distances = np.minimum(distances, np.linalg.norm(points - centres[-1], axis=1))
+    return centres
