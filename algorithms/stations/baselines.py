@@ -20,7 +20,7 @@ def random_network(
 
 
 def even_network(sites: Sites, field: Field, count: int) -> np.ndarray:
-    """The existing stations, and `count` more that each lie in the middle of their share of the sea.
+    """The existing stations, and `count` more, each in the middle of its share of the sea.
 
     This is k-means of the positions, in which the existing stations do not move.
     """

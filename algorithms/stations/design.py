@@ -24,7 +24,7 @@ _FEWEST_STEPS, _STEPS_PER_STATION = 20, 3
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`cells` has the `existing` stations and then the new ones. `fits` has one for each of `names`.
+    """`cells` has the `existing` stations and then the new ones. `fits` goes with `names`.
 
     The scores are shares of variance on held-out steps, (folds, variables, sizes), whose sum over
     the folds is the whole score. `random` has its networks as a last axis.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,9 +32,13 @@ class _Network:
 
     def __init__(self, stations: Excerpt, error: np.ndarray) -> None:
         self._error = np.diag(error)
-        self.covariance = made_consistent(stations.covariance(stations))
+        covariance = made_consistent(stations.covariance(stations))
         ridge = np.diag(stations.ridge(len(error)))
-        self._whitening = np.linalg.inv(np.linalg.cholesky(self.covariance + self._error + ridge))
+        self._whitening = np.linalg.inv(np.linalg.cholesky(covariance + self._error + ridge))
+
+    def explained(self, trained: np.ndarray) -> np.ndarray:
+        """The variance of each cell that the first 1, 2, … stations explain on their own steps."""
+        return np.cumsum((self._whitening @ trained) ** 2, axis=0)
 
     def added(self, trained: np.ndarray, tested: np.ndarray, among: np.ndarray) -> np.ndarray:
         """The squared error that each station removes in each cell, after those before it.
@@ -59,17 +64,15 @@ def fit_stations(
     network = _Network(stations, field.error[cells])
 
     def fit(piece: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        covariance, weight = (
-            stations.covariance(field.excerpt(sea[piece])),
-            field.weight[sea[piece]],
-        )
-        added = network.added(covariance, covariance, network.covariance)
-        return added.sum(axis=0), added @ weight, network.lost(covariance) @ weight
+        covariance = stations.covariance(field.excerpt(sea[piece]))
+        # With gaps, the covariances can claim a little more than all the variance.
+        total, weight = network.explained(covariance).clip(max=1), field.weight[sea[piece]]
+        return total[-1], np.diff(total @ weight, prepend=0), network.lost(covariance) @ weight
 
     pieces = slices(len(sea), max(64, _VALUES_PER_PIECE // field.steps))
     explained, added, lost = zip(*map_pieces(fit, pieces, progress, executor), strict=True)
-    shares = np.concatenate(explained).clip(0, 1).astype(np.float32)
-    return Fit(field.series.grid.scatter(sea, shares), sum(added).clip(0), sum(lost))
+    shares = np.concatenate(explained).astype(np.float32)
+    return Fit(field.series.grid.scatter(sea, shares), np.sum(added, 0), np.sum(lost, 0))
 
 
 def fold_steps(field: Field) -> list[tuple[np.ndarray, slice]]:
@@ -82,7 +85,7 @@ def fold_steps(field: Field) -> list[tuple[np.ndarray, slice]]:
     ends = np.linspace(0, steps, FOLDS + 1).round().astype(int)
     return [
         (np.r_[: max(start - margin, 0), stop + margin : steps], slice(start, stop))
-        for start, stop in zip(ends[:-1], ends[1:], strict=True)
+        for start, stop in pairwise(ends)
     ]
 
 

@@ -21,7 +21,7 @@ _NEIGHBOURS = 48
 _EXCHANGES_PER_STATION = 5
 _LEAST_GAIN = 1e-6
 # A search seeks out the sites at which gaps or rounding flatter it, so it needs a larger ridge.
-_CAUTION = 8
+_CAUTION = 5
 
 
 @dataclass(frozen=True, eq=False)
