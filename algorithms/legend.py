@@ -1,7 +1,14 @@
 """Classes with their names and colours, shared by files, layer styles and reports."""
 
 import colorsys
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    import numpy as np
+
+# Bands are read as float32, which holds no larger whole numbers exactly.
+_LARGEST_CODE = 2**24 - 1
 
 # Paul Tol's muted and light schemes, which stay apart for colour-blind readers.
 _DISTINCT = (
@@ -33,3 +40,15 @@ def distinct_colour(index: int) -> str:
 def numbered_classes(count: int) -> list[MapClass]:
     """Classes 1 to `count`, which have no names of their own."""
     return [MapClass(index + 1, str(index + 1), distinct_colour(index)) for index in range(count)]
+
+
+def are_codes(values: "np.ndarray") -> bool:
+    """Whether all these values of a band could be the codes of classes."""
+    return bool((abs(values) <= _LARGEST_CODE).all() and not (values % 1).any())
+
+
+def legend_for(codes: Iterable[int], known: Sequence[MapClass]) -> list[MapClass]:
+    """An entry for each code. One that is not `known`, or has no label, is named by its number."""
+    entries = {entry.code: entry for entry in known}
+    found = (entries.get(c, MapClass(c, "", distinct_colour(n))) for n, c in enumerate(codes))
+    return [entry._replace(label=entry.label or str(entry.code)) for entry in found]

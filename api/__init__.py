@@ -13,6 +13,7 @@ from .causal.causal_map import causal_map as causal_map
 from .causal.causal_skill import causal_skill as causal_skill
 from .classes.classify_samples import classify_samples as classify_samples
 from .classes.compare_maps import compare_maps as compare_maps
+from .classes.grain_size import grain_size as grain_size
 from .classes.sediment_classify import sediment_classify as sediment_classify
 from .connectivity.anomalies import anomalies as anomalies
 from .connectivity.correlation_map import correlation_map as correlation_map
@@ -20,6 +21,7 @@ from .connectivity.length_scales import length_scales as length_scales
 from .connectivity.network_length_scales import network_length_scales as network_length_scales
 from .connectivity.regions import regions as regions
 from .connectivity.variable_groups import variable_groups as variable_groups
+from .delivery.habitat_polygons import habitat_polygons as habitat_polygons
 from .example import example_data as example_data
 from .indices.bloom_timing import bloom_timing as bloom_timing
 from .indices.gyre_index import gyre_index as gyre_index

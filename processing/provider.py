@@ -6,7 +6,7 @@ from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..ui import ICON_PATH
-from . import causal, classes, connectivity, indices, seabed, terrain
+from . import causal, classes, connectivity, delivery, indices, seabed, terrain
 from .exampledata import ExampleData
 from .models import MODELS
 from .table_formats import table_extensions
@@ -18,6 +18,7 @@ ALGORITHMS = (
     *terrain.ALGORITHMS,
     *seabed.ALGORITHMS,
     *classes.ALGORITHMS,
+    *delivery.ALGORITHMS,
     ExampleData,
 )
 

@@ -16,3 +16,8 @@ SEABED_MODELS = (
     f"{STEPHENS_DIESING} Linnenbrink et al. (2024), kNNDM CV: k-fold nearest-neighbour distance "
     "matching cross-validation for map accuracy estimation. Geoscientific Model Development."
 )
+FOLK_WARD = (
+    "Folk and Ward's (1957) graphic measures, as in Blott and Pye (2001), GRADISTAT: a grain size "
+    "distribution and statistics package for the analysis of unconsolidated sediments. Earth "
+    "Surface Processes and Landforms, doi:10.1002/esp.261."
+)

@@ -173,16 +173,16 @@ def classify_samples(samples: Compositions, scheme: Scheme, trace_percent: float
     return table.assign(left_out=pd.Series(samples.reasons).mask(samples.is_usable))
 
 
-def with_classes(
-    table: pd.DataFrame, classes: pd.DataFrame, progress: Progress = SILENT
+def with_new_fields(
+    table: pd.DataFrame, added: pd.DataFrame, progress: Progress = SILENT
 ) -> pd.DataFrame:
     """The two side by side. A field of `table` whose name is needed is kept under another."""
-    taken = {name.lower() for name in (*table, *classes)}
+    taken = {name.lower() for name in (*table, *added)}
     renamed = {}
     for name in table:
-        if name.lower() in classes:
+        if name.lower() in added:
             renamed[name] = next(
                 new for n in count(1) if (new := f"{name}_{n}").lower() not in taken
             )
             progress.inform(tr("The field {old} is kept as {new}.", old=name, new=renamed[name]))
-    return pd.concat([table.rename(columns=renamed), classes], axis=1)
+    return pd.concat([table.rename(columns=renamed), added], axis=1)

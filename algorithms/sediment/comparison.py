@@ -10,14 +10,13 @@ import pandas as pd
 from ..errors import InputError, listing
 from ..grids.blocks import Band, Block, blocks
 from ..grids.overlap import no_overlap
-from ..legend import MapClass, distinct_colour
+from ..legend import MapClass, are_codes, distinct_colour
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .class_matching import Match, Pairs, Side, matched_classes
 from .confusion import Confusion
 
 MOST_CLASSES = 250
-LARGEST_CODE = 2**24 - 1
 AGREE, DISAGREE, NOT_COMPARED = 1, 0, 255
 AGREEMENT_CLASSES = (
     MapClass(AGREE, tr("The maps agree"), "#a6cee3"),
@@ -103,7 +102,7 @@ def _count_pairs(reference: Band, mapped: Band, progress: Progress) -> Pairs:
             (reference, mapped), (row_codes, column_codes), seen, strict=True
         ):
             known.update(codes[: MOST_CLASSES + 1].tolist())
-            if len(known) > MOST_CLASSES or (codes % 1).any() or (abs(codes) > LARGEST_CODE).any():
+            if len(known) > MOST_CLASSES or not are_codes(codes):
                 raise _not_classes(band.name)
         counts = np.bincount(rows * len(column_codes) + columns)
         for place in np.flatnonzero(counts):

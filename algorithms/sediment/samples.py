@@ -60,7 +60,7 @@ def read_compositions(
     """
     names = [*mud, *sand, *gravel]
     _require_distinct(names)
-    cells = [_read_cells(table[name]) for name in names]
+    cells = [read_amounts(table[name]) for name in names]
     values, is_text, is_trace, is_limit = map(np.column_stack, zip(*cells, strict=True))
     sums = np.nansum(values, axis=1)
     in_fractions = adds_up(100 * sums).sum() > adds_up(sums).sum()
@@ -118,7 +118,7 @@ def warn_of_left_out(reasons: np.ndarray, progress: Progress) -> None:
         )
 
 
-def _read_cells(column: pd.Series) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def read_amounts(column: pd.Series) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The numbers, and which cells hold other text, a word for trace, and an upper limit."""
     if pd.api.types.is_numeric_dtype(column):
         numbers, none = parse_numbers(column)

@@ -64,7 +64,7 @@ def classify_samples(given: _Keywords, job: Job) -> ClassifySamplesResult:
     classes = classifying.classify_samples(parts, scheme, given.trace)
     job.progress.update(0.5)
 
-    samples = classifying.with_classes(table.rows, classes, job.progress)
+    samples = classifying.with_new_fields(table.rows, classes, job.progress)
     if table.geometry is not None:
         samples = as_features(samples.assign(geometry=table.geometry), table.crs)
     job.save(output=samples)

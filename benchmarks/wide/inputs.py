@@ -27,7 +27,7 @@ DESCRIPTION = (
 
 def write_inputs(folder: Path, scale: int) -> None:
     folder.mkdir()
-    for write in (_daily, _monthly, _series, _seabed):
+    for write in (_daily, _monthly, _series, _seabed, _laser):
         write(folder, scale)
 
 
@@ -125,3 +125,9 @@ def _seabed(folder: Path, scale: int) -> None:
     x, y = (axis.ravel()[survey["cells"]] for axis in frame.centres())
     samples = pd.DataFrame({"x": x, "y": y, **dict(zip(PARTS, survey["percent"], strict=True))})
     samples.to_csv(folder / "samples.csv", index=False)
+
+
+def _laser(folder: Path, scale: int) -> None:
+    sizes = np.geomspace(0.04, 2000, 100).round(4)
+    runs = 100 * np.random.default_rng(0).dirichlet(np.ones(len(sizes)), 1000 * scale)
+    pd.DataFrame(runs.round(4), columns=sizes).to_csv(folder / "laser.csv", index=False)

@@ -84,12 +84,18 @@ JOBS = {
         ),
         Job("sedimentclassify", {"INPUT": "{data}/sedimentpredict/OUTPUT.tif"}, "sedimentpredict"),
         Job("classifysamples", _SAMPLES),
+        Job("grainsize", {"INPUT": "{data}/laser.csv"}),
         Job(
             "comparemaps",
             {
                 "INPUT": "{data}/sedimentclassify/OUTPUT.tif",
                 "REFERENCE": "{data}/sedimentpredict/OUTPUT_EUNIS.tif",
             },
+            "sedimentclassify",
+        ),
+        Job(
+            "habitatpolygons",
+            {"INPUT": "{data}/sedimentclassify/OUTPUT.tif", "MIN_AREA": 1e6, "SIMPLIFY": 1000},
             "sedimentclassify",
         ),
         Job("exampledata", {"SIZE": cells_across}),

@@ -2,6 +2,7 @@
 
 from .classifysamples import ClassifySamples
 from .comparemaps import CompareMaps
+from .grainsize import GrainSize
 from .sedimentclassify import SedimentClassify
 
-ALGORITHMS = (SedimentClassify, ClassifySamples, CompareMaps)
+ALGORITHMS = (GrainSize, SedimentClassify, ClassifySamples, CompareMaps)

@@ -1,22 +1,16 @@
 """`shelfsea:classifysamples`"""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
-from qgis.core import (
-    Qgis,
-    QgsFields,
-    QgsProcessingFeatureSource,
-    QgsProcessingOutputNumber,
-    QgsWkbTypes,
-)
+from qgis.core import QgsProcessingOutputNumber
 
 from ... import api
 from ...algorithms.translation import tr
 from ...ui.styles.vectors import Categories
 from ..algorithm import SEABED, Algorithm, Definition
 from ..parameters import SourceType, features, grain_fields, report_output, table_output
-from .shared import SCHEMES_HELP, scheme_parameters
+from .shared import SCHEMES_HELP, scheme_parameters, show_samples
 
 if TYPE_CHECKING:
     from ..run import Run
@@ -55,16 +49,7 @@ class ClassifySamples(Algorithm):
 
     def execute(self, run: "Run") -> None:
         found = run.call(api.classify_samples)
-        (layer,) = run.values.layers.features["INPUT"]
-        originals = QgsFields()
-        for field in layer.layer_fields.toList():
-            if field.name() not in found.new_fields:
-                originals.append(field)
-        geometry, style = Qgis.WkbType.NoGeometry, None
-        if "geometry" in found.samples:
-            source = cast(QgsProcessingFeatureSource, layer.source)
-            geometry = QgsWkbTypes.linearType(source.wkbType())
-            style = Categories("class_code", [*found.legend, (None, tr("No class"), "#c8c8c8")])
-        title, crs = tr("Samples: {scheme}", scheme=found.scheme_title), layer.crs.toWkt()
-        run.outputs.table("OUTPUT", found.samples, title, style, geometry, crs, originals)
+        style = Categories("class_code", [*found.legend, (None, tr("No class"), "#c8c8c8")])
+        title = tr("Samples: {scheme}", scheme=found.scheme_title)
+        show_samples(run, found.samples, found.new_fields, title, style)
         run.outputs.values.update(CLASSIFIED=found.classified, LEFT_OUT=found.left_out)

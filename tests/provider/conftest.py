@@ -34,6 +34,8 @@ def sea(run, tmp_path_factory):
     series = pd.read_csv(folder / "models.csv").query("time < 1700 and group < 'P'")
     series = series.assign(group=series.group + AWKWARD).rename(columns={"mixing": AWKWARD})
     series.to_csv(folder / "models.csv", index=False)
+    sieves = {"sample": ["A", AWKWARD], "pan": 2, "63": [30, 9], "125": 60, "250": 8, "500": 0}
+    pd.DataFrame(sieves).to_csv(folder / "sieves.csv", index=False)
     _write_model_output(folder / "model")
     polygons(folder / "area.geojson", middle=(-40, 45, -25, 60))
 
@@ -94,12 +96,14 @@ def _value(algorithm, definition, names):
             return [Path(cubes.get(section, "cut.nc"))]
         case "INPUT" if kind == "multilayer":
             return [Path("links.csv" if section == "causal" else "models.csv")]
+        case "INPUT" if "BOUND" in names:
+            return Path("sieves.csv")
         case "INPUT" if kind == "source":
             return Path("samples.geojson" if "MUD" in names else "models.csv")
         case "INPUT" if kind == "raster" and "SEA_LEVEL" in names:
             return Path("bathymetry.tif")
         case "INPUT" if kind == "raster":
-            return Path("classes.tif" if "REFERENCE" in names else "true_sediment.tif")
+            return Path("true_sediment.tif" if "MUD_BAND" in names else "classes.tif")
         case "VARIABLE" if "STATISTIC" in names:
             return "mlotst"
         case "VARIABLES" if "REPEATS" in names:  # The default, up to 40, would take too long.

@@ -1,0 +1,1 @@
+"""Grain-size statistics from sieve and laser-sizer tables."""

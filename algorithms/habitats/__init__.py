@@ -1,0 +1,1 @@
+"""Habitat polygons from a raster of classes."""

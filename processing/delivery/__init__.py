@@ -1,0 +1,5 @@
+"""What is handed to a client: polygons, a printed map, and the next samples."""
+
+from .habitatpolygons import HabitatPolygons
+
+ALGORITHMS = (HabitatPolygons,)
