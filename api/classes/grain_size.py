@@ -99,7 +99,7 @@ def _samples(table: "Table", fields: Sequence[str], job: Job) -> np.ndarray:
     """A number for each row, in order of appearance. A row without a name is a sample alone."""
     import pandas as pd
 
-    from ...algorithms.io.tables import labels
+    from ...algorithms.columns import labels
 
     names = labels(table.columns(fields), fields, job.progress)
     numbers = pd.factorize(np.where(names == "", np.arange(len(names)), names))[0]
