@@ -1,7 +1,7 @@
 """Causal discovery in every sea cell: which variable drives the target there."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 
@@ -19,7 +19,8 @@ from .effects import JointTests, LagRegression, tested_copies
 from .graph import DIRECTED, REVERSED, CausalGraph
 from .series import Series, copied_variables, linear_regression, varies
 
-_CELLS_PER_PIECE = 64
+ReadCells = Callable[[np.ndarray], list[np.ndarray]]
+"""Gives each variable at some cells as (step, member, cell), with one cell if it is basin-wide."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +51,9 @@ class CellAnalysis:
         evidence = np.full((len(Evidence._fields), len(self.variables), len(anomalies)), np.nan)
         quiet = replace(progress, warn=SILENT.warn)
         for kept, usable in alike.items():
-            size = batch_size(*usable[0][2].shape[1:], self.settings)
-            for batch in slices(len(usable), size):
-                cells, records, samples = zip(*usable[batch], strict=True)
-                graphs = graphs_of(records[0], samples, self.settings, quiet)
-                evidence[:, *np.ix_(kept, cells)] = self._evidence(samples, graphs)
+            cells, records, samples = zip(*usable, strict=True)
+            graphs = graphs_of(records[0], samples, self.settings, quiet)
+            evidence[:, *np.ix_(kept, cells)] = self._evidence(samples, graphs)
         return evidence, remarks
 
     def _usable(
@@ -133,19 +132,16 @@ def _by_cell(variables: Sequence[np.ndarray]) -> np.ndarray:
 
 def driver_map(
     analysis: CellAnalysis,
-    raw: Sequence[np.ndarray],
+    read: ReadCells,
+    count: int,
     progress: Progress = SILENT,
     executor: Executor | None = None,
 ) -> DriverMap:
-    """Each of `raw` is (step, member, cell), with one cell if it is basin-wide."""
-    groups = slices(raw[-1].shape[2], _CELLS_PER_PIECE)
-    pieces = (
-        [
-            np.ascontiguousarray(values[..., cells] if values.shape[2] > 1 else values)
-            for values in raw
-        ]
-        for cells in groups
-    )
+    """For cells 0 to `count`, which are read a few at a time: all may not fit in memory."""
+    cells = np.arange(count)
+    steps, members, _ = read(cells[:1])[-1].shape
+    groups = slices(count, batch_size(len(analysis.variables), steps * members, analysis.settings))
+    pieces = (read(cells[group]) for group in groups)
     outcomes = map_reporting(analysis, pieces, progress, executor, count=len(groups))
     results, remarks = zip(*outcomes, strict=True)
     counted = [

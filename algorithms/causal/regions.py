@@ -6,7 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pandas as pd
 import shapely
+from shapely.affinity import translate
 
+from ..grids.sphere import wrap_longitude
 from .arcs import link_arcs
 from .graph import DIRECTED, CausalGraph, Link, all_variables
 
@@ -24,6 +26,27 @@ def region_of(name: str, regions: Collection[str]) -> str | None:
         if found:
             return max(found, key=len)
     return None
+
+
+def in_one_piece(regions: Regions) -> Regions:
+    """Regions in degrees that lie on both sides of 180°, moved to run on past it."""
+    parts = {name: shapely.get_parts(shape) for name, shape in regions.items()}
+    west, _, east, _ = shapely.bounds(np.concatenate(list(parts.values()))).T
+    if not len(west):
+        return regions
+    # The gap west of each part. The map starts after the widest, unless it is as narrow now.
+    starts = wrap_longitude(west)
+    order = np.argsort(starts)
+    reach = np.maximum.accumulate((starts + east - west)[order])
+    gaps = starts[order] - np.append(reach[-1] - 360, np.maximum(reach[:-1], reach[-1] - 360))
+    if gaps.max() <= max(0, 360 - (east.max() - west.min())) + 1e-6:
+        return regions
+    start = starts[order][gaps.argmax()]
+
+    def moved(part: shapely.Geometry) -> shapely.Geometry:
+        return translate(part, -360 * np.floor((part.bounds[0] - start + 1e-6) / 360))
+
+    return {name: shapely.union_all([*map(moved, own)]) for name, own in parts.items()}
 
 
 def arrows(graphs: Sequence[CausalGraph], regions: Regions) -> pd.DataFrame:

@@ -70,11 +70,11 @@ def causal_map(given: MapKeywords, job: Job) -> CausalMapResult:
     reading, working, writing = job.progress.split(2, 17, 1)
     executor = job.cluster(given.scheduler) or job.executor
     source = read_cells(given, job, reading)
-    found = driver_map(source.analysis, source.raw, working, executor)
+    found = driver_map(source.analysis, source.read, len(source.cells), working, executor)
     writing.update(0)
 
     grid, cells, settings = source.grid, source.cells, source.analysis.settings
-    removed = source.removed()
+    removed = source.removed
     codes, classes = found.dominant_classes()
     strength, lag = grid.scatter(cells, found.strength), grid.scatter(cells, found.lag)
     dominant = np.nan_to_num(grid.scatter(cells, codes)).astype(np.uint16)

@@ -11,7 +11,7 @@ from ...algorithms.alignment import Alignment, align
 from ...algorithms.anomalies import Regression
 from ...algorithms.anomalies.ensemble import describe_pooling, pooling_for
 from ...algorithms.anomalies.removed import Removed
-from ...algorithms.causal.cells import CellAnalysis
+from ...algorithms.causal.cells import CellAnalysis, ReadCells
 from ...algorithms.causal.discovery import require_length, require_months
 from ...algorithms.causal.series import Series, anomaly_method, members_of, warn_of_daily_cycles
 from ...algorithms.errors import InputError, listing
@@ -32,24 +32,45 @@ _CELLS_TO_COMPARE = 50
 
 
 @dataclass(frozen=True, eq=False)
+class _Sources:
+    """The raw series. `gridded` has each variable's members, with the target last."""
+
+    basin_wide: list[np.ndarray]
+    gridded: list[list[tuple[SeaMatrix, TimeAxis]]]
+    """Each matrix comes with the steps of its cube, which may have empty ones besides."""
+    shared: Alignment
+
+    @property
+    def target(self) -> SeaMatrix:
+        return self.gridded[-1][0][0]
+
+    def read(self, columns: np.ndarray) -> list[np.ndarray]:
+        """Every variable at these of the target's sea cells, on the shared steps."""
+        cells = self.target.sea_cells[columns]
+        local = [
+            np.stack([self._aligned(*run, cells) for run in runs], axis=1) for runs in self.gridded
+        ]
+        return [*self.basin_wide, *local]
+
+    def _aligned(self, matrix: SeaMatrix, time: TimeAxis, cells: np.ndarray) -> np.ndarray:
+        own = np.searchsorted(matrix.sea_cells, cells).clip(max=len(matrix.sea_cells) - 1)
+        values = np.full((len(time), len(cells)), np.nan, matrix.values.dtype)
+        values[np.searchsorted(time.days, matrix.time.days)] = matrix.values[:, own]
+        values[:, matrix.sea_cells[own] != cells] = np.nan
+        return self.shared.apply(matrix.name, values)
+
+
+@dataclass(frozen=True, eq=False)
 class CellInput:
     """What `driver_map` takes, for the target's sea `cells` of `grid`."""
 
     analysis: CellAnalysis
-    raw: list[np.ndarray]
+    read: ReadCells
     grid: Grid
     cells: np.ndarray
     target: Cube
-
-    def removed(self) -> list[Removed]:
-        """Each variable before and after: the gridded ones in the middle of the sea."""
-        positions = self.grid.positions[self.cells]
-        middle = np.linalg.norm(positions - positions.mean(axis=0), axis=1).argmin()
-        regression, pooling = self.analysis.regression, self.analysis.pooling
-        return [
-            Removed.from_members(name, values[:, :, middle % values.shape[2]], regression, pooling)
-            for name, values in zip(self.analysis.variables, self.raw, strict=True)
-        ]
+    removed: list[Removed]
+    """Each variable before and after: the gridded ones in the middle of the sea."""
 
 
 def read_cells(given: "MapKeywords", job: Job, progress: Progress) -> CellInput:
@@ -76,30 +97,30 @@ def read_cells(given: "MapKeywords", job: Job, progress: Progress) -> CellInput:
     _log(progress, shared, anomalies.describe(regression.method))
     warn_of_daily_cycles(time, progress)
 
-    raw: dict[str, np.ndarray] = {}
+    basin_wide = []
     if table:
         order = [table.member_names.index(name) for name in names] if table.members > 1 else [0]
         for name, values in zip(drivers, members_of(table.values)[order].T, strict=True):
-            raw[name] = shared.apply(name, values)[:, :, None]
-    # The target comes first, since its sea is the map's.
-    grid, cells = source.grid, None
-    for own, whole in reading.each(members[::-1]):
-        runs = [own[name] for name in names] if len(own) > 1 else list(own.values())
-        aligned = []
-        for cube, part in whole.each(runs):
-            matrix = _sea_matrix(given, source, cube, part)
-            if cells is None:
-                grid, cells = matrix.grid, matrix.sea_cells
-            aligned.append(shared.apply(cube.name, _on_cells(matrix, cube.time, cells)))
-        raw[runs[0].name] = np.stack(aligned, axis=1) if len(runs) > 1 else aligned[0][:, None]
+            basin_wide.append(shared.apply(name, values)[:, :, None])
+    gridded = []
+    for own, whole in reading.each(members):
+        runs = whole.each([own[name] for name in names] if len(own) > 1 else list(own.values()))
+        gridded.append([(_sea_matrix(given, source, cube, part), cube.time) for cube, part in runs])
+    raw = _Sources(basin_wide, gridded, shared)
 
-    ordered = [raw[name] for name in variables]
-    examples = [values[:, :, :: 1 + values.shape[2] // _CELLS_TO_COMPARE] for values in ordered]
+    grid, cells = raw.target.grid, raw.target.sea_cells
+    examples = raw.read(np.arange(0, len(cells), 1 + len(cells) // _CELLS_TO_COMPARE))
     pooling = pooling_for(examples, regression.method)
     if len(names) > 1:
         progress.inform(describe_pooling(pooling, len(names)))
+    at_middle = raw.read(np.searchsorted(cells, raw.target.at_middle().sea_cells))
+    units = [*[""] * len(drivers), *(cube.units for cube in cubes)]
+    removed = [
+        Removed.from_members(name, values[:, :, 0], regression, pooling, unit)
+        for name, values, unit in zip(variables, at_middle, units, strict=True)
+    ]
     analysis = CellAnalysis(tuple(variables), regression, pooling, settings)
-    return CellInput(analysis, ordered, grid, np.asarray(cells), cubes[-1])
+    return CellInput(analysis, raw.read, grid, cells, cubes[-1], removed)
 
 
 def _member_names(members: list[dict[str, Cube]], table: Series | None) -> list[str]:
@@ -121,14 +142,6 @@ def _member_names(members: list[dict[str, Cube]], table: Series | None) -> list[
                 )
             )
     return names
-
-
-def _on_cells(matrix: SeaMatrix, time: TimeAxis, cells: np.ndarray) -> np.ndarray:
-    """The values at all steps of `time` and in `cells`, NaN where the matrix has none."""
-    values = np.full((len(time), len(cells)), np.nan, matrix.values.dtype)
-    _, own, wanted = np.intersect1d(matrix.sea_cells, cells, return_indices=True)
-    values[np.ix_(np.isin(time.days, matrix.time.days), wanted)] = matrix.values[:, own]
-    return values
 
 
 def _sea_matrix(

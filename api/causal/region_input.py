@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import geopandas as gpd
 import numpy as np
 import pandas as pd
+from pyproj import CRS
 
 from ...algorithms.causal.graph import CausalGraph, all_variables
-from ...algorithms.causal.regions import Regions, arrows, region_of, region_results
+from ...algorithms.causal.regions import Regions, arrows, in_one_piece, region_of, region_results
 from ...algorithms.columns import labels
 from ...algorithms.errors import InputError, listing
 from ...algorithms.io.tables import Table, dissolved
@@ -52,6 +53,8 @@ class NamedRegions:
             for name, parts in shapes.groupby(np.asarray(labels(rows, [field])))
             if name in matches[field]
         }
+        if layer.crs and CRS(layer.crs).is_geographic:
+            polygons = in_one_piece(polygons)
         return cls(polygons, layer.crs, progress)
 
     def arrows(self, graphs: Sequence[CausalGraph]) -> gpd.GeoDataFrame | None:

@@ -63,7 +63,11 @@ class CausalIndices(Model):
                 "FIELDS": "nao;gyre;mixing;stratification;inflow;nutrient;bloom_peak_value",
                 "RUN": nutrient_name,
             },
-            {"OUTPUT": "OUTPUT", "OUTPUT_REPORT": "OUTPUT_REPORT"},
+            {
+                "OUTPUT": "OUTPUT",
+                "OUTPUT_EFFECTS": "OUTPUT_EFFECTS",
+                "OUTPUT_REPORT": "OUTPUT_REPORT",
+            },
         )
 
 
@@ -83,8 +87,12 @@ class CausalStudy(Model):
         names = ("INPUT", "FIELDS", "TIME_FIELD", "GROUP_FIELD", "TAU_MAX", "ALPHA", "ANOMALY")
         links = self.step(
             "causaldiscovery",
-            self.ask("causaldiscovery", *names, "BOOTSTRAP"),
-            {"OUTPUT": "OUTPUT_LINKS", "OUTPUT_REPORT": "OUTPUT_GRAPHS_REPORT"},
+            self.ask("causaldiscovery", *names, "BOOTSTRAP", "MEMBER_FIELD"),
+            {
+                "OUTPUT": "OUTPUT_LINKS",
+                "OUTPUT_EFFECTS": "OUTPUT_EFFECTS",
+                "OUTPUT_REPORT": "OUTPUT_GRAPHS_REPORT",
+            },
         )
         self.step(
             "causalcompare",

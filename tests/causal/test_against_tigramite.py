@@ -15,7 +15,7 @@ from tigramite.independence_tests.robust_parcorr import RobustParCorr
 from tigramite.pcmci import PCMCI
 
 from shelfsea.algorithms.causal.assumptions import Assumptions
-from shelfsea.algorithms.causal.discovery import Settings, discover
+from shelfsea.algorithms.causal.discovery import Settings, discover, graphs_of, sample_of
 from shelfsea.algorithms.causal.series import Series
 from shelfsea.algorithms.causal.skill import random_process
 from shelfsea.algorithms.io.links import read_links
@@ -150,3 +150,14 @@ def test_cmip6_heat_fluxes(data, tmp_path):
     is_one_model = pairs.group_a.str.split("/").str[0] == pairs.group_b.str.split("/").str[0]
     means = pairs.groupby(is_one_model).dissimilarity.agg(["mean", "size"]).round(3)
     assert means.to_numpy().tolist() == [[0.685, 1035], [0.470, 93]]
+
+
+@given(seed=SEEDS, gaps=st.sampled_from([0, 0.05]))
+@settings(max_examples=6)
+def test_samples_in_one_batch_each_get_their_own_graph(seed, gaps):
+    records = [process(seed + index, variables=3) for index in range(4)]
+    records[1].values[np.random.default_rng(seed).random((150, 3)) < gaps] = np.nan
+    chosen = Settings(2, 0.05)
+    graphs = graphs_of(records[0], [sample_of(series, chosen) for series in records], chosen)
+    for graph, series in zip(graphs, records, strict=True):
+        assert_same(graph, stock(series.values, 2, 0.05))

@@ -1,5 +1,6 @@
 """`causaldiscovery`, through QGIS."""
 
+import geopandas as gpd
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 import shapely
 from qgis.core import QgsProcessingException
 
+from shelfsea import api
 from shelfsea.algorithms.example.models import VARIABLES
 from shelfsea.tests.support import CancelAt, qgis_process, table_of
 
@@ -213,3 +215,17 @@ def test_groups_join_to_their_polygons(run, saved, models):
     assert polygons["Fulmar"].geometry().boundingBox().xMinimum() == 3
     with pytest.raises(QgsProcessingException, match="No region of regions"):
         run("causaldiscovery", REGIONS=regions(saved, ["Tern"]), **parameters)
+
+
+def test_arrows_go_the_short_way_across_180_degrees(fulmar):
+    split = shapely.box(176, 0, 180, 4) | shapely.box(-180, 0, -178, 4)
+    shapes = [split, shapely.box(-170, 0, -166, 4), shapely.box(160, 0, 164, 4)]
+    polygons = gpd.GeoDataFrame({"name": ["nao", "gyre", "inflow"]}, geometry=shapes, crs=4326)
+    found = api.causal_discovery(fulmar, list(polygons.name), regions=polygons)
+    ends = {
+        (row.source, row.target): shapely.get_coordinates(row.geometry)[[0, -1], 0]
+        for row in found.arrows.itertuples()
+    }
+    assert ends["nao", "gyre"] == pytest.approx([179, 192], abs=2)
+    assert ends["gyre", "inflow"] == pytest.approx([192, 162], abs=2)
+    assert found.outlines["nao"].bounds == (176, 0, 182, 4)

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from qgis.core import QgsProcessingException
 
+from shelfsea import api
 from shelfsea.algorithms.alignment import align
 from shelfsea.algorithms.causal.skill import random_process
 from shelfsea.algorithms.timeaxis import TimeAxis
@@ -57,7 +58,7 @@ def test_planted_drivers_are_mapped(sea, tmp_path):
     # Signal and noise have the same variance.
     assert strength["nao"][WEST].mean() == pytest.approx(0.5**0.5, abs=0.05)
     assert strength["sst"][EAST].mean() == pytest.approx(-(0.5**0.5), abs=0.05)
-    assert (strength["nao"][EAST] == 0).mean() > 0.8
+    assert (strength["nao"][EAST] == 0).mean() > 0.9
     assert np.isnan(strength["nao"][0]).all()
     assert (set(lag["nao"][WEST].flat), set(lag["sst"][EAST].flat)) == ({2}, {1})
     assert dominant["dominant_driver"].tolist() == [[0] * 8] + [[2] * 4 + [4] * 4] * 4
@@ -139,3 +140,42 @@ def test_skill_grows_with_the_record(run, tmp_path):
     assert loose.precision.iloc[1] < 0.7
     with pytest.raises(QgsProcessingException, match="whole numbers from 2"):
         run("causalskill", VARIABLES="1")
+
+
+def test_a_driver_that_acts_through_another_within_a_step_is_not_mapped():
+    random = np.random.default_rng(0)
+    nao, (sst, chl) = random.standard_normal(300), random.standard_normal((2, 300, 4, 5))
+    sst += np.roll(nao, 1)[:, None, None]
+    axes = {"time": MONTHS, "lat": 55.0 - np.arange(4), "lon": np.arange(5.0)}
+    cubes = xr.Dataset({"sst": xr.DataArray(sst, axes), "chl": xr.DataArray(chl + sst, axes)})
+    drivers = pd.DataFrame({"time": MONTHS, "nao": nao})
+    strength = api.causal_map(cubes, target="chl", drivers=drivers, tau_max=2).strength
+    assert (strength.sel(driver="sst") > 0.5).all()
+    assert (strength.sel(driver="nao") == 0).all()
+
+    cubes["total"] = cubes.sst + cubes.chl
+    with pytest.raises(api.InputError, match=r"In 20 cells.* duplicate each other"):
+        api.causal_map(cubes, target="chl")
+
+
+def test_limits_for_a_users_table_follow_its_length_gaps_and_units(run, saved, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(800, 2)) * [1, 50], columns=[*"ab"])
+    table["year"] = np.arange(800)
+    records = {
+        "long": table,
+        "short": table[:200],
+        "gaps": table.assign(a=table.a.mask(table.b > 20)),
+    }
+    both = pd.concat(records, names=["group"]).reset_index("group")
+    given = {"INPUT": saved(both), "TAU_MAX": 1, "REPEATS": 8, "OUTPUT_REPORT": tmp_path / "r.html"}
+    limits = (
+        table_of(run("causalskill", **given)["OUTPUT"]).query("source == 'a'").set_index("group")
+    )
+    # For white noise: the normal quantiles of 99.5% and 80%, over the root of the steps.
+    theory = (2.58 + 0.84) / limits.steps.to_numpy(float) ** 0.5
+    assert limits.steps["gaps"] < 600
+    assert limits.graph_limit.to_numpy() == pytest.approx(theory, rel=0.2)
+    assert limits.graph_effect.to_numpy() == pytest.approx(
+        50 * limits.graph_limit.to_numpy(), rel=0.15
+    )
+    assert "To be found 80% of the time" in (tmp_path / "r.html").read_text()
