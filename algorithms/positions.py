@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .columns import parse_numbers
+from .units import WEST_OR_SOUTH
 
 _PART = r"\d+(?:\.\d+)?"
 _DEGREE, _MINUTE, _SECOND = "°º˚", "'\u2019\u2032\u00b4", '"\u201d\u2033'
@@ -16,7 +17,7 @@ _ANGLE = (
     rf"\s*(?:[{_DEGREE}{_MINUTE}{_SECOND}]*|[dms](?=\s*[NSEW]))\s*(?P<after>[NSEWnsew])?$"
 )
 # Not lat_s, which may be where a tow starts.
-_NAMED_WEST_OR_SOUTH = re.compile(r"(?i)([ _(\[°](w|west|south)|([(\[°]|deg\w*) ?s)[)\]]?$")
+_NAMED_WEST_OR_SOUTH = re.compile(rf"((?i:[ _(\[](w|west|south)|[(\[]s)|{WEST_OR_SOUTH})[)\]]?$")
 
 
 def parse_positions(first: pd.Series, second: pd.Series) -> np.ndarray:

@@ -16,11 +16,14 @@ from .translation import tr
 
 ZERO_CELSIUS_K = 273.15
 
+WEST_OR_SOUTH = r"(?i:(degrees?|deg|°)[_ ]?(w|west|south)|(degrees?|deg)[_ ]s|° ?s)|(degrees?|deg)S"
+"""The pattern of angles that count westwards or southwards. The s of "degrees" is no south."""
+
 # Each pattern of spellings has its size in base units, and the powers of those.
 _LENGTH, _MASS, _TIME, _ANGLE = {"m": 1}, {"kg": 1}, {"s": 1}, {"degree": 1}
 _PRESSURE = {"kg": 1, "m": -1, "s": -2}
 _WITH_PREFIX: dict[str, tuple[float, dict[str, int]]] = {
-    "m|met(er|re)s?": (1, _LENGTH),
+    "m|m[eè]t(er|re)s?": (1, _LENGTH),
     "g|gram(me)?s?": (1e-3, _MASS),
     "l|lit(er|re)s?": (1e-3, {"m": 3}),
     "mol(es?)?": (1, {"mol": 1}),
@@ -74,7 +77,14 @@ _PHRASES = {
     r"\b(deg|degrees?) ?(east|north|e|n)$": "degree",
     # The datum after a length, as in "m below sea level" or "metres (MLLW)".
     r"(?<=[a-z]) (above|below|from|relative to) .*|(?<=[a-z]) \([a-z][a-z ]{2,}\d*\)$": "",
+    r"(?<=[a-z]),? (lat|cd|nap|msl|mllw|odn?|nhn|navd ?88|a\.?s\.?l\.?|positive \w+)$": "",
 }
+# Units that are never converted, and words that go with units.
+_OTHER_WORDS = re.compile(
+    r"[mμunk]?(w|j|v|hz|eq|atm|siemens)|pp[mb]|[nf]tu|fnu|rfu|phi|φ|microns?|nmi|mi|mph|pct"
+    r"|percentage|fraction|wt|vol|dry|weight|counts?|cells|ind|months?|years?|yr?|mo|dy|mn|[nc]"
+    r"|true|west|south|deg[tm]|utc|gmt|iso|[ymd]{2,4}|hh|ss"
+)
 _TERM = re.compile(
     r"(?P<divides>/)?[\s(]*"
     r"(?:(?P<number>\d+\.?\d*(?:e[-+]?\d\d?)?)|(?P<word>[^\W\d]+|[%‰])(?P<power>-?\d)?)"
@@ -141,6 +151,24 @@ def same_units(first: str, second: str) -> bool:
     return _normalised(first) == _normalised(second) or math.isclose(factor or 0, 1)
 
 
+def is_unit(text: str) -> bool:
+    """Whether a cell under a table's header is a unit.
+
+    >>> [is_unit(cell) for cell in ("mg m-3", "degree_C", "[furlongs]", "wt%", "gC/m2/y", "mud")]
+    [True, True, True, True, True, False]
+    """
+    if temperature_scale(text) or re.fullmatch(r"\[\D.*\]|\(\D.*\)|[a-z]+ since .*", text):
+        return True
+    terms = [term for term in _terms(text) if term["word"]]
+    words = [word for term in terms for word in _split(term["word"], term["power"])]
+    known = [bool(_known(word) or _OTHER_WORDS.fullmatch(word)) for word in words]
+    if not known or (text[0].isdigit() and not re.match("1 ?/", text)):
+        return False
+    # An amount of anything, such as mmol O2 m-3.
+    is_per_unit = terms[-1]["divides"] or (terms[-1]["power"] or "").startswith("-")
+    return all(known) or bool(is_per_unit and known[-1])
+
+
 def temperature_scale(units: str) -> str | None:
     """One of degC, K and degF; None for a unit that is not a temperature."""
     letters = re.sub(r"degrees?|deg|[\W_]", "", _normalised(units))
@@ -175,11 +203,8 @@ def _normalised(units: str) -> str:
 def _parse(units: str) -> _Unit:
     if scale := temperature_scale(units):
         return _Unit(1.0, frozenset({(scale, 1)}))
-    text = _normalised(units)
-    for phrase, plain in _PHRASES.items():
-        text = re.sub(phrase, plain, text)
     size, powers = 1.0, Counter[str]()
-    for term in _TERM.finditer(text):
+    for term in _terms(units):
         sign = -1 if term["divides"] else 1
         if term["number"]:
             size *= (float(term["number"]) or math.nan) ** sign
@@ -190,6 +215,13 @@ def _parse(units: str) -> _Unit:
             size *= word_size ** (sign * power)
             powers.update({base: sign * power * own for base, own in bases.items()})
     return _Unit(size, frozenset((base, power) for base, power in powers.items() if power))
+
+
+def _terms(units: str) -> list[re.Match[str]]:
+    text = _normalised(units)
+    for phrase, plain in _PHRASES.items():
+        text = re.sub(phrase, plain, text)
+    return list(_TERM.finditer(text))
 
 
 def _split(word: str, power: str | None) -> list[str]:

@@ -6,7 +6,10 @@ from typing import Literal
 Format = Literal["text", "workbook", "netcdf"]
 
 _SUFFIXES: dict[Format, tuple[str, ...]] = {
-    "text": (".csv", ".tsv", ".psv", ".txt", ".tab", ".dat", ".data", ".ascii", ".table", ""),
+    "text": (
+        *(".csv", ".tsv", ".psv", ".txt", ".tab", ".dat", ""),
+        *(".data", ".ascii", ".table", ".indices"),  # NOAA's climate indices.
+    ),
     "workbook": (".xlsx", ".xlsm", ".xls", ".ods"),
     "netcdf": (".nc", ".nc4", ".cdf"),
 }

@@ -20,7 +20,9 @@ HIGHEST_FLATS_M = 10.0
 _USUAL_FLATS_M = 5.0
 _NEARLY_ALL = 0.9
 _DEPTH_WORDS = re.compile(r"depth|sounding|profondeur|tiefe|diepte|profundidad|dybde|djup")
-_ELEVATION_WORDS = re.compile(r"[eé]l[eé]v|height|altitude|hoogte|h[oö]e?he|(?<![a-z])dem(?![a-z])")
+_ELEVATION_WORDS = re.compile(
+    r"[eé]l[eé]v(?![eéi])|height|altitude|hoogte|h[oö]e?he|(?<![a-z])dem(?![a-z])"
+)
 _SEA_WORDS = re.compile(r"bath?[yi]|sea[ _-]?(bed|floor)|multibeam|mbes")
 _NO_UNIT = {"", "1", "-", "unknown", "unspecified", "undefined", "none"}
 
@@ -106,15 +108,17 @@ def direction(band: Band, values: ValueRange, positive: Positive) -> int | None:
     if attributes.crs_positive == "down":
         in_file.append("depth")
     texts = [name.lower() for name in (*in_file, band.name, attributes.file_name)]
+    is_named_sea = any(map(_SEA_WORDS.search, texts))
+    # A seabed that is all above zero is more likely given as depths.
+    is_dry_sea = is_named_sea and values.share_positive == 1
     for index, text in enumerate(texts):
         is_depth, is_elevation = _DEPTH_WORDS.search(text), _ELEVATION_WORDS.search(text)
         if is_depth and not is_elevation:
             return _of_named_depth(values, is_declared=index < len(in_file))
         if is_elevation and not is_depth:
-            return UP
-    is_named_sea = any(map(_SEA_WORDS.search, texts))
+            return None if is_dry_sea and index >= len(in_file) else UP
     if attributes.crs_positive == "up":
-        return None if is_named_sea and values.share_positive == 1 else UP
+        return None if is_dry_sea else UP
     return _of_unnamed(values, shows_sea=is_named_sea or positive is Positive.AUTOMATIC)
 
 

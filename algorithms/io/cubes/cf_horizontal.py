@@ -15,24 +15,16 @@ from pyproj.exceptions import CRSError
 
 from ...grids.sphere import distance_km, positions_km
 from ...translation import tr
-from ...units import conversion_factor, metres_per, same_units
+from ...units import metres_per
+from ..axis_names import declares_position, degrees_per, is_map_axis, is_position, text_of
 from . import layout
 from .piece import Layout, NotACube
 
 Dimensions = tuple[Hashable, ...]
 
-_NAMES = {
-    "longitude": r"(nav_|geo|[tuxc])?lon(gitude|g|c|cell)?(_\w+|\d)?|glam[tuvf]|xt_ocean",
-    "latitude": r"(nav_|geo|[tuxc])?lat(itude|c|cell)?(_\w+|\d)?|gphi[tuvf]|yt_ocean",
-}
-_UNITS = {"longitude": r"degrees?[_ ]?e(ast)?", "latitude": r"degrees?[_ ]?n(orth)?"}
 # ICON and MPAS always write radians.
 _NAMES_IN_RADIANS = r"c(lon|lat)|(lon|lat)cell"
 _LARGEST_FALSE_ORIGIN_M = 1e8
-_AXES = {
-    "x": ("x", "xc", "easting", "rlon", "projection_x_coordinate", "grid_longitude"),
-    "y": ("y", "yc", "northing", "rlat", "projection_y_coordinate", "grid_latitude"),
-}
 
 
 @dataclass
@@ -81,10 +73,6 @@ class LayoutFinder:
         return self._known[key]
 
 
-def _text(variable: xr.Variable, attribute: str) -> str:
-    return str(variable.attrs.get(attribute, "")).strip().lower()
-
-
 def _coordinate(dataset: xr.Dataset, variable: xr.Variable, kind: str) -> xr.Variable | None:
     name = position_name(dataset, variable, kind)
     return None if name is None else _in_degrees(name, dataset.variables[name])
@@ -93,36 +81,29 @@ def _coordinate(dataset: xr.Dataset, variable: xr.Variable, kind: str) -> xr.Var
 def position_name(dataset: xr.Dataset, variable: xr.Variable, kind: str) -> str | None:
     """The name of the variable's "longitude" or "latitude"."""
     named = str(variable.attrs.get("coordinates", "")).split()
-    candidates = []
+    letter, candidates = "x" if kind == "longitude" else "y", []
     for name, other in dataset.variables.items():
         if not (1 <= other.ndim <= 2 and set(other.dims) <= set(variable.dims)):
             continue
-        if _text(other, "standard_name").startswith("grid_"):
-            continue
-        declared = _text(other, "standard_name") == kind or re.fullmatch(
-            _UNITS[kind], _text(other, "units")
-        )
-        if declared or re.fullmatch(_NAMES[kind], str(name).lower()):
+        if is_position(letter, name, other.attrs):
+            declared = declares_position(letter, other.attrs)
             # Some curvilinear grids also have nominal 1-D axes: the 2-D ones are the true ones.
-            candidates.append(((name in named, other.ndim, bool(declared)), str(name)))
+            candidates.append(((name in named, other.ndim, declared), str(name)))
     return max(candidates, key=lambda entry: entry[0])[1] if candidates else None
 
 
 def _in_degrees(name: str, angle: xr.Variable) -> xr.Variable:
     """As degrees east or north."""
-    units = _text(angle, "units")
+    units = text_of(angle.attrs, "units")
     if not units and re.fullmatch(_NAMES_IN_RADIANS, name.lower()):
         units = "radian" if np.nanmax(np.abs(angle.values)) <= 2 * math.pi else ""
-    if re.search("deg|°|^lon|^lat", units) or same_units(units, "1"):
-        factor = -1.0 if re.fullmatch(r"(degrees?|deg|°)[_ ]?(w(est)?|s(outh)?)", units) else 1.0
-    else:
-        factor = conversion_factor(units, "degree") or _refuse_units(name, units)
+    factor = degrees_per(units) or _refuse_units(name, units)
     return angle if factor == 1 else xr.Variable(angle.dims, factor * angle.values.astype(float))
 
 
 def _in_units_of(crs: CRS, axis: xr.Variable) -> np.ndarray:
     """An axis without a unit is in that of its CRS."""
-    name, units = str(axis.dims[0]), _text(axis, "units")
+    name, units = str(axis.dims[0]), text_of(axis.attrs, "units")
     if crs.is_geographic:
         return _in_degrees(name, axis).values
     crs_metres = crs.axis_info[0].unit_conversion_factor
@@ -145,10 +126,9 @@ def _refuse_units(name: str, units: str) -> NoReturn:
 
 def _axis(dataset: xr.Dataset, variable: xr.Variable, letter: str) -> xr.Variable | None:
     for dimension in variable.dims:
-        if (axis := dataset.variables.get(dimension)) is not None:
-            hints = {str(dimension).lower(), _text(axis, "axis"), _text(axis, "standard_name")}
-            if hints.intersection(_AXES[letter]):
-                return axis
+        axis = dataset.variables.get(dimension)
+        if axis is not None and is_map_axis(letter, dimension, axis.attrs):
+            return axis
     return None
 
 
@@ -160,7 +140,7 @@ def crs_of(dataset: xr.Dataset, variable: xr.Variable) -> CRS | None:
     # The CF parameters often lack the radius of the sphere, which the PROJ string has.
     proj = [text for key, text in mapping.attrs.items() if key.lower().startswith("proj4")]
     parameters, x = dict(mapping.attrs), _axis(dataset, variable, "x")
-    axis_metres = 1.0 if x is None else metres_per(_text(x, "units")) or 1.0
+    axis_metres = 1.0 if x is None else metres_per(text_of(x.attrs, "units")) or 1.0
     try:
         if proj and "crs_wkt" not in parameters:
             return CRS(proj[0])

@@ -1,35 +1,26 @@
 """Recognises the horizontal axes of a NetCDF variable or an array."""
 
-import re
-from collections.abc import Mapping
-
 import numpy as np
 
 from ...errors import InputError
 from ...translation import tr
+from ..axis_names import Attributes, degrees_per, is_map_axis, is_position, text_of
 
 # As a share of a cell. Coordinates that were stored as float32 are never quite even.
 _UNEVENNESS = 0.05
-_DEGREES = {
-    "x": r"lon(gitude|g)?|degrees?[_ ]?e(ast)?",
-    "y": r"lat(itude)?|degrees?[_ ]?n(orth)?",
-}
-_PROJECTED = {
-    "x": r"xc?|easting|projection_x_coordinate",
-    "y": r"yc?|northing|projection_y_coordinate",
-}
 
 
-def is_in_degrees(letter: str, name: object, attributes: Mapping[str, object]) -> bool:
-    """Whether this is longitude (`letter` is "x") or latitude ("y")."""
-    is_rotated_pole = str(attributes.get("standard_name", "")).startswith("grid_")
-    units = str(attributes.get("units", "")).lower()
-    has_other_unit = bool(units) and not units.startswith("deg")
-    return not (is_rotated_pole or has_other_unit) and _matches(_DEGREES[letter], name, attributes)
+def is_in_degrees(letter: str, name: object, attributes: Attributes) -> bool:
+    """Whether this is longitude (`letter` is "x") or latitude ("y"), in degrees east or north."""
+    units = text_of(attributes, "units")
+    is_plain_angle = (
+        name == letter and units.startswith("deg") and "standard_name" not in attributes
+    )
+    return (is_plain_angle or is_position(letter, name, attributes)) and degrees_per(units) == 1
 
 
-def is_axis(letter: str, name: object, attributes: Mapping[str, object]) -> bool:
-    return _matches(f"{_DEGREES[letter]}|{_PROJECTED[letter]}", name, attributes)
+def is_axis(letter: str, name: object, attributes: Attributes) -> bool:
+    return is_position(letter, name, attributes) or is_map_axis(letter, name, attributes)
 
 
 def edge_and_step(
@@ -61,11 +52,3 @@ def irregular(name: str) -> InputError:
             name=name,
         )
     )
-
-
-def _matches(pattern: str, name: object, attributes: Mapping[str, object]) -> bool:
-    hints = (
-        name,
-        *(attributes.get(key, "") for key in ("standard_name", "long_name", "units", "axis")),
-    )
-    return any(re.fullmatch(pattern, str(hint).strip(), re.I) for hint in hints)

@@ -1,15 +1,26 @@
-"""Places a NetCDF variable that has axes in degrees and no grid mapping."""
+"""Places a NetCDF variable by its axes, where GDAL does not or may be wrong."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from affine import Affine
 
-from .axes import edge_and_step, is_in_degrees
+from ...units import metres_per
+from ..axis_names import text_of
+from .axes import edge_and_step, is_axis, is_in_degrees
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 
-def transform_in_degrees(path: str, variable: str, name: str) -> Affine | None:
-    """From GDAL's columns and rows to longitude and latitude; None if the axes are others.
+def place_by_axes(
+    path: str, variable: str, name: str, is_placed: bool
+) -> tuple[Affine, bool] | None:
+    """From GDAL's columns and rows to the axes' coordinates, and whether those are degrees.
 
-    GDAL misses axes in a parent group, and takes the last dimension for x whatever it is.
+    GDAL misses axes in a parent group and those without CF's attributes, and takes the last
+    dimension for x whatever it is. `is_placed` says that it has found axes. None keeps its result.
     """
     from xarray.conventions import decode_cf_variable
 
@@ -27,18 +38,28 @@ def transform_in_degrees(path: str, variable: str, name: str) -> Affine | None:
             store = stores[group]
             stored = store.open_store_variable(dimension, store.ds.variables[dimension])
             axis = decode_cf_variable(dimension, stored, decode_times=False)
-            letters = [letter for letter in "xy" if is_in_degrees(letter, dimension, axis.attrs)]
-            axes.append(("".join(letters), axis.values.astype(float), group != own))
-    (down, rows, is_inherited), (across, columns, _) = axes
-    if {down, across} != {"x", "y"}:
+            axes.append((dimension, axis.load()))
+    in_degrees = _letters(axes, is_in_degrees)
+    are_degrees = sorted(in_degrees) == ["x", "y"]
+    down, across = in_degrees if are_degrees else _letters(axes, is_axis)
+    if {down, across} != {"x", "y"} or (is_placed and not are_degrees):
         return None
+    rows, columns = (
+        axis.values.astype(float) * (metres_per(text_of(axis.attrs, "units")) or 1)
+        for _, axis in axes
+    )
     # GDAL turns the rows over, unless it can see that they already descend.
-    if is_inherited or rows[0] < rows[-1]:
+    if not is_placed or rows[0] < rows[-1]:
         rows = rows[::-1]
-    lon, lat = (columns, rows) if across == "x" else (rows, columns)
-    lon = np.unwrap(lon, period=360)
-    west, width = edge_and_step(lon - 360 * (lon.min() > 180), name)
-    north, height = edge_and_step(lat, name)
+    x, y = (columns, rows) if across == "x" else (rows, columns)
+    if are_degrees:
+        x = np.unwrap(x, period=360)
+        x -= 360 * (x.min() > 180)
+    (west, width), (north, height) = edge_and_step(x, name), edge_and_step(y, name)
     if across == "x":
-        return Affine(width, 0, west, 0, height, north)
-    return Affine(0, width, west, height, 0, north)
+        return Affine(width, 0, west, 0, height, north), are_degrees
+    return Affine(0, width, west, height, 0, north), are_degrees
+
+
+def _letters(axes: list[tuple[str, "xr.Variable"]], fits: Callable[..., bool]) -> list[str]:
+    return ["".join(xy for xy in "xy" if fits(xy, name, axis.attrs)) for name, axis in axes]

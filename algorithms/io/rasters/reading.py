@@ -20,7 +20,7 @@ from ...progress import SILENT, Progress
 from ...raster import split_source, stem_of
 from ...translation import tr
 from .axes import irregular
-from .netcdf import transform_in_degrees
+from .netcdf import place_by_axes
 
 _CELLS_PER_PART = 1 << 20
 
@@ -67,8 +67,12 @@ def frame_of(dataset: rasterio.DatasetReader, crs: str = "") -> Frame:
     if dataset.driver == "netCDF" and not own:
         path, variable = split_source(dataset.name)
         variable = variable or dataset.tags(1)["NETCDF_VARNAME"]
-        if Path(path).is_file() and (found := transform_in_degrees(path, variable, dataset.name)):
-            transform, own = found, CRS(LON_LAT).to_wkt()
+        is_placed = not transform.is_identity
+        if Path(path).is_file() and (
+            found := place_by_axes(path, variable, dataset.name, is_placed)
+        ):
+            transform, are_degrees = found
+            own = CRS(LON_LAT).to_wkt() if are_degrees else ""
     crs = crs or own
     if crs and CRS(crs).is_compound:
         crs = CRS(crs).sub_crs_list[0].to_wkt()

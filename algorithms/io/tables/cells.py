@@ -8,12 +8,15 @@ import pandas as pd
 
 from ...progress import Progress
 from ...translation import tr
+from ...units import WEST_OR_SOUTH
 from .headers import TOP_ROWS, Head, Row, find_head, is_value
 from .providers import with_providers_names
 from .table import Table, field_names
 
 # What GDAL calls the columns of a table in which it finds no header.
 _UNNAMED_COLUMN = re.compile(r"(Field|field_)\d+")
+# Units that change what a time or a position means. They are read from the field's name.
+_DECISIVE_UNIT = re.compile(rf"(?i:[a-z]+ since .+|(utc|gmt) ?[+-][\d:]+)|{WEST_OR_SOUTH}")
 
 
 def table_under(head: Head, top: Sequence[Row], body: pd.DataFrame, name: str) -> Table:
@@ -22,6 +25,10 @@ def table_under(head: Head, top: Sequence[Row], body: pd.DataFrame, name: str) -
     header = (header + [""] * body.shape[1])[: body.shape[1]]
     while any(header) and not header[-1].strip() and body.iloc[:, len(header) - 1].isna().all():
         header.pop()  # It follows a separator at the end of each line.
+    for row in top[head.header + 1 : head.end] if head.header is not None else ():
+        for column, unit in enumerate(row[: len(header)]):
+            if _DECISIVE_UNIT.fullmatch(unit.strip()):
+                header[column] = f"{header[column]} ({unit.strip()})"
     names = field_names(header)
     aliases: dict[str, str] = {}
     for row in top[head.start : head.end]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import median_high
 
-from .unit_names import is_unit
+from ...units import is_unit
 
 Row = Sequence[str]
 
@@ -20,6 +20,8 @@ _VALUE = re.compile(r"[<>≤+−-]?\s*[.,]?\d")
 _NO_VALUE = re.compile(r"(?i)n[./]?[ad]\.?|#n/a|nan|null|none|missing|bdl|t|tr\.?|traces?|[-–.?]*")
 _COLUMN_LABEL = re.compile(r"(?i)|#|(col(umn|onne)?s?|no|nr|number)\b.*")
 _SAMPLE_LABEL = re.compile(r"(?i)id|(sample|station|site|name|size|sieve)s?([ _]?(id|name))?")
+# The US Geological Survey's river gauges have a row of widths and types, such as 15s 20d 14n.
+_RDB_FORMAT = re.compile(r"\d+[sdn]")
 _FINEST_SAND_MM = {0.063, 0.0625}
 # CF's units of a ratio and of salinity.
 _NUMERIC_UNITS = ("1", "1e-3", "0.001", "1e-6")
@@ -56,10 +58,17 @@ def find_head(top: Sequence[Row]) -> Head:
         if not rows.filled[number]:
             continue
         is_second_scale = rows.is_scale(start) and rows.is_scale(number)
-        if not (is_second_scale or rows.is_units(number) or rows.is_column_numbers(number)):
-            if not (rows.is_names(number) and rows.covers(number, header)):
-                break
+        is_skipped = is_second_scale or rows.is_units(number) or rows.is_column_numbers(number)
+        # Under a note such as "Latitude, 51.7", even year, month and day are names.
+        is_under_note = rows.has_number(header) and not rows.is_scale(header)
+        if (
+            rows.is_names(number)
+            and rows.covers(number, header)
+            and (is_under_note or not is_skipped)
+        ):
             header = number
+        elif not is_skipped:
+            break
         end = number + 1
     return Head(header, start, end)
 
@@ -137,8 +146,10 @@ class _Rows:
         """Dashes alone say that there are no units, or rule off the header."""
         if not "".join(self.filled[number]).strip("-–= "):
             return True
+        if all(map(_RDB_FORMAT.fullmatch, self.filled[number])):
+            return True
         cells = [cell for cell in self._over_values(number) if cell not in _NUMERIC_UNITS]
-        units = [cell for cell in cells if is_unit(cell)]
+        units = [cell for cell in cells if is_unit(cell) and _is_name(cell)]
         others = [cell for cell in cells if cell not in units]
         # One letter, such as S, may as well be a name.
         is_sure = not others or any(len(unit) > 1 or not unit.isalpha() for unit in units)
