@@ -87,6 +87,8 @@ def from_numbers(numbers: np.ndarray) -> np.ndarray | None:
     [[2004.0, 2.0, 29.0], [2004.0, 3.0, 1.0]]
     """
     known = ~np.isnan(numbers)
+    if _are_years_point_months(numbers[known]):
+        numbers = np.rint(100 * numbers)
     if not known.any() or numbers[known].min() < 1e5:
         return None
     parts = from_digits(numbers, len(f"{np.median(numbers[known]) // 1:.0f}"))
@@ -195,6 +197,13 @@ def covering(spans: np.ndarray, calendar: str | None) -> TimeAxis:
     bounds = np.where(np.diff(spans) > 0.75, np.floor(spans + 0.5), spans)
     is_long = np.diff(bounds)[:, 0] > 27
     return TimeAxis(np.where(is_long, bounds.mean(axis=1), bounds[:, 0]), calendar, bounds)
+
+
+def _are_years_point_months(numbers: np.ndarray) -> bool:
+    """2001.01 to 2001.12. Decimal years would go on to .99."""
+    months = set(np.round(numbers % 1 * 100, 1))
+    have_years = ((numbers > 1000) & (numbers < 3000)).all()
+    return bool(have_years) and len(months) > 2 and months <= set(range(1, 13))
 
 
 def _numbers_of(match: re.Match[str] | None) -> list[float]:

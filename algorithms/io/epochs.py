@@ -8,12 +8,15 @@ import numpy as np
 from ..timeaxis import TimeAxis
 
 DATED_UNITS = re.compile(r"\s*(\w+?)s?\s+(?:since|(?:from|after)(?=\s+\d))\s+(.+)", re.IGNORECASE)
+# CF allows -6:00, and cftime ignores an offset unless its hours have two digits.
+_SHORT_OFFSET = re.compile(r"(:[\d.]+ ?[+-])(\d(:\d\d)?)$")
 
 
 def since_epoch(stamps: np.ndarray, units: str, calendar: str) -> TimeAxis | None:
     """None if the units, the calendar or one of the finite `stamps` cannot be decoded."""
     try:
         unit, origin = DATED_UNITS.findall(units)[0]
+        origin = _SHORT_OFFSET.sub(r"\g<1>0\2", origin)
         if re.match(r"0+-", origin) and calendar == "standard":
             calendar = "proleptic_gregorian"  # The standard calendar has no year 0.
         if unit.lower() in ("month", "year"):

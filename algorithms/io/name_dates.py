@@ -32,7 +32,10 @@ _NO_MONTH = rf"(?!{_MARK}(?:0[1-9]|1[0-2])(?!\d|{_MARK}\d{{4}}))"
 _NO_MONTH_AND_DAY = (
     rf"(?!{_MARK}?(?:0[1-9]|1[0-2]){_MARK}?(?:0[1-9]|[12]\d|3[01])(?!{_MARK}?\d{{4}}))"
 )
+# Not the versions in v2.1_2001 and rcp8.5_2050.
+_NO_DECIMAL = r"(?!\d+\.\d+[^.\d])"
 _YEAR_LAST = (
+    rf"{_NO_DECIMAL}"
     rf"{_SHORT_DAY}{_MARK}{_EITHER.replace('0[', '0?[')}{_MARK}{_YEAR}{_NO_MONTH_AND_DAY}{_CLOCK}",
     rf"{_DAY}{_EITHER}{_YEAR}{_CLOCK}",
 )
@@ -51,6 +54,7 @@ _PATTERNS: dict[Resolution, tuple[str, ...]] = {
     "month": (
         rf"(?P<year>[12]\d{{3}}){_MARK}{_SHORT_MONTH}{_NO_UNIT}",
         rf"{_YEAR}{_MONTH}",
+        rf"{_YEAR}/\D*{_MONTH}$",
         rf"y?(?P<year>\d{{4}})_?m{_MONTH}",
         rf"(?<![a-z]){_MONTH}{_MARK}?{_YEAR}{_NO_MONTH}",
         rf"{_MONTH_NAME}{_MARK}?{_YEAR}{_NO_MONTH}",
@@ -58,13 +62,14 @@ _PATTERNS: dict[Resolution, tuple[str, ...]] = {
     ),
     "year": (rf"{_YEAR}(?!k?m\b|k?m_)",),
 }
-# Dates that cannot be read: with a year of two digits, a week, a quarter, or a slip.
+# Dates that cannot be read: with a year of two digits, a week, a quarter or a slip; Unix time.
 _UNREADABLE = (
     rf"{_YEAR}{_MARK}?(?:(?:w|wk|week|q|p|s){_MARK}?\d\d?|djf|mam|jja|son){_NO_UNIT}",
     rf"{_YEAR}(?:{_MARK}?\d{{1,4}}){{1,2}}{_NO_UNIT}",
     rf"\d\d{_MARK}\d\d{_MARK}\d\d(?:\d\d)?",
     rf"\d\d{_MONTH}\d\d(?:{_YEAR})?",
     rf"{_DAY}{_DAY}\d\d",
+    r"1\d{9}(?:000)?",
     rf"(?:\d\d?{_MARK}?)?{_MONTH_NAME}{_MARK}?\d\d",
     rf"(?<![a-z.])[1-9]{_MARK}{_YEAR}(?!{_MARK}\d)",
 )
@@ -74,6 +79,7 @@ _SHORT_DATES = (
     r"(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])",
     r"(\d\d)((?!000)[0-2]\d\d|3[0-6]\d)",
 )
+_TWO_NUMBERS = re.compile(rf"(?<!\d)(\d\d){_MARK}(\d\d)$")
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:
@@ -130,7 +136,8 @@ def dates_in(names: Sequence[str]) -> NamedDates | None:
         return found
     if (
         all(map(looks_dated, names))
-        or any(map(_SURE_DATE.search, marked))
+        # A few of a model's step numbers, such as 012000, read as dates by chance.
+        or 2 * sum(bool(_SURE_DATE.search(name)) for name in marked) >= len(names)
         or _are_short_dates(names)
     ):
         odd = (name for name in names if not _SURE_DATE.fullmatch(_date_like_part(name)))
@@ -189,6 +196,20 @@ def _are_short_dates(names: Sequence[str]) -> bool:
             if len(larger) > 1 and len(smaller) >= 12:
                 return True
     return False
+
+
+def short_date_in(names: Sequence[str]) -> str | None:
+    """One of the names that end as yy_mm, mm_yy or mm_dd do, if there are such.
+
+    >>> short_date_in([f"sst_{year}_{month:02}" for year in (19, 20) for month in range(1, 13)])
+    'sst_19_01'
+    """
+    found = [match for name in names if (match := _TWO_NUMBERS.search(without_dates(name)))]
+    firsts, seconds = ({int(match[group]) for match in found} for group in (1, 2))
+    # Two depths, such as 10 and 50, do not follow each other as years and months do.
+    follow = any(first + 1 in firsts for first in firsts) or {12, 1} <= firsts
+    are_months = [min(own, default=0) >= 1 and max(own) <= 12 for own in (firsts, seconds)]
+    return found[0].string if follow and any(are_months) and len(found) > 12 else None
 
 
 def _end_of_range(start: re.Match[str]) -> re.Match[str] | None:

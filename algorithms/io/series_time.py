@@ -21,6 +21,9 @@ _DATE_AND_TIME_NAMES = r"date(and)?time|timestamp|validtime|dateheure|yyyymmddt?
 _PART_NAMES = ("year|yr|yy|yyyy", "month|mon|mo", "day|dd|dy", "hour|hr|hh", "minute|mn", "second")
 _DAY_OF_YEAR_NAMES = r"doy|dayofyear|yday|yearday|jday|julianday"
 _ZONE_IN_NAME = re.compile(r"(?:UTC|GMT)\s*([+-]\d\d?(?::?\d\d)?)", re.IGNORECASE)
+_UNREAD_DATE = (
+    rf"\d\d?[-/. ]\w{{1,3}}[-/. ]\d\d\b|\d{{4}}-?[WQM]\d|({'|'.join(MONTH_NAMES)})[-/. ]?\d\d$"
+)
 _ROWS_TO_JUDGE = 50
 
 
@@ -114,7 +117,8 @@ def refuse_unused_dates(table: pd.DataFrame, table_name: str) -> None:
         else table.reset_index(allow_duplicates=True)
     )
     for field, column in columns.items():
-        if _holds_dates(column.dropna().iloc[:: 1 + column.count() // _ROWS_TO_JUDGE]):
+        sample = column.dropna().iloc[:: 1 + column.count() // _ROWS_TO_JUDGE]
+        if _holds_dates(sample) or _holds_years_with_seasons(sample, len(column)):
             raise InputError(
                 tr(
                     "In {table}, the field {field} seems to hold dates, but is not the time "
@@ -174,9 +178,17 @@ def _holds_dates(sample: pd.Series) -> bool:
     texts = _texts(sample)[is_text]
     with suppress(dates.AmbiguousOrder):
         if np.isnan(dates.from_text(texts.tolist())[:, 0]).mean() > 0.5:
-            return bool(texts.str.match(r"\d\d?[-/. ]\w{1,3}[-/. ]\d\d\b|\d{4}-?[WQ]\d").all())
+            return bool(texts.str.match(_UNREAD_DATE, case=False).all())
     # One date in every row is that of the download.
     return texts.nunique() > 1
+
+
+def _holds_years_with_seasons(sample: pd.Series, rows: int) -> bool:
+    """Years in order, with several rows for each: decimal years, or a field such as Jahr."""
+    years = parse_numbers(sample)[0]
+    if len(years) < 2 or not ((years > 1800) & (years < 2200)).all():
+        return False
+    return bool((np.diff(years) >= 0).all() and 1 <= np.ptp(years) < rows / 3)
 
 
 def _from_numbers(numbers: np.ndarray, field: str, table_name: str) -> np.ndarray:

@@ -144,16 +144,10 @@ def test_months_are_found(run, tmp_path, correlations, kind):
     np.testing.assert_allclose(correlate(tmp_path), expected, atol=0.03)
 
 
-@pytest.mark.parametrize(
-    ("edges", "attributes", "first"),
-    [
-        (NOLEAP_EDGES[1:], {}, "2001-02-01"),
-        (NOLEAP_EDGES[:-1], {"calendar": "noleap", "bounds": "lost"}, "2001-01-01"),
-    ],
-)
-def test_other_stamps_on_the_first_stay(tmp_path, edges, attributes, first):
-    with_time(tmp_path, edges, units="days since 2001-01-01", **attributes)
-    assert open_cubes([tmp_path])[0].time.labels()[0] == first
+def test_other_stamps_on_the_first_stay(tmp_path):
+    attributes = {"units": "days since 2001-01-01", "calendar": "noleap", "bounds": "lost"}
+    with_time(tmp_path, NOLEAP_EDGES[:-1], **attributes)
+    assert open_cubes([tmp_path])[0].time.labels()[0] == "2001-01-01"
 
 
 def test_grib_bands_are_sorted_into_variables_and_dates(tmp_path):

@@ -10,10 +10,12 @@ import xarray as xr
 _FLAG_NAMES = r".*_(qc|flags?)|quality_level|qual_.*"
 _BAD = (
     r"bad|fail|invalid|missing|no_?data|reject|suspect|worst|poor|unusable|cloud|cldice"
-    r"|not_(good|valid|usable)|do_not_use|^(over_)?land(_mask)?$"
+    r"|questionable|doubtful|erroneous|wrong|unreliable|out_of_range"
+    r"|not_(good|valid|usable|pass)|do_not_use|^(over_)?land(_mask)?$"
 )
 _NOT_BAD = (
-    r"(^|_)(no|not|non)_(bad|fail|miss|cloud|susp|rej)|free|pass|filled|interpolated|corrected"
+    r"(^|_)(no|not|non)_(bad|fail|miss|cloud|susp|rej|inval)"
+    r"|free|(?<!not_)(?<!to_)pass|(?<!un)(filled|interpolated|corrected)"
 )
 # For files that follow these conventions without listing their meanings.
 _GHRSST = {0: "no_data", 1: "bad_data", 2: "worst_quality"}

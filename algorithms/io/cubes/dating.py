@@ -14,7 +14,7 @@ from ...progress import SILENT, Progress
 from ...timeaxis import TimeAxis, month_starts
 from ...translation import tr
 from ..dates import AmbiguousOrder
-from ..name_dates import NamedDates, UnreadDates, dates_in
+from ..name_dates import NamedDates, UnreadDates, dates_in, short_date_in
 from .coverage import are_years, spread_over
 from .piece import Piece
 
@@ -34,6 +34,23 @@ def without_lone_maps(
     return series or dict(pieces)
 
 
+def refuse_short_dates(pieces: Mapping[str, list[Piece]]) -> None:
+    """Names such as sst_01_03 would give a variable for each first number, with plain steps."""
+    undated = (p for own in pieces.values() for p in own if not p.time.is_dated)
+    if name := short_date_in([Path(piece.path).stem for piece in undated]):
+        raise InputError(_unread(tr("the names of the files"), name))
+
+
+def _unread(place: str, name: object) -> str:
+    return tr(
+        "Dates seem to be in {place}, but {name} cannot be read as the others or as a "
+        "date. Write them all as year-month-day, such as 2001-06-30. If the steps have no "
+        "dates, number them from 1.",
+        place=place,
+        name=name,
+    )
+
+
 def named_dates(choices: Sequence[Sequence[str]], place: str) -> NamedDates | None:
     """The dates of the first list of names that tells most steps apart. `place` is for messages."""
     found: list[NamedDates] = []
@@ -49,13 +66,7 @@ def named_dates(choices: Sequence[Sequence[str]], place: str) -> NamedDates | No
                 name=names[-1],
             )
         except UnreadDates as name:
-            refusal = refusal or tr(
-                "Dates seem to be in {place}, but {name} cannot be read as the others or as a "
-                "date. Write them all as year-month-day, such as 2001-06-30. If the steps have no "
-                "dates, number them from 1.",
-                place=place,
-                name=name,
-            )
+            refusal = refusal or _unread(place, name)
     best = max(found, key=_distinct_steps, default=None)
     if refusal and (best is None or _distinct_steps(best) < len(best.time)):
         raise InputError(refusal)
@@ -89,15 +100,16 @@ def dated_by_names(pieces: list[Piece]) -> list[Piece]:
 def with_end_stamps_moved(time: TimeAxis, first: Piece, progress: Progress) -> TimeAxis:
     """Means that run from one step after a new year to a new year are stamped at their ends.
 
-    CESM writes them so. Other records without bounds can run so too, and there must also be
-    a sign of a model's means: lost bounds, a mean in `cell_methods`, or a model's calendar.
+    CESM writes months so. Other steps also need a sign of a model's means: lost bounds, a mean
+    in `cell_methods`, or a model's calendar.
     """
     resolution = resolution_of(time)
     if time.has_bounds or resolution in ("year", "step") or len(time) < 2:
         return time
     method = re.search(r"time\w*:\s*(\w+)", str(first.attributes.get("cell_methods", "")))
     from_model = first.time.bounds is not None or time.calendar not in REAL_CALENDARS
-    if not (method[1] != "point" if method else from_model):
+    is_monthly = resolution == "month" and round(time.step_days / 30) == 1
+    if not (method[1] != "point" if method else from_model or is_monthly):
         return time
     first_year, last_year = calendar_intervals(time[np.array([0, -1])], "year")[:, 0]
     if abs(time.days[-1] - last_year) > SECOND:

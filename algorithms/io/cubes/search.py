@@ -18,7 +18,7 @@ from .bands import scan_raster
 from .cf_horizontal import LayoutFinder
 from .codes import without_codes
 from .cube import Cube
-from .dating import without_lone_maps
+from .dating import refuse_short_dates, without_lone_maps
 from .joining import join
 from .members import as_ensemble_refusal, by_member
 from .netcdf import scan_netcdf
@@ -99,6 +99,7 @@ def open_cubes(
                     reason=piece,
                 )
 
+    refuse_short_dates(pieces)
     files = listing(map(_label, sources), most=3)
     named = dict.fromkeys(_spelling(name, list(names), files) for name in variables)
     chosen = named or without_lone_maps(pieces, progress)
