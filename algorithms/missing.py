@@ -46,9 +46,12 @@ _BYTE_FILLS = (-128, -127, 255)
 # In single precision, long runs of nines round to these.
 _ROUND_NUMBERS = {sign * 10.0**power for power in range(1, 8) for sign in (1, -1)} - {-1000}
 _PLAUSIBLE = {
-    r"%|percent|pct|(?<![a-z])(sand|mud|silt|clay|gravel|cover|rh)(?![a-z])|humidity": (0, 100),
+    r"%|percent(?!ile)|pct|(?<![a-z])(sand|mud|silt|clay|gravel|cover|rh)(?![a-z])|humidity": (
+        0,
+        100,
+    ),
     r"dir(ection)?(?![a-z])|bearing|heading|aspect|degt|degrees?_true|\bm?wd\b": (0, 360),
-    r"\b(lon|long|longitude)\b|degrees?_east": (-180, 360),
+    r"\b(lon|longitude)\b|^long\s*$|degrees?_east": (-180, 360),
     r"\b(hpa|mbar|mb|millibars?)\b|_hpa": (850, 1100),
 }
 _ROUNDING = 6e-8  # Of single precision.
@@ -271,12 +274,21 @@ def _lies_apart(code: float, count: float, others: _Tails) -> tuple[bool, bool]:
         has_tail and gap > spread and count >= 10 * others.counts[order].max() and code != -1000
     )
     has_wrong_sign = code < 0 <= low
+    if (
+        not is_repeated
+        and code in (99, 999)
+        and has_tail
+        and low >= 0
+        and not any(others.values % 1)
+    ):
+        # Counts hit a whole number by chance, and their tail thins out by ratios.
+        is_far &= code / max(nearest, 1) > (nearest / max(nearest - spread, 1)) ** 3
     if code * nearest > 0 and abs(code) < abs(nearest):  # Between the values and 0.
         is_code = is_far and is_isolated and (is_repeated or gap > 3 * (high - low))
     elif -9.95 < code < 100 or code in (-99, -1000):  # Ordinary numbers: one alone proves little.
         is_code = is_piled or (is_isolated and (is_far or is_repeated))
-        is_code |= has_wrong_sign and (is_repeated or code <= -99)
+        is_code |= has_wrong_sign and (is_repeated or is_isolated or code <= -99)
     else:
-        is_unlikely = is_repeated or is_long or code % 1 != 0
+        is_unlikely = is_repeated or is_long or code % 1 != 0 or code < 0
         is_code = is_piled or is_far or has_wrong_sign or (is_isolated and is_unlikely)
     return bool(is_code), bool(is_code and (is_repeated or gap > 10 * (high - low) > 0))
