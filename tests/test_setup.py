@@ -9,9 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from qgis.core import QgsApplication, QgsProcessingException
 
 from shelfsea.dependencies import systems
 from shelfsea.dependencies.check import check_setup
+from shelfsea.dependencies.crashes import forget_crash, has_crashed, record_crash
 from shelfsea.dependencies.failures import Cause, Failure
 from shelfsea.dependencies.folder import is_loaded_from
 from shelfsea.dependencies.install import install
@@ -155,6 +157,18 @@ def test_the_trial_catches_a_numba_that(publish, lacking, tmp_path, monkeypatch,
     assert [path.name for path in folder.parent.rglob("*")] == ["packages", "earlier.py"]
     assert "QGIS from conda-forge" in explain(failure, lacking(None, "numba"))[0]
     assert "--freeze-installed" in explain(failure, lacking(CONDA, "numba"))[1]
+
+
+def test_after_a_crash_no_algorithm_runs_until_the_packages_change(run, monkeypatch):
+    profile = Path(QgsApplication.qgisSettingsDirPath())
+    record_crash(profile)
+    try:
+        with pytest.raises(QgsProcessingException, match=r"crashed .* Check Set-up"):
+            run("exampledata")
+        monkeypatch.setitem(sys.modules, "gsw", None)
+        assert not has_crashed(profile)
+    finally:
+        forget_crash(profile)
 
 
 def test_a_restart_is_needed_only_if_a_package_was_loaded(tmp_path):
