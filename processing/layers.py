@@ -77,8 +77,12 @@ class LayerInputs:
                 continue
             if definition.type() == "source":
                 self._add_source(algorithm, name, parameters, context)
-            elif definition.type() == "raster":
-                layer = algorithm.parameterAsRasterLayer(parameters, name, context)
+            elif definition.type() in ("raster", "layer"):
+                place = parameters, name, context
+                # A raster first, since QGIS can open some raster files as tables too.
+                layer: QgsMapLayer | None = algorithm.parameterAsRasterLayer(*place)
+                if layer is None and definition.type() == "layer":
+                    layer = algorithm.parameterAsVectorLayer(*place)
                 if layer is None:
                     raise InputError(algorithm.invalidRasterError(parameters, name))
                 self._add_layer(name, layer)
@@ -224,7 +228,7 @@ def why_unopened(
 ) -> str:
     """QGIS says "not found" of a file that is there but that it cannot open. Empty if none is."""
     for definition in algorithm.parameterDefinitions():
-        if definition.type() not in ("source", "raster", "multilayer"):
+        if definition.type() not in ("source", "raster", "layer", "multilayer"):
             continue
         for entry in _entries(parameters.get(definition.name())):
             is_file = isinstance(entry, str) and QFileInfo(entry).isFile()

@@ -29,6 +29,16 @@ def comparison_report(result: Comparison, views: Sequence[Overview]) -> Report:
         kappa="–" if np.isnan(scores.kappa) else f"{scores.kappa:.2f}",
         commonest=scores.commonest_class_agreement,
     )
+    rand = "–" if np.isnan(scores.adjusted_rand) else f"{scores.adjusted_rand:.2f}"
+    if result.is_by_overlap:
+        summary = tr(
+            "The adjusted Rand index is {rand}, where 1 means the same regions. With classes "
+            "paired by best overlap, the maps agree in {agreement:.1%} of {cells} cells. Two "
+            "unrelated maps of a few compact regions often reach an index of 0.2 to 0.4.",
+            rand=rand,
+            agreement=scores.agreement,
+            cells=scores.total,
+        )
     note = tr(
         "The standard error treats cells as independent. Neighbouring cells are not, so the true "
         "uncertainty is larger, the more so the finer the grid."
@@ -41,6 +51,13 @@ def comparison_report(result: Comparison, views: Sequence[Overview]) -> Report:
         Table(tr("Scores, as shares of 1."), _scores(scores)),
         note,
     ]
+    if result.is_by_overlap:
+        tables.append(
+            tr(
+                "Each class is named as its class in the reference = its class in the map. The "
+                "pairs were chosen to agree, so kappa is above 0 even for unrelated maps."
+            )
+        )
     sections = [Section(tr("Maps"), [_maps(result, views)])] if views else []
     sections.append(Section(tr("Agreement"), tables))
     return Report(tr("Comparison of two class maps"), summary, sections, STEPHENS_DIESING)
@@ -86,6 +103,7 @@ def _scores(scores: Confusion) -> pd.DataFrame:
         tr("Agreement of the commonest class alone"): scores.commonest_class_agreement,
         tr("Kappa"): scores.kappa,
         tr("Standard error of kappa"): scores.kappa_standard_error,
+        tr("Adjusted Rand index"): scores.adjusted_rand,
         tr("Balanced error"): scores.balanced_error,
         tr("Disagreement in the amounts of the classes"): scores.quantity_disagreement,
         tr("Disagreement in their places"): scores.allocation_disagreement,

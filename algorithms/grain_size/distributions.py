@@ -59,6 +59,7 @@ def read_distributions(
         reasons[is_usable & is_uneven] = tr("cumulative values that are out of order")
     else:
         edges, amounts = classes.edges_um(are_upper_bounds), np.nan_to_num(values)
+        _judge_blanks(values, reasons, progress)
     _require_usable(reasons, table_name)
     warn_of_left_out(reasons, progress)
     amounts = np.where((reasons == "")[:, None], amounts.clip(0), np.nan)
@@ -88,10 +89,29 @@ def _read_values(
         tr("text that is not a number"): is_text.any(axis=1),
         tr("a missing-value code, such as -99"): (is_code | is_negative).any(axis=1),
         tr("no grain-size values"): totals == 0,
+        tr("a row of totals"): _is_total(np.nan_to_num(values)),
     }
     reasons = np.select(list(faults.values()), list(faults), "").astype(object)
     _require_usable(reasons, table_name)
     return values, reasons
+
+
+def _is_total(values: np.ndarray) -> np.ndarray:
+    """Whether a row is the sum of two or more others."""
+    return np.isclose(2 * values, values.sum(axis=0), 1e-3).all(axis=1) & (
+        values.any(axis=1).sum() > 2
+    )
+
+
+def _judge_blanks(values: np.ndarray, reasons: np.ndarray, progress: Progress) -> None:
+    """A blank is 0, unless the table is in percent and its row falls short: that gets a reason."""
+    is_usable, totals = reasons == "", np.nansum(values, axis=1)
+    has_blank = np.isnan(values[:, ~np.isnan(values).all(axis=0)]).any(axis=1) & is_usable
+    is_whole = adds_up(totals) | adds_up(100 * totals)
+    if is_whole[is_usable].mean() >= 0.5:
+        reasons[has_blank & ~is_whole] = tr("a part is blank and the rest sum to under 95%")
+    elif has_blank.any():
+        progress.warn(tr("In {count} rows a blank class counts as empty.", count=has_blank.sum()))
 
 
 def _looks_cumulative(values: np.ndarray, table_name: str) -> bool:

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
 
+from ..partitions import adjusted_rand_index
 from ..progress import SILENT, Progress
 from .kmeans import k_means
 
@@ -69,15 +70,9 @@ def agreement(first: np.ndarray, second: np.ndarray) -> float:
     first, second = first[both].astype(np.intp), second[both].astype(np.intp)
     if len(first) < 2:
         return np.nan
-
-    def pairs_within(labels: np.ndarray) -> float:
-        sizes = np.bincount(labels)
-        return float(sizes @ (sizes - 1)) / 2
-
-    ours, theirs = pairs_within(first), pairs_within(second)
-    by_chance = ours * theirs / (len(first) * (len(first) - 1) / 2)
-    most = (ours + theirs) / 2 - by_chance
-    return (pairs_within(first * (second.max() + 1) + second) - by_chance) / most if most else 1.0
+    width = second.max() + 1
+    counts = np.bincount(first * width + second, minlength=(first.max() + 1) * width)
+    return adjusted_rand_index(counts.reshape(-1, width))
 
 
 def _smallest(

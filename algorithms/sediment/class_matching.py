@@ -1,14 +1,18 @@
 """Decides which class of one map is which class of another."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+
+import numpy as np
 
 from ..errors import InputError, listing
 from ..grids.blocks import Band
 from ..grids.overlap import no_overlap
-from ..legend import MapClass
+from ..legend import MapClass, distinct_colour
+from ..partitions import best_pairs
 from ..progress import Progress
 from ..translation import tr
 from .emodnet import CodedMap, common_classes, in_our_words
@@ -16,12 +20,15 @@ from .emodnet import CodedMap, common_classes, in_our_words
 Pairs = Counter[tuple[int, int]]
 """The number of cells with each code of the reference and of the map."""
 
+_NUMBERED = re.compile(r"area \d+")
+
 
 class Match(Enum):
     AUTOMATIC = auto()
     CODES = auto()
     NAMES = auto()
     EMODNET = auto()
+    OVERLAP = auto()
 
 
 @dataclass(frozen=True)
@@ -30,10 +37,32 @@ class Side:
 
     band: Band
     legend: Sequence[MapClass] = ()
+    has_codes: bool = True
+    """False for polygons with names, whose codes were made up."""
 
     @property
     def named(self) -> dict[int, MapClass]:
         return {c.code: c for c in self.legend if c.is_named}
+
+
+def chosen_match(sides: Sequence[Side], pairs: Pairs, match: Match) -> Match:
+    """Polygons without codes are matched by overlap, unless the other map shares their names."""
+    uncoded = [side.band.name for side in sides if not side.has_codes]
+    if uncoded and match is Match.CODES:
+        raise InputError(
+            tr(
+                "{name} has no codes. Choose a field of whole numbers, or match classes by name or "
+                "by overlap.",
+                name=uncoded[0],
+            )
+        )
+    if not uncoded or match is not Match.AUTOMATIC:
+        return match
+    first, second = (
+        {_name_key(c.label) for c in side.named.values() if not _NUMBERED.fullmatch(c.label)}
+        for side in sides
+    )
+    return Match.NAMES if first & second else Match.OVERLAP
 
 
 def matched_classes(
@@ -43,6 +72,9 @@ def matched_classes(
 
     Two codes are one class if they have the same key.
     """
+    if match is Match.OVERLAP:
+        progress.inform(tr("Classes are matched one to one, so that they overlap most."))
+        return _by_overlap(sides, pairs)
     translated = None
     if match in (Match.AUTOMATIC, Match.EMODNET):
         translated = _in_common_scheme(sides, pairs, match is Match.EMODNET, progress)
@@ -61,6 +93,32 @@ def matched_classes(
         in_scheme = [_name_key(entry.label) for entry in sides[0].legend]
         order.sort(key=in_scheme.index)
     return sides, pairs, keys, order
+
+
+def _by_overlap(
+    sides: Sequence[Side], pairs: Pairs
+) -> tuple[Sequence[Side], Pairs, list[dict[int, str]], list[str]]:
+    """A pair is named after both its classes. A class that is left over stands alone."""
+    rows, columns = _codes_present(pairs)
+    counts = np.array([[pairs[row, column] for column in columns] for row in rows])
+    partner = {rows[row]: columns[column] for row, column in best_pairs(counts)}
+    matches: list[tuple[int | None, int | None]] = [(row, partner.get(row)) for row in rows]
+    matches += [(None, column) for column in columns if column not in partner.values()]
+    names = [{entry.code: entry.label for entry in side.legend} for side in sides]
+    legends: tuple[list[MapClass], ...] = [], []
+    keys: list[dict[int, str]] = [{}, {}]
+    for index, codes in enumerate(matches):
+        label = " = ".join(
+            "–" if code is None else of_side.get(code) or f"class_{code}"
+            for code, of_side in zip(codes, names, strict=True)
+        )
+        label = label if any(map(str.isalpha, label)) else f"class {label}"
+        for code, legend, of_side in zip(codes, legends, keys, strict=True):
+            if code is not None:
+                legend.append(MapClass(code, label, distinct_colour(index)))
+                of_side[code] = str(index)
+    renamed = [replace(side, legend=legend) for side, legend in zip(sides, legends, strict=True)]
+    return renamed, pairs, keys, list(map(str, range(len(matches))))
 
 
 def _codes_present(pairs: Pairs) -> list[list[int]]:

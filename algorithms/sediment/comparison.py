@@ -11,12 +11,14 @@ from ..errors import InputError, listing
 from ..grids.blocks import Band, Block, blocks
 from ..grids.overlap import no_overlap
 from ..legend import MapClass, are_codes, distinct_colour
+from ..partitions import best_pairs
 from ..progress import SILENT, Progress
 from ..translation import tr
-from .class_matching import Match, Pairs, Side, matched_classes
+from .class_matching import Match, Pairs, Side, chosen_match, matched_classes
 from .confusion import Confusion
 
 MOST_CLASSES = 250
+_MUCH_BETTER = 0.2
 AGREE, DISAGREE, NOT_COMPARED = 1, 0, 255
 AGREEMENT_CLASSES = (
     MapClass(AGREE, tr("The maps agree"), "#a6cee3"),
@@ -35,6 +37,7 @@ class Comparison:
     classes: list[MapClass]
     numbers: tuple[dict[int, int], dict[int, int]]
     confusion: Confusion
+    is_by_overlap: bool = False
 
     def table(self) -> pd.DataFrame:
         """A row for each class of the reference, and a column for each class of the map."""
@@ -68,6 +71,7 @@ def compare_maps(
 ) -> Comparison:
     """The two bands share one frame. Only cells that have a class in both are counted."""
     pairs = _count_pairs(reference.band, mapped.band, progress)
+    match = chosen_match((reference, mapped), pairs, match)
     sides, pairs, keys, order = matched_classes((reference, mapped), pairs, match, progress)
     if len(order) > MOST_CLASSES:
         raise _not_classes(mapped.band.name)
@@ -77,6 +81,8 @@ def compare_maps(
     for (row, column), count in pairs.items():
         counts[first[row] - 1, second[column] - 1] += count
     classes = _classes(sides, (first, second), len(order))
+    if match is Match.AUTOMATIC and not all(side.named for side in sides):
+        _warn_of_unrelated_codes(counts, progress)
     for side, totals in zip(sides, (counts.sum(axis=1), counts.sum(axis=0)), strict=True):
         if absent := [c.label for c, total in zip(classes, totals, strict=True) if total == 0]:
             progress.inform(
@@ -86,7 +92,20 @@ def compare_maps(
                     classes=listing(absent),
                 )
             )
-    return Comparison(reference.band, mapped.band, classes, (first, second), Confusion(counts))
+    bands, is_by_overlap = (reference.band, mapped.band), match is Match.OVERLAP
+    return Comparison(*bands, classes, (first, second), Confusion(counts), is_by_overlap)
+
+
+def _warn_of_unrelated_codes(counts: np.ndarray, progress: Progress) -> None:
+    best = sum(counts[pair] for pair in best_pairs(counts)) / counts.sum()
+    if best > np.trace(counts) / counts.sum() + _MUCH_BETTER:
+        progress.warn(
+            tr(
+                "Matched by best overlap, the maps would agree in {share:.0%} of the cells. If "
+                "their codes are only the numbers of regions, choose that in MATCH.",
+                share=best,
+            )
+        )
 
 
 def _count_pairs(reference: Band, mapped: Band, progress: Progress) -> Pairs:

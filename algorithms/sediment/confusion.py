@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..partitions import adjusted_rand_index
+
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
@@ -82,6 +84,11 @@ class Confusion:
         influence = np.eye(len(shares)) - (1 - self.kappa) * margins
         variance = (shares * (influence - (shares * influence).sum()) ** 2).sum()
         return float(_divide(np.sqrt(_divide(variance, self.total)), 1 - self.chance_agreement))
+
+    @property
+    def adjusted_rand(self) -> float:
+        """It does not depend on which class is set against which."""
+        return adjusted_rand_index(self.counts)
 
     @property
     def _shares(self) -> np.ndarray:

@@ -9,7 +9,7 @@ from ...algorithms.legend import MapClass
 from ...algorithms.progress import Progress
 from ..function import takes
 from ..job import Job
-from ..keywords import RasterLike, RasterOutput, ReportKeywords, TableOutput
+from ..keywords import RasterLike, RasterOutput, ReportKeywords, TableLike, TableOutput
 from ..result import Lazy, Result
 
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     import xarray as xr
 
     from ...algorithms.grids.blocks import Overview
-    from ...algorithms.sediment.class_matching import Side
     from ...algorithms.sediment.comparison import Comparison
     from ...reports.layout import Report
 
@@ -25,19 +24,25 @@ _SIDE_WITH_GRID = {"finer": None, "map": 1, "reference": 0}
 
 
 class _Keywords(ReportKeywords):
-    """input: The map: class codes, in its first band.
-    reference: The map that is taken as true, such as a detailed survey.
+    """input: The map: a raster with class codes in its first band, or polygons.
+    reference: The map that is taken as true, such as a detailed survey or official areas.
+    input_field: For polygons: the field of class codes or names. By default it is `class_name`,
+        or else each polygon is a class.
+    reference_field: Likewise.
     grid: Whose cells are counted. The other map is never interpolated.
     match: How classes are matched. "automatic" goes by their names if both maps have names, and
         knows EMODnet's Folk 7 codes. "emodnet" says that a map without names has those codes.
+        "overlap" pairs the classes one to one, so that they overlap most.
     output: A file for `table`.
     output_agreement: A GeoTIFF for `agreement_map`.
     """
 
-    input: RasterLike = field(kw_only=False)
-    reference: RasterLike = field(kw_only=False)
+    input: "RasterLike | TableLike" = field(kw_only=False)
+    reference: "RasterLike | TableLike" = field(kw_only=False)
+    input_field: str = ""
+    reference_field: str = ""
     grid: Literal["finer", "map", "reference"] = "finer"
-    match: Literal["automatic", "codes", "names", "emodnet"] = "automatic"
+    match: Literal["automatic", "codes", "names", "emodnet", "overlap"] = "automatic"
     output: TableOutput = True
     output_agreement: RasterOutput = True
 
@@ -51,6 +56,7 @@ class CompareMapsResult(Result):
     kappa: Cohen's kappa. None if both maps hold one and the same class throughout.
     kappa_standard_error: It treats cells as independent, so the true uncertainty is larger.
     balanced_error: The mean class error, over the classes that the reference has.
+    adjusted_rand: The adjusted Rand index, which needs no matching of the classes.
     cells: The number compared.
     """
 
@@ -61,18 +67,21 @@ class CompareMapsResult(Result):
     kappa: float | None
     kappa_standard_error: float | None
     balanced_error: float
+    adjusted_rand: float | None
     cells: int
 
 
 @takes(_Keywords)
 def compare_maps(given: _Keywords, job: Job) -> CompareMapsResult:
-    """Cross-tabulate two class rasters, map where they agree, and give Cohen's kappa."""
+    """Cross-tabulate two class maps, map where they agree, and give kappa and the Rand index."""
     from ...algorithms.sediment import comparison
     from ...algorithms.sediment.class_matching import Match
+    from .map_input import open_sides
 
     counting, mapping = job.progress.split(1, 1)
     with ExitStack() as stack:
-        reference, mapped = _open_sides(given, job, stack)
+        maps = (given.reference, given.reference_field), (given.input, given.input_field)
+        reference, mapped = open_sides(maps, _SIDE_WITH_GRID[given.grid], job, stack)
         match = Match[given.match.upper()]
         found = comparison.compare_maps(reference, mapped, match, counting)
         views = _map(found, job, mapping) if job.wants("output_agreement", "output_report") else []
@@ -92,24 +101,10 @@ def compare_maps(given: _Keywords, job: Job) -> CompareMapsResult:
         kappa=_or_none(scores.kappa),
         kappa_standard_error=_or_none(scores.kappa_standard_error),
         balanced_error=scores.balanced_error,
+        adjusted_rand=_or_none(scores.adjusted_rand),
         cells=int(scores.total),
         log=job.log(report),
     )
-
-
-def _open_sides(given: _Keywords, job: Job, stack: ExitStack) -> "list[Side]":
-    from ...algorithms.grids.overlap import shared_frame
-    from ...algorithms.io.blocks import open_band, open_classes
-    from ...algorithms.sediment.class_matching import Side
-
-    rasters = job.rasters_from([given.reference, given.input])
-    first, second = (stack.enter_context(open_band(r.source, r.name, r.crs)) for r in rasters)
-    frame = shared_frame(first, second, _SIDE_WITH_GRID[given.grid], job.progress)
-    bands = (open_classes(r.source, r.name, r.crs, frame, job.progress) for r in rasters)
-    return [
-        Side(stack.enter_context(band), raster.legend)
-        for band, raster in zip(bands, rasters, strict=True)
-    ]
 
 
 def _map(found: "Comparison", job: Job, progress: Progress) -> "list[Overview]":

@@ -100,6 +100,12 @@ def test_bad_rows_stay_with_their_reason_and_are_not_averaged():
     assert averaged.d50_um[0] == found.d50_um[0]
 
 
+def test_totals_and_lost_percentages_are_left_out():
+    assert measures([*WEIGHTS, WEIGHTS.sum(axis=0)]).note[2] == "a row of totals"
+    found = measures([[50, 30, 20, 0], [None, 70, 30, 0], [None, 30, 20, 0]], [0, 63, 250, 1000])
+    np.testing.assert_array_equal(found.mud, [50, 0, np.nan])
+
+
 @pytest.mark.parametrize(
     ("headings", "message"),
     [(["size", "A", "B"], "transpose"), ([63, 63, 500], "same size"), (["0", "pan", 500], "same")],

@@ -102,7 +102,7 @@ def _value(algorithm, definition, names):
             return Path("samples.geojson" if "MUD" in names else "models.csv")
         case "INPUT" if kind == "raster" and "SEA_LEVEL" in names:
             return Path("bathymetry.tif")
-        case "INPUT" if kind == "raster":
+        case "INPUT" if kind in ("raster", "layer"):
             return Path("true_sediment.tif" if "MUD_BAND" in names else "classes.tif")
         case "VARIABLE" if "STATISTIC" in names:
             return "mlotst"
