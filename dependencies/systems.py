@@ -61,7 +61,8 @@ def _conda_tool() -> str:
 
 
 def _apt(wanted: Sequence[Requirement]) -> str:
-    packages = [f"python3-{each.package}" for each in wanted]
+    # Without OpenBLAS, Debian's numpy multiplies matrices about 30 times more slowly.
+    packages = ["libopenblas0", *(f"python3-{each.package}" for each in wanted)]
     return quoted(["sudo", "apt", "install", "--no-install-recommends", *packages])
 
 

@@ -16,6 +16,7 @@ from matplotlib.figure import Figure as Canvas
 
 from ..algorithms.progress import SILENT, Progress
 from ..algorithms.translation import catalogue, tr
+from .canvas import ReportCanvas
 
 _MOST_ROWS = 300
 _STYLE: dict = {
@@ -109,7 +110,7 @@ def render(
 def png(figure: Figure, dots_per_inch: int = 200) -> bytes:
     with _drawing, matplotlib.rc_context(_STYLE):
         size = figure.width_inches, figure.height_inches
-        canvas = Canvas(size, dots_per_inch, layout="compressed")
+        canvas = ReportCanvas(size, dots_per_inch, layout="compressed")
         figure.draw(canvas)
         picture = io.BytesIO()
         # Not savefig, which draws everything twice.

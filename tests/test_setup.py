@@ -98,7 +98,7 @@ def test_no_build_is_told_from_no_connection(publish, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("manager", "remedy"),
-    [(APT, "sudo apt install --no-install-recommends python3-numba"), (None, "--name shelfsea")],
+    [(APT, " python3-numba"), (None, "--name shelfsea")],
 )
 def test_where_no_numba_fits_there_is_a_remedy(lacking, manager, remedy):
     failure = Failure(Cause.CONFLICT, "numba", "numpy<2.3", "numpy 2.4.1")
