@@ -274,13 +274,8 @@ def _lies_apart(code: float, count: float, others: _Tails) -> tuple[bool, bool]:
         has_tail and gap > spread and count >= 10 * others.counts[order].max() and code != -1000
     )
     has_wrong_sign = code < 0 <= low
-    if (
-        not is_repeated
-        and code in (99, 999)
-        and has_tail
-        and low >= 0
-        and not any(others.values % 1)
-    ):
+    are_counts = has_tail and low >= 0 and not any(others.values % 1)
+    if are_counts and code in (99, 999) and not is_repeated:
         # Counts hit a whole number by chance, and their tail thins out by ratios.
         is_far &= code / max(nearest, 1) > (nearest / max(nearest - spread, 1)) ** 3
     if code * nearest > 0 and abs(code) < abs(nearest):  # Between the values and 0.

@@ -16,8 +16,11 @@ _ANGLE = (
     rf"(?:(?:\s*[{_MINUTE}m:-]\s*|\s+)(?P<seconds>{_PART}))?)?"
     rf"\s*(?:[{_DEGREE}{_MINUTE}{_SECOND}]*|[dms](?=\s*[NSEW]))\s*(?P<after>[NSEWnsew])?$"
 )
-# Not lat_s, which may be where a tow starts.
-_NAMED_WEST_OR_SOUTH = re.compile(rf"((?i:[ _(\[](w|west|south)|[(\[]s)|{WEST_OR_SOUTH})[)\]]?$")
+# Not lat_s, which may be where a tow starts, nor a note on signs such as (°N/°S).
+_NAMED_WEST_OR_SOUTH = re.compile(
+    r"((?i:(lon|lat)[a-z]*[ _](w|west|south)|[(\[](w|west|s|south))"
+    rf"|(?<![/-])({WEST_OR_SOUTH}))[)\]]?$"
+)
 
 
 def parse_positions(first: pd.Series, second: pd.Series) -> np.ndarray:

@@ -68,12 +68,14 @@ _PHRASES = {
     r"\*\*|\^|[{}]": "",
     "_": " ",
     "°": "degree ",
+    r"\bper ?mil(le)?\b|\bo/oo\b|\bp\.s\.u\.?": "psu",
     r"\bper\b": "/",
+    r"(?<=[a-z]) ?\(?(-\d)\b\)?(?=\s|$)": r"\1",  # As in m s^(-1).
     r"\b(u\.?s\.?[ -]?)(survey )?(foot|feet|ft)\b|\b(foot|feet|ft) ?\(?us\b\)?"
     r"|\bsurvey (foot|feet|ft)\b": "surveyfoot",
     r"\binternational (?=f)|\bdecimal (?=deg)": "",
     r"\bpractical salinity units?|\bpss-?78|\bparts / thousand": "psu",
-    r"\b10(-\d|6)\b": r"1e\1",  # What is left of 10^-3 and 10^6.
+    r"\b10(-\d|[2-9])(?![\d.])": r"1e\1 ",  # What is left of 10^-3 and 10^6.
     r"\b(deg|degrees?) ?(east|north|e|n)$": "degree",
     # The datum after a length, as in "m below sea level" or "metres (MLLW)".
     r"(?<=[a-z]) (above|below|from|relative to) .*|(?<=[a-z]) \([a-z][a-z ]{2,}\d*\)$": "",
@@ -171,7 +173,7 @@ def is_unit(text: str) -> bool:
 
 def temperature_scale(units: str) -> str | None:
     """One of degC, K and degF; None for a unit that is not a temperature."""
-    letters = re.sub(r"degrees?|deg|[\W_]", "", _normalised(units))
+    letters = re.sub(r"degrees?|deg|^o|its-?90|[\W_]", "", _normalised(units))
     fitting = (name for name, pattern in _TEMPERATURES.items() if re.fullmatch(pattern, letters))
     return next(fitting, None)
 
@@ -196,7 +198,7 @@ def salinity_factor(units: str) -> float | None:
 def _normalised(units: str) -> str:
     """In lower case, with superscripts and signs such as ℃ as plain characters."""
     text = unicodedata.normalize("NFKC", units.replace("º", "°"))
-    return text.replace("\N{MINUS SIGN}", "-").strip().lower()
+    return re.sub("[\N{MINUS SIGN}\N{EN DASH}]", "-", text).strip().lower()
 
 
 @lru_cache(maxsize=256)

@@ -72,10 +72,20 @@ def test_a_row_of_units_may_count_positions_west_and_south(tmp_path, units):
         "Longitude (degrees),Latitude (degrees)",
         "lon [decimal degrees],lat [DEGREES]",
         "lon (degs),lat (degs)",
+        "lon (°E/°W),lat (°N/°S)",
+        "lon (negative = W),lat (negative South)",
         "lon,lat\ndegrees,degrees",
     ],
 )
 def test_plain_degrees_count_east_and_north(tmp_path, head):
-    (tmp_path / "grabs.csv").write_text(f"{head}\n3.5,54\n3.6,54.1\n")
+    (tmp_path / "grabs.csv").write_text(f"{head}\n3.5,54\n3.6,54.1\n", "utf-8")
     x, y = (column for _, column in as_table(tmp_path / "grabs.csv").rows.items())
     assert parse_positions(x, y).tolist() == [[3.5, 3.6], [54, 54.1]]
+
+
+def test_a_buoy_without_a_sensor_has_gaps_there(tmp_path):
+    head = "#YY MM DD hh mm WDIR WVHT PRES DEWP\n#yr mo dy hr mn degT m hPa degC\n"
+    rows = "".join(f"2019 01 01 0{hour} 50 99 99.00 999.0 999.0\n" for hour in range(5))
+    (tmp_path / "buoy.txt").write_text(head + rows)
+    counts = as_table(tmp_path / "buoy.txt").rows.count()
+    assert counts[["WDIR", "WVHT", "PRES", "DEWP"]].tolist() == [5, 0, 5, 0]

@@ -36,9 +36,13 @@ def with_providers_names(table: Table, progress: Progress) -> Table:
 
 
 def _buoy_table(table: Table) -> Table:
-    """NDBC writes MM for a gap, and wrote years with two digits until 1998."""
+    """NDBC writes MM or nines for a gap, and wrote years with two digits until 1998."""
     table = _renamed(table, ["year", *(_NDBC_TIME.get(name, name) for name in table.fields[1:])])
-    rows = table.rows.mask(table.rows == "MM")
+    rows = table.rows.copy()
+    for name in table.fields[1:]:
+        # A sensor that is absent gives nothing but nines. 999.0 hPa and 99° are values.
+        nines = ["9999.0"] if name in ("PRES", "BAR") else ["99.0", "99.00", "999", "999.0"]
+        rows[name] = rows[name].mask(rows[name].isin(["MM", *nines]))
     years = rows["year"].astype("string").str.replace(r"^([7-9]\d)$", r"19\1", regex=True)
     return replace(table, rows=rows.assign(year=years))
 
