@@ -12,11 +12,13 @@ class Bags:
     """Bootstrap samples of whole stations, so that a repeat never predicts its twin.
 
     `stations` numbers each sample's station from 0. `weights` holds one for each station.
+    With `subsample`, a bag holds that share of the stations, drawn without replacement.
     """
 
     stations: np.ndarray
     seed: int = 0
     weights: np.ndarray | None = None
+    subsample: float | None = None
 
     @classmethod
     def of(cls, stations: np.ndarray, seed: int, weights: np.ndarray | None = None) -> "Bags":
@@ -30,7 +32,11 @@ class Bags:
         """How often each sample is in the bag of this tree."""
         random = np.random.default_rng([self.seed, tree])
         count = self.stations.max() + 1
-        drawn = np.bincount(random.integers(count, size=count), minlength=count)
+        if self.subsample:
+            chances = random.random(count, np.float32)
+            drawn = (chances <= max(self.subsample, chances.min())).astype(np.uint16)
+        else:
+            drawn = np.bincount(random.integers(count, size=count), minlength=count)
         if self.weights is not None:
             # Drawn from the plain bag, so that even the heaviest station is often out of it.
             chances = self.weights * (drawn > 0)

@@ -8,10 +8,11 @@ steps. The `tree_kernels` module describes the nodes.
 import numpy as np
 
 from ..kernels import kernel
-from .simd import GROUP_COLUMNS, add_if_at_most, widen_range
+from .simd import AMOUNTS, GROUP_COLUMNS, extremes_of, left_sums
 from .tree_kernels import NODE, draw_below
 
-_THRESHOLD_STEPS = 2**24
+_RANDOM_STEPS = 2**24
+_RANDOM_NUMBERS = 2048
 
 
 @kernel(error_model="numpy")
@@ -26,24 +27,30 @@ def grow_extra_tree(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The nodes, without links, and the samples of each leaf in turn.
 
-    `groups` holds the columns in groups of 8, (groups, samples, 8). `targets` is (samples,
-    targets), centred. Samples with equal targets have the same number in `twins`.
+    `groups` holds the columns in groups of 8, (groups, samples, 8), and `targets` holds the centred
+    targets in threes, (threes, samples, 3). Samples with equal targets have equal `twins`.
     """
-    one, (group_count, samples, _), width = np.uint64(1), groups.shape, targets.shape[1] + 1
+    one, samples = np.uint64(1), len(draws)
     order, size = np.empty(samples + 1, np.uint32), np.uint64(0)
-    # The number of draws, and then each target times that number.
-    amounts = np.empty((samples, width), np.float32)
     for sample in range(samples):
         order[size] = sample
         size += np.uint64(draws[sample] > 0)
-        amounts[sample, 0] = draws[sample]
-        for target in range(1, width):
-            amounts[sample, target] = draws[sample] * targets[sample, target - 1]
+    # The number of draws, and then three targets times that number.
+    amounts = np.empty((len(targets), samples, AMOUNTS), np.float32)
+    for three in range(len(targets)):
+        for sample in range(samples):
+            amounts[three, sample, 0] = draws[sample]
+            for target in range(1, AMOUNTS):
+                amounts[three, sample, target] = draws[sample] * targets[three, sample, target - 1]
 
     nodes, spans = np.empty(2 * size, NODE), np.empty((2 * size, 2), np.uint64)
     members, spare = np.empty(size, np.uint32), np.empty(size + one, np.uint32)
     extremes, limits = np.empty((2, GROUP_COLUMNS), np.float32), np.empty(GROUP_COLUMNS, np.float32)
-    left, totals = np.empty((width, GROUP_COLUMNS), np.float32), np.empty(width, np.float32)
+    sums, gains = np.empty((AMOUNTS + 1, GROUP_COLUMNS), np.float32), np.empty_like(limits)
+    # Each node reads its random numbers from a random place in this list, which is quicker.
+    uniform = np.empty(_RANDOM_NUMBERS + 2 * GROUP_COLUMNS, np.float32)
+    for index in range(len(uniform)):
+        uniform[index] = draw_below(state, _RANDOM_STEPS) / _RANDOM_STEPS
     spans[0, 0], spans[0, 1] = 0, size
     node, made, placed = 0, 1, 0
     while node < made:
@@ -54,44 +61,31 @@ def grow_extra_tree(
                 if twins[order[place]] != twins[order[start]]:
                     varies = True
                     break
-        best, best_column, best_limit = -np.inf, -1, np.float32(0)
-        for target in range(width if varies else 0):
-            total = np.float32(0)
-            for place in range(start, stop):
-                total += amounts[order[place], target]
-            totals[target] = total
-        for group in range(group_count if varies else 0):
-            first = group * samples
-            for column in range(GROUP_COLUMNS):
-                extremes[0, column], extremes[1, column] = np.inf, -np.inf
-            for place in range(start, stop):
-                widen_range(extremes, groups, first + order[place])
+        best, best_column, best_limit = np.float32(-np.inf), -1, np.float32(0)
+        for group in range(len(groups) if varies else 0):
+            first = np.uint64(draw_below(state, len(uniform) - 2 * GROUP_COLUMNS))
+            extremes_of(groups[group], order, start, stop, extremes)
             for column in range(GROUP_COLUMNS):
                 low, high = extremes[0, column], extremes[1, column]
-                share = draw_below(state, _THRESHOLD_STEPS) / _THRESHOLD_STEPS
-                limit = np.float32(low + share * (np.float64(high) - low))
-                limits[column] = limit if limit < high else low
-            for target in range(width):
-                for column in range(GROUP_COLUMNS):
-                    left[target, column] = 0
-            for place in range(start, stop):
-                sample = order[place]
-                for target in range(width):
-                    add_if_at_most(
-                        left, target, groups, first + sample, limits, amounts[sample, target]
-                    )
+                limit = low + uniform[first + np.uint64(column)] * (high - low)
+                limits[column], gains[column] = limit if limit < high else low, 0
+            for three in range(len(targets)):
+                left_sums(groups[group], order, start, stop, limits, amounts[three], sums)
+                for target in range(1, AMOUNTS):
+                    mean = sums[AMOUNTS, target] / sums[AMOUNTS, 0]
+                    for column in range(GROUP_COLUMNS):
+                        gains[column] += (sums[target, column] - mean * sums[0, column]) ** 2
             for column in range(GROUP_COLUMNS):
-                if extremes[0, column] < extremes[1, column]:
-                    weight, gain = left[0, column], 0.0
-                    for target in range(1, width):
-                        gain += (left[target, column] * totals[0] - totals[target] * weight) ** 2
-                    gain /= weight * (totals[0] - weight)
-                    # A column that is not tried can win only if none is.
-                    chance = draw_below(state, _THRESHOLD_STEPS) / _THRESHOLD_STEPS
-                    gain = gain if chance < share_tried else -chance
-                    if gain > best:
-                        best, best_limit = gain, limits[column]
-                        best_column = group * GROUP_COLUMNS + column
+                gain = gains[column] / (sums[0, column] * (sums[AMOUNTS, 0] - sums[0, column]))
+                # A column that is not tried can win only if none is.
+                chance = uniform[first + np.uint64(GROUP_COLUMNS + column)]
+                gain = gain if chance < share_tried else -chance
+                is_best = (gain > best) & (extremes[0, column] < extremes[1, column])
+                best, best_limit = (
+                    gain if is_best else best,
+                    limits[column] if is_best else best_limit,
+                )
+                best_column = group * GROUP_COLUMNS + column if is_best else best_column
 
         if best_column < 0:
             nodes[node].column = np.int64(start) - np.int64(stop)

@@ -14,7 +14,7 @@ from ..progress import SILENT, Progress
 from ..translation import tr
 from .bags import Bags
 from .extra_tree_kernel import grow_extra_tree
-from .simd import GROUP_COLUMNS
+from .simd import AMOUNTS, GROUP_COLUMNS
 from .tree_kernels import grow_tree, link_trees, member_span
 
 LEAST_TO_SPLIT = 6
@@ -134,12 +134,13 @@ def grow_extra_forest(
     """
     samples = targets.shape[1]
     require_room(samples, trees)
-    padded = np.pad(features.astype(np.float32), [(0, -len(features) % GROUP_COLUMNS), (0, 0)])
-    groups = padded.reshape(-1, GROUP_COLUMNS, samples).swapaxes(1, 2).copy()
-    centred = targets.T - targets.mean(axis=1)
-    standardised = np.ascontiguousarray(centred / (centred.std() or 1), np.float32)
-    twins = np.unique(standardised, axis=0, return_inverse=True)[1].ravel()
-    grower = partial(grow_extra_tree, groups, standardised, twins, float(share_tried))
+    centred = targets - targets.mean(axis=1, keepdims=True, dtype=float)
+    groups = (
+        _grouped(features, GROUP_COLUMNS),
+        _grouped(centred / (centred.std() or 1), AMOUNTS - 1),
+    )
+    twins = np.unique(targets, axis=1, return_inverse=True)[1].ravel()
+    grower = partial(grow_extra_tree, *groups, twins, float(share_tried))
     return _grown([grower], bags, tree_batches(features, trees), progress, executor)
 
 
@@ -147,6 +148,12 @@ def tree_batches(features: np.ndarray, trees: int) -> list[range]:
     """Pieces of work that each take well under a second."""
     size = min(max(1, _VALUES_PER_PIECE // features.size), 25)
     return [range(trees)[piece] for piece in slices(trees, size)]
+
+
+def _grouped(rows: np.ndarray, size: int) -> np.ndarray:
+    """From (rows, samples) to (groups, samples, size), filled up with zeros."""
+    padded = np.pad(rows.astype(np.float32), [(0, -len(rows) % size), (0, 0)])
+    return padded.reshape(-1, size, rows.shape[1]).swapaxes(1, 2).copy()
 
 
 def _grown(

@@ -6,6 +6,9 @@ Numba does not turn a loop over bits into vector instructions, so these spell ou
 LLVM then fits them to whatever processor it finds.
 """
 
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import ir  # type: ignore[import-untyped]
@@ -14,12 +17,14 @@ from numba.core import cgutils
 
 TILE_CELLS = 64
 GROUP_COLUMNS = 8
+AMOUNTS = 4
 
 # Untyped, since callers do not pass the first argument that these functions declare.
 intrinsic: Any = extending.intrinsic
 
 _TILE = ir.VectorType(ir.FloatType(), TILE_CELLS)
 _GROUP = ir.VectorType(ir.FloatType(), GROUP_COLUMNS)
+_AMOUNTS = ir.VectorType(ir.FloatType(), AMOUNTS)
 
 
 def _row(context: Any, builder: Any, kind: Any, array: Any, row: Any, vector: Any = _TILE) -> Any:
@@ -27,9 +32,9 @@ def _row(context: Any, builder: Any, kind: Any, array: Any, row: Any, vector: An
     return builder.gep(builder.bitcast(first, vector.as_pointer()), [row])
 
 
-def _repeat(builder: Any, value: Any, vector: Any = _TILE) -> Any:
-    one = builder.insert_element(vector(ir.Undefined), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), vector.count)(None))
+def _repeat(builder: Any, value: Any) -> Any:
+    one = builder.insert_element(_TILE(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), TILE_CELLS)(None))
 
 
 @intrinsic
@@ -119,36 +124,71 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def widen_range(_: Any, extremes: Any, groups: Any, group: Any) -> Any:
-    """Lower `extremes[0]` and raise `extremes[1]`, so that they include `groups[group]`."""
+def extremes_of(_: Any, group: Any, samples: Any, start: Any, stop: Any, extremes: Any) -> Any:
+    """`extremes[:] = rows.min(axis=0), rows.max(axis=0)` for `group[samples[start:stop]]`"""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        given = builder.load(_row(context, builder, groups, *values[1:], _GROUP), align=4)
-        for end, is_beyond in enumerate("<>"):
-            place = _row(context, builder, extremes, values[0], values[2].type(end), _GROUP)
-            old = builder.load(place, align=4)
-            new = builder.select(builder.fcmp_ordered(is_beyond, old, given), old, given)
-            builder.store(new, place, align=4)
+        ends = [cgutils.alloca_once_value(builder, _GROUP(end)) for end in (math.inf, -math.inf)]
+        with _each_sample(context, builder, samples, *values[1:4]) as sample:
+            given = builder.load(_row(context, builder, group, values[0], sample, _GROUP), align=4)
+            for end, is_beyond in zip(ends, "<>", strict=True):
+                old = builder.load(end)
+                builder.store(
+                    builder.select(builder.fcmp_ordered(is_beyond, old, given), old, given), end
+                )
+        _store_rows(context, builder, extremes, values[4], ends)
 
-    return types.void(extremes, groups, types.int64), build
+    return types.void(group, samples, types.uint64, types.uint64, extremes), build
 
 
 @intrinsic
-def add_if_at_most(
-    _: Any, sums: Any, row: Any, groups: Any, group: Any, limits: Any, amount: Any
+def left_sums(
+    _: Any, group: Any, samples: Any, start: Any, stop: Any, limits: Any, amounts: Any, sums: Any
 ) -> Any:
-    """`sums[row, groups[group] <= limits] += amount`"""
+    """Over `samples[start:stop]`, where `amounts` has 4 columns and `sums` has 5 rows:
+
+    `sums[:4] = amounts.T @ (group <= limits)`, and `sums[4, :4] = amounts.sum(axis=0)`.
+    """
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        place = _row(context, builder, sums, *values[:2], _GROUP)
-        given = builder.load(_row(context, builder, groups, *values[2:4], _GROUP), align=4)
-        first = values[1].type(0)
-        most = builder.load(_row(context, builder, limits, values[4], first, _GROUP), align=4)
-        passed = builder.fcmp_ordered("<=", given, most)
-        added = builder.select(passed, _repeat(builder, values[5], _GROUP), _GROUP(None))
-        builder.store(builder.fadd(builder.load(place, align=4), added), place, align=4)
+        most = builder.load(
+            _row(context, builder, limits, values[4], values[2].type(0), _GROUP), align=4
+        )
+        totals = [cgutils.alloca_once_value(builder, _GROUP(None)) for _ in range(AMOUNTS + 1)]
+        with _each_sample(context, builder, samples, *values[1:4]) as sample:
+            given = builder.load(_row(context, builder, group, values[0], sample, _GROUP), align=4)
+            own = builder.load(
+                _row(context, builder, amounts, values[5], sample, _AMOUNTS), align=4
+            )
+            passed = builder.fcmp_ordered("<=", given, most)
+            picks = [[index] * GROUP_COLUMNS for index in range(AMOUNTS)] + [
+                [*range(GROUP_COLUMNS)]
+            ]
+            for total, pick in zip(totals, picks, strict=True):
+                added = builder.shuffle_vector(
+                    own, own, ir.VectorType(ir.IntType(32), len(pick))(pick)
+                )
+                if total is not totals[-1]:
+                    added = builder.select(passed, added, _GROUP(None))
+                builder.store(builder.fadd(builder.load(total), added), total)
+        _store_rows(context, builder, sums, values[6], totals)
 
-    return types.void(sums, types.int64, groups, types.int64, limits, types.float32), build
+    return types.void(group, samples, types.uint64, types.uint64, limits, amounts, sums), build
+
+
+@contextmanager
+def _each_sample(
+    context: Any, builder: Any, kind: Any, array: Any, start: Any, stop: Any
+) -> Iterator[Any]:
+    first = context.make_array(kind)(context, builder, array).data
+    with cgutils.for_range(builder, stop, start) as loop:
+        yield builder.zext(builder.load(builder.gep(first, [loop.index])), start.type)
+
+
+def _store_rows(context: Any, builder: Any, kind: Any, array: Any, variables: list[Any]) -> None:
+    for row, variable in enumerate(variables):
+        place = _row(context, builder, kind, array, ir.IntType(64)(row), _GROUP)
+        builder.store(builder.load(variable), place, align=4)
 
 
 @intrinsic

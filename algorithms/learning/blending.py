@@ -15,10 +15,10 @@ from .calibration import fit_exponent, fit_widening, needed_widening, sharpened,
 from .measured import Measured
 from .members import Predictions
 
-# Where the samples say little, the three members that use position count the same. Their sum is
-# less certain than their shares: what it lacks of 1 goes to the mean of the samples.
+# Where the samples say little, the three members that use position count the same.
 _PRIOR_WEIGHTS = np.array([0, 1, 1, 1]) / 3
-_PRIOR_COVARIANCE = 0.07**2 * np.eye(4) + 0.15**2 * np.outer(_PRIOR_WEIGHTS, _PRIOR_WEIGHTS)
+_PRIOR_SPREAD = 0.05
+_ROUNDS = 3
 _LEAST_FAR_TO_NEAR = 2
 
 
@@ -46,7 +46,7 @@ class Blend:
 
     distances_km: np.ndarray
     weights: np.ndarray
-    """By member."""
+    """By member. What they lack of 1 goes to the mean of the samples."""
     widening: np.ndarray
     """By quantity with an interval."""
     exponents: Mapping[str, np.ndarray]
@@ -89,23 +89,18 @@ def fit_blend(near: HeldOut, far: HeldOut) -> Blend:
     pairs = list(zip(both, means, strict=True))
     needed = [needed_widening(side.predictions.bounds, m, side.measured) for side, m in pairs]
     widening = np.column_stack([fit_widening(each) for each in needed])
-    # Not every sample of the spatial validation is far, and it is their coverage that must hold.
-    reached = _interpolated(widening, blend._shares(far.predictions))
-    widening *= fit_widening(needed[1] / reached)[:, None]
-    exponents = {
-        name: np.array(
-            [
-                fit_exponent(
-                    m[rows],
-                    side.predictions.sample_means[rows],
-                    side.measured.values[rows],
-                    side.weights,
-                )
-                for side, m in pairs
-            ]
-        )
-        for name, rows in far.measured.classes.items()
-    }
+    # Not every sample of the spatial validation is far, and the calibration must hold for them
+    # above all. So a second fit scales both ends.
+    shares = blend._shares(far.predictions)
+    widening *= fit_widening(needed[1] / _interpolated(widening, shares))[:, None]
+    exponents = {}
+    for name, rows in far.measured.classes.items():
+        known = [
+            (m[rows], side.predictions.sample_means[rows], side.measured.values[rows], side.weights)
+            for side, m in pairs
+        ]
+        ends = np.array([fit_exponent(*each) for each in known])
+        exponents[name] = ends * fit_exponent(*known[1], _interpolated(ends, shares))
     return replace(blend, widening=widening, exponents=exponents)
 
 
@@ -120,19 +115,29 @@ def _fit_weights(held_out: HeldOut) -> np.ndarray:
     roots, means = np.sqrt(held_out.weights), predictions.sample_means[scored]
     offered = (predictions.means[:, scored] - means) * roots
     wanted = (held_out.measured.values[scored] - means) * roots
-    errors = wanted - np.einsum("m,mqp->qp", _PRIOR_WEIGHTS, offered)
+    # The least-squares problem, reduced to a square one.
+    system = np.vstack([offered.reshape(len(offered), -1), wanted.ravel()], dtype=float)
+    square = np.linalg.qr(system.T, "r")
+    prior = np.column_stack([np.eye(len(offered)), _PRIOR_WEIGHTS]) / _PRIOR_SPREAD
+    weights = _PRIOR_WEIGHTS
+    for _ in range(_ROUNDS):
+        errors = wanted - np.einsum("m,mqp->qp", weights, offered)
+        both = np.vstack([square, (_noise(offered, errors, held_out.groups) or 1e-9) * prior])
+        both /= np.abs(both).max()
+        weights = nnls(both[:, :-1], both[:, -1], maxiter=1000)[0]
+    return weights
 
-    # The variance of the errors is taken from that of the least-squares gradient between groups.
-    # That allows for errors that are alike within a group.
+
+def _noise(offered: np.ndarray, errors: np.ndarray, groups: np.ndarray) -> float:
+    """The standard deviation of independent errors that would leave the weights as uncertain.
+
+    It comes from how the least-squares gradient varies between groups, and so allows for errors
+    that are alike within a group.
+    """
     contrasts = offered - offered.mean(axis=0)
     gradients = np.einsum("mqp,qp->mp", contrasts, errors)
-    by_group = np.array([np.bincount(held_out.groups, row) for row in gradients])
-    spread = max((by_group**2).sum(), (gradients**2).sum())
-    noise = np.sqrt(spread / ((contrasts**2).sum() or 1))
-    prior = (noise or 1e-9) * np.linalg.inv(np.linalg.cholesky(_PRIOR_COVARIANCE))
-    system = np.vstack([offered.reshape(len(offered), -1).T, prior])
-    sides = np.concatenate([wanted.ravel(), prior @ _PRIOR_WEIGHTS])
-    # Reduced to a square system first, for speed.
-    triangle = np.linalg.qr(np.column_stack([system, sides]), "r")
-    triangle /= np.abs(triangle).max()
-    return nnls(triangle[:-1, :-1], triangle[:-1, -1], maxiter=1000)[0]
+    gradients -= gradients.mean(axis=1, keepdims=True)
+    count = np.count_nonzero(np.bincount(groups))
+    between = sum((np.bincount(groups, row) ** 2).sum() for row in gradients)
+    spread = max(between * count / max(count - 1, 1), (gradients**2).sum())
+    return np.sqrt(spread / ((contrasts**2).sum() or 1))

@@ -1,6 +1,7 @@
 """Calibrates prediction intervals and class probabilities on held-out samples."""
 
 import numpy as np
+from scipy.optimize import brentq
 
 from ..forest.tile_kernels import TAIL
 from .measured import Measured
@@ -10,9 +11,8 @@ _OUTWARDS = np.array([[-1], [1]], np.float32)
 _LEAST_STEP = 0.1
 _WIDENING_LIMITS = 0.25, 20
 
-_EXPONENTS = np.linspace(0, 3, 31)
-_LEAST_ODDS = 0.005
-_MOST_SAMPLES = 4000
+_EXPONENT_LIMITS = 0.2, 3.0
+_LEAST_SHARE = 0.005
 
 
 def widened(
@@ -59,28 +59,37 @@ def _including(bounds: np.ndarray, centres: np.ndarray) -> np.ndarray:
 def sharpened(
     probabilities: np.ndarray, frequencies: np.ndarray, exponent: np.ndarray | float
 ) -> np.ndarray:
-    """Each class's probability over its frequency is raised to `exponent`.
+    """Temperature scaling: an `exponent` over 1 makes them bolder, and one under 1 more even.
 
-    So 0 gives the classes' frequencies among the samples, and over 1 gives bolder probabilities.
+    No class that the samples hold is left quite impossible.
 
-    >>> sharpened(np.array([0.9, 0.1]), np.array([0.6, 0.4]), 0).round(3).tolist()
-    [0.6, 0.4]
+    >>> sharpened(np.array([0.9, 0.1]), np.array([0.5, 0.5]), 0.5).round(2).tolist()
+    [0.75, 0.25]
     """
-    ratios = probabilities / np.maximum(frequencies, 1e-9) + _LEAST_ODDS
-    weights = frequencies * ratios**exponent
+    weights = (probabilities + _LEAST_SHARE * frequencies) ** exponent
     return weights / weights.sum(axis=0)
 
 
 def fit_exponent(
-    probabilities: np.ndarray, frequencies: np.ndarray, is_member: np.ndarray, weights: np.ndarray
+    probabilities: np.ndarray,
+    frequencies: np.ndarray,
+    is_member: np.ndarray,
+    weights: np.ndarray,
+    base: np.ndarray | float = 1.0,
 ) -> float:
-    """The one with the least Brier score. The first three are (classes, samples)."""
-    some = np.s_[..., :: len(weights) // _MOST_SAMPLES + 1]
-    scores = [
-        ((sharpened(probabilities[some], frequencies[some], exponent) - is_member[some]) ** 2).sum(
-            axis=0
-        )
-        @ weights[some]
-        for exponent in _EXPONENTS.tolist()
-    ]
-    return float(_EXPONENTS[np.argmin(scores)])
+    """The factor on `base` at which the mean confidence is the share of classes that are right.
+
+    The first three arguments are (classes, samples).
+    """
+    likeliest = sharpened(probabilities, frequencies, 1.0).argmax(axis=0)
+    # Half a hit and half a miss are added, since a few samples cannot prove certainty.
+    accuracy = (is_member[likeliest, np.arange(len(weights))] @ weights + 0.5) / (weights.sum() + 1)
+
+    def excess(factor: float) -> float:
+        confidence = sharpened(probabilities, frequencies, factor * base).max(axis=0)
+        return np.average(confidence, weights=weights) - accuracy
+
+    least, most = _EXPONENT_LIMITS
+    if excess(least) >= 0:
+        return least
+    return most if excess(most) <= 0 else brentq(excess, least, most, xtol=0.005)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial import ConvexHull, Delaunay, KDTree, QhullError
-from scipy.stats import wasserstein_distance
 
 from ..errors import InputError
 from ..progress import SILENT, Progress
@@ -21,6 +20,7 @@ _MOST_CLUSTERED = 2000
 _MOST_FOR_TEN_FOLDS = 1000
 _CLUSTER_COUNTS_TRIED = 20
 _LARGEST_FOLD_SHARE = 2 / 3
+_QUANTILES = np.linspace(0.005, 0.995, 100)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +60,15 @@ def matched_folds(
     Folds are made from single stations, and then from ever fewer clusters of them. The winner is
     the one whose distances from held-out to training stations are distributed most like those
     from the map's points, `map_km`, to the stations.
+
+    The mismatch is the Wasserstein distance, with two changes that keep tight clusters whole.
+    Distances are logarithms, since errors level off with distance. And falling short counts double,
+    since it flatters the score.
     """
     centres = station_centres(plane_km, stations)
-    wanted = KDTree(centres).query(map_km)[0]
+    wanted_km = KDTree(centres).query(map_km)[0]
+    offset_km = wanted_km.mean() / 10 or 1
+    wanted = np.quantile(np.log(wanted_km + offset_km), _QUANTILES)
     random = np.random.default_rng(seed)
     count = fold_count(stations)
     leading = random.permutation(len(centres))[:_MOST_CLUSTERED]
@@ -71,11 +77,12 @@ def matched_folds(
         progress.check()
         if np.bincount(folds).max() > _LARGEST_FOLD_SHARE * len(folds):
             continue
-        distances = held_out_distances(centres, folds, leading)
-        if (mismatch := wasserstein_distance(distances, wanted)) < least_mismatch:
+        distances = np.log(held_out_distances(centres, folds, leading) + offset_km)
+        excess = np.quantile(distances, _QUANTILES) - wanted
+        if (mismatch := np.maximum(excess, -2 * excess).mean()) < least_mismatch:
             best, least_mismatch = folds, mismatch
         # Larger clusters would only lie further apart still.
-        if distances.mean() > wanted.mean() + 2 * least_mismatch:
+        if excess.mean() > 2 * least_mismatch:
             break
     return best[stations]
 

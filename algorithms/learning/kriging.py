@@ -66,12 +66,19 @@ class Sites:
         estimates, _ = self._estimates(correlogram, means, distances, sites)
         return estimates.T, distances[:, :_SITES_FOR_DISTANCE].mean(axis=1)
 
+    def spacing_km(self) -> float:
+        """A site's typical distance from the others, in the sense of `krige`."""
+        if len(self.plane_km) < 2:
+            return np.inf
+        distances, _ = self._neighbours(self.plane_km[self._some], spare=1)
+        return float(np.median(distances[:, 1 : _SITES_FOR_DISTANCE + 1].mean(axis=1)))
+
     def fit_correlogram(self, values: np.ndarray) -> Correlogram:
         """The one under which sites are likeliest, each given its neighbours."""
         means, count = self.means(values), len(self.plane_km)
         if count < 3:
             return Correlogram(1.0, _NUGGETS[-1])
-        chosen = np.unique(np.linspace(0, count - 1, _MOST_SITES_FOR_FIT).astype(int))
+        chosen = self._some
         distances, sites = (found[:, 1:] for found in self._neighbours(self.plane_km[chosen], 1))
 
         def deviance(correlogram: Correlogram) -> float:
@@ -82,6 +89,10 @@ class Sites:
         ends_km = np.median(distances[:, 0]), 2 * np.linalg.norm(self.plane_km.std(axis=0))
         ranges = np.geomspace(*ends_km, _RANGES_TRIED).tolist()
         return min((Correlogram(*pair) for pair in product(ranges, _NUGGETS)), key=deviance)
+
+    @property
+    def _some(self) -> np.ndarray:
+        return np.unique(np.linspace(0, len(self.plane_km) - 1, _MOST_SITES_FOR_FIT).astype(int))
 
     def _neighbours(self, plane_km: np.ndarray, spare: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """The last one only marks the edge of the neighbourhood."""

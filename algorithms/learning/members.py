@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +18,12 @@ from .measured import Measured
 MEMBERS = ("forest", "position_forest", "regression_kriging", "additive_model")
 DIRECTIONS = 8
 
-_SHARE_TRIED, _SHARE_TRIED_WITH_POSITION = 1 / 2, 1 / 3
+_SHARE_TRIED, _SHARE_TRIED_WITH_POSITION = 1 / 2, 1 / 4
+# Position tells most if a tree has the nearest samples, and a bootstrap sample lacks over a third.
+_SUBSAMPLE = 0.8
 _MOST_TREES_FOR_RESIDUALS = 200
 _MOST_OUT_OF_BAG_VALUES = 2_000_000
-_FADED_AT_REACHES = 2
+_SPACINGS_WITH_POSITION = 2
 
 ForestAt = Callable[[Forests, SampleValues, np.ndarray], np.ndarray]
 
@@ -96,6 +98,7 @@ def fit_members(
     if samples.plane_km is not None:
         share_tried = share_tried or _SHARE_TRIED_WITH_POSITION
         features = samples.with_position()
+        known = values, replace(bags, subsample=_SUBSAMPLE), trees
         position_forest = grow_extra_forest(features, *known, share_tried, second, executor)
         deviations = values - values.mean(axis=1, keepdims=True)
         correlogram = Sites.of(samples.plane_km).fit_correlogram(deviations)
@@ -118,6 +121,7 @@ class MemberPredictor:
         self._with_intervals = SampleValues.of(values, measured.intervals)
         self._additive = fit_additive(*samples, values, members.weights, measured.scored)
         self._sample_means = np.average(values, axis=1, weights=members.weights).astype(np.float32)
+        self._spacing_km = np.inf
         if samples.plane_km is not None:
             forest = members.forest.first(_MOST_TREES_FOR_RESIDUALS)
             unseen = predict_points(
@@ -125,6 +129,7 @@ class MemberPredictor:
             )
             self._residuals = np.nan_to_num(values - unseen)
             self._sites = Sites.of(samples.plane_km)
+            self._spacing_km = self._sites.spacing_km()
             self._site_residuals = self._sites.means(self._residuals)
 
     def predict(
@@ -140,9 +145,8 @@ class MemberPredictor:
         if correlogram := self.members.correlogram:
             plane_km = np.asarray(known.plane_km)
             kriged, distance_km = self._sites.krige(correlogram, self._site_residuals, plane_km)
-        steps = np.clip((distance_km / reach_km - 1) / (_FADED_AT_REACHES - 1), 0, 1)
-        faded = steps**2 * (3 - 2 * steps)
-        forests = [found[:, is_known] for found in self._forests(points, forest_at, faded)]
+        faded = _fading(distance_km, reach_km)
+        forests = [f[:, is_known] for f in self._forests(points, forest_at, distance_km, faded)]
         return self._gathered(forests, kriged, self._additive.predict(*known), distance_km, faded)
 
     def among_samples(
@@ -170,19 +174,26 @@ class MemberPredictor:
             fewer = forest.first(_MOST_OUT_OF_BAG_VALUES // len(folds) + _MOST_TREES_FOR_RESIDUALS)
             return predict_points(fewer, wanted, features, True, second, executor)
 
-        forests = self._forests(members.samples, out_of_bag, faded)
+        forests = self._forests(members.samples, out_of_bag, distance_km, faded)
         return self._gathered(forests, kriged, additive, distance_km, faded)
 
-    def _forests(self, points: Points, forest_at: ForestAt, faded: np.ndarray) -> list[np.ndarray]:
+    def _forests(
+        self, points: Points, forest_at: ForestAt, distance_km: np.ndarray, faded: np.ndarray
+    ) -> list[np.ndarray]:
         """The summaries of both forests. One that has no say at any point is spared the work."""
         members = self.members
         if members.position_forest is None or (faded == 1).all():
             return [forest_at(members.forest, self._with_intervals, points.features)] * 2
-        wanted = self._with_intervals if faded.any() else self._means_only
+        is_sparse = self._plain_share(distance_km, faded).any()
+        wanted = self._with_intervals if is_sparse else self._means_only
         return [
             forest_at(members.forest, wanted, points.features),
             forest_at(members.position_forest, self._with_intervals, points.with_position()),
         ]
+
+    def _plain_share(self, distance_km: np.ndarray, faded: np.ndarray) -> np.ndarray:
+        """Of the intervals. Away from the samples, the position forest's have straight edges."""
+        return np.maximum(faded, _fading(distance_km, _SPACINGS_WITH_POSITION * self._spacing_km))
 
     def _gathered(
         self,
@@ -198,10 +209,17 @@ class MemberPredictor:
         bounds = placed[count:]
         if faded.any():
             means += faded * (plain[:count] - means)
-            bounds = np.where(faded == 1, plain[count:], bounds + faded * (plain[count:] - bounds))
+        if (share := self._plain_share(distance_km, faded)).any():
+            bounds = np.where(share == 1, plain[count:], bounds + share * (plain[count:] - bounds))
         return Predictions(
             means,
             bounds.reshape(len(bounds) // 2, 2, len(faded)),
             np.broadcast_to(self._sample_means[:, None], additive.shape),
             distance_km,
         )
+
+
+def _fading(distance_km: np.ndarray, start_km: float) -> np.ndarray:
+    """0 up to `start_km`, rising smoothly to 1 at twice that distance."""
+    steps = np.clip(distance_km / start_km - 1, 0, 1)
+    return steps**2 * (3 - 2 * steps)

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.forest.bags import Bags, balancing_weights
 from shelfsea.algorithms.forest.growing import (
     Design,
+    grow_extra_forest,
     grow_forests,
     require_room,
 )
@@ -111,6 +112,38 @@ def test_permutation_importance_is_the_rise_in_error_when_a_predictor_is_shuffle
     # Shuffling x in 2x adds twice its variance of 4; in x², twice its variance of 2.
     np.testing.assert_allclose(losses, [[8, 0, 0, 0], [0, 0, 0, 4]], rtol=0.2, atol=0.1)
     assert purity.argmax(axis=1).tolist() == [0, 3]
+
+
+def test_extra_trees_predict_what_scikit_learns_do():
+    design, targets, bags = problem(6, 400, predictors=11)
+    targets = np.vstack([targets, -targets, design.features[3:4]])
+    cells = problem(7, 300, predictors=11)[0].features
+    forest = grow_extra_forest(design.features, targets, bags, 300, share_tried=1)
+    ours = predict_points(forest, SampleValues.of(targets), cells)
+    theirs = ExtraTreesRegressor(300, min_samples_split=6, bootstrap=True, random_state=0)
+    theirs = theirs.fit(design.features.T, targets.T).predict(cells.T).T
+    assert ((ours - theirs).std(axis=1) < 0.15 * theirs.std(axis=1)).all()
+    np.testing.assert_allclose(ours.std(axis=1), theirs.std(axis=1), rtol=0.05)
+
+
+@given(
+    st.integers(0, 1000),
+    st.integers(1, 10),
+    st.integers(1, 150),
+    st.sampled_from([0, 6]),
+    st.booleans(),
+)
+def test_an_extra_tree_leads_each_sample_to_its_own_small_leaf(
+    seed, columns, samples, decimals, is_part
+):
+    design, targets, _ = problem(seed, samples, columns, decimals)
+    bags = Bags(np.arange(samples), seed, subsample=0.8 if is_part else None)
+    forest = grow_extra_forest(design.features, targets, bags, 2, share_tried=0.2)
+    np.testing.assert_array_equal(forest.out_of_bag(samples)[1], bags.draws(1) == 0)
+    for sample in np.flatnonzero(bags.draws(1)):
+        leaf = forest.members[leaf_of(forest, forest.roots[1, 0], design.features[:, sample])]
+        assert sample in leaf
+        assert len(leaf) <= 5 or not np.ptp(design.features[:, leaf], axis=1).any()
 
 
 def test_the_number_of_threads_changes_nothing():

@@ -1,4 +1,4 @@
-"""The model file. format_1.npz was written once, from `small_model`, and must always open."""
+"""The model file. format_1.npz holds the first release's `small_model`, and must always open."""
 
 import io
 import json
@@ -19,6 +19,7 @@ from shelfsea.algorithms.sediment.mapping import Mapper, Product
 from shelfsea.algorithms.sediment.model import Settings, Training
 from shelfsea.algorithms.sediment.rock import fit_rock
 from shelfsea.algorithms.sediment.survey import Predictor, Survey, encode
+from shelfsea.reports.sediment_words import model_summary
 
 STORED = Path(__file__).with_name("format_1.npz")
 # Depth and zone: shallow and deep in each of the two zones of sediment, and a cell of rock.
@@ -42,8 +43,8 @@ def maps_of(model):
     return Mapper(model, set(Product) - {Product.NUMBER, Product.CLASSES}).map_block(CELLS)
 
 
-def rewritten(path, name, change):
-    with zipfile.ZipFile(STORED) as source, zipfile.ZipFile(path, "w") as target:
+def rewritten(path, name, change, original=STORED):
+    with zipfile.ZipFile(original) as source, zipfile.ZipFile(path, "w") as target:
         for member in source.namelist():
             content = source.read(member)
             if member == name == "model.json":
@@ -62,6 +63,32 @@ def test_the_stored_model_opens_and_gives_its_planted_answers():
     np.testing.assert_allclose(maps[Product.FRACTIONS][:, 0], expected, atol=1e-3)
     assert maps[Product.EUNIS].ravel().tolist() == [2, 1, 4, 4, 5]
     assert (model.grid.crs, model.predictors[1].categories) == ("EPSG:32631", (3, 7))
+
+
+def test_format_1_keeps_its_maps_in_format_2_and_says_that_it_has_no_scores(tmp_path):
+    write_model(tmp_path / "m.npz", read_model(STORED))
+    again = read_model(tmp_path / "m.npz")
+    for product, image in maps_of(read_model(STORED)).items():
+        np.testing.assert_array_equal(maps_of(again)[product], image)
+    assert again.places is None
+    assert "holds no scores" in model_summary(again)
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("plane_km.npy", lambda plane: plane[1:]),
+        ("weights.npy", lambda weights: weights[1:]),
+        ("position_columns.npy", lambda columns: np.where(columns == 0, np.int8(10), columns)),
+        (
+            "model.json",
+            lambda header: header | {"ensemble": header["ensemble"] | {"exponents": {}}},
+        ),
+    ],
+)
+def test_an_ensemble_whose_parts_do_not_fit_is_refused(model, tmp_path, name, change):
+    with pytest.raises(InputError, match="damaged"):
+        read_model(rewritten(tmp_path / "m.npz", name, change, model))
 
 
 def test_a_model_survives_the_trip_through_its_file(tmp_path):
