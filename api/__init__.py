@@ -22,6 +22,7 @@ from .connectivity.network_length_scales import network_length_scales as network
 from .connectivity.regions import regions as regions
 from .connectivity.variable_groups import variable_groups as variable_groups
 from .delivery.habitat_polygons import habitat_polygons as habitat_polygons
+from .delivery.print_layout import print_layout as print_layout
 from .example import example_data as example_data
 from .indices.bloom_timing import bloom_timing as bloom_timing
 from .indices.gyre_index import gyre_index as gyre_index

@@ -47,6 +47,7 @@ FOLDER = ("/",)
 _Destination: TypeAlias = str | PathLike[str] | bool
 RasterOutput = Annotated[_Destination, (".tif", ".tiff")]
 TableOutput = Annotated[_Destination, (".csv", ".gpkg")]
+PdfOutput = Annotated[_Destination, (".pdf",)]
 FileOutput = Annotated[_Destination, ()]
 FolderOutput = Annotated[_Destination, FOLDER]
 

@@ -118,6 +118,16 @@ def png(figure: Figure, dots_per_inch: int = 200) -> bytes:
     return picture.getvalue()
 
 
+def pdf(figure: Figure) -> bytes:
+    """One page of the figure's size."""
+    with _drawing, matplotlib.rc_context(_STYLE):
+        canvas = Canvas((figure.width_inches, figure.height_inches), 300, layout="constrained")
+        figure.draw(canvas)
+        page = io.BytesIO()
+        canvas.savefig(page, format="pdf")
+    return page.getvalue()
+
+
 def _cell(value: object) -> str:
     if pd.isna(value):
         return "–"

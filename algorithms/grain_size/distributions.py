@@ -14,6 +14,7 @@ from .headings import SizeClasses
 
 # Of a row's total. A class that was found by subtraction may come out just under zero.
 _ROUNDING = 0.001
+_FINEST_SIEVE_UM = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +64,15 @@ def read_distributions(
     _require_usable(reasons, table_name)
     warn_of_left_out(reasons, progress)
     amounts = np.where((reasons == "")[:, None], amounts.clip(0), np.nan)
+    if edges[0] > _FINEST_SIEVE_UM and np.nansum(amounts[:, 0]):
+        progress.warn(
+            tr(
+                "{table} has no class below {size:g} µm, so its samples are taken to hold nothing "
+                'finer. If a field holds the fines, name it "pan".',
+                table=table_name,
+                size=edges[0],
+            )
+        )
     if not is_cumulative:
         totals = amounts.sum(axis=1)
         progress.inform(

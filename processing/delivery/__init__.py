@@ -1,5 +1,6 @@
 """What is handed to a client: polygons, a printed map, and the next samples."""
 
 from .habitatpolygons import HabitatPolygons
+from .printlayout import PrintLayout
 
-ALGORITHMS = (HabitatPolygons,)
+ALGORITHMS = (HabitatPolygons, PrintLayout)

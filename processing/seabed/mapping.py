@@ -29,11 +29,15 @@ APPLICABILITY_HELP = tr(
 )
 
 
-def model_parameters(tooltip: str) -> Iterator[Definition]:
+def model_parameter(tooltip: str) -> Definition:
     model = QgsProcessingParameterFile(
         "MODEL", tr("Model"), fileFilter=tr("Sediment models (*.npz);;All files (*.*)")
     )
-    yield explained(model, tooltip)
+    return explained(model, tooltip)
+
+
+def model_parameters(tooltip: str) -> Iterator[Definition]:
+    yield model_parameter(tooltip)
     yield predictors_parameter(tr("Matched to the model's predictors by name, in any order."))
 
 

@@ -81,6 +81,11 @@ def test_the_pan_is_mud_whose_sizes_are_not_made_up(pan):
     assert measures(*table, smallest=1).d10_um[0] == pytest.approx(63**0.5)
 
 
+def test_a_table_without_its_fines_is_pointed_out():
+    table = pd.DataFrame([[9, 30, 50, 0]], columns=["rest", 63, 250, 1000])
+    assert "no class below 63 µm" in api.grain_size(table).log.warnings[0]
+
+
 def test_an_open_coarsest_class_is_closed_only_where_the_sample_tails_off():
     table = [[40, 40, 20], [10, 30, 60]], [500, 1000, 2000]
     found = measures(*table)

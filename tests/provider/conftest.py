@@ -55,6 +55,15 @@ def inputs(sea):
     return lambda key, folder=sea: _inputs(key, folder)
 
 
+@pytest.fixture(autouse=True)
+def empty_project(provider):
+    """A print layout is added to the project, with its layers."""
+    from qgis.core import QgsProject
+
+    yield
+    QgsProject.instance().clear()
+
+
 def _write_model_output(folder):
     """The example sea has no depths, pressure or currents, which the indices need."""
     time, random = months(3), np.random.default_rng(0)

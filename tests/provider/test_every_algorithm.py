@@ -60,7 +60,7 @@ def assert_same(first, second):
     elif not isinstance(first, str) or first.endswith((".csv", ".gpkg")):
         one, other = (plain(table_of(layer)) for layer in (first, second))
         pd.testing.assert_frame_equal(one, other, check_dtype=False)
-    elif Path(first).is_file() and not first.endswith(".html"):
+    elif Path(first).is_file() and not first.endswith((".html", ".pdf")):  # They hold dates.
         assert Path(first).read_bytes() == Path(second).read_bytes()
 
 
