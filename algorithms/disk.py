@@ -13,6 +13,7 @@ from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .errors import InputError
 from .memory import free_bytes, require_memory
@@ -31,11 +32,21 @@ _COPIES = 2
 
 def goes_to_disk(steps: int, cells: int, work: str, remedy: str) -> bool:
     """Whether such a matrix is kept in a file. It is refused if there is room nowhere."""
-    size, folder = _VALUE_BYTES * steps * cells, tempfile.gettempdir()
-    if size <= LARGEST_IN_MEMORY and (_COPIES + 1) * size < free_bytes():
-        return False
+    return not fits_in_memory(steps, cells) and require_room(
+        _COPIES * _VALUE_BYTES * steps * cells, work, remedy
+    )
+
+
+def fits_in_memory(steps: int, cells: int) -> bool:
+    size = _VALUE_BYTES * steps * cells
+    return size <= LARGEST_IN_MEMORY and (_COPIES + 1) * size < free_bytes()
+
+
+def require_room(size: int, work: str, remedy: str) -> bool:
+    """Whether the temporary folder has room for so many bytes. If not, memory must have."""
+    folder = tempfile.gettempdir()
     room = shutil.disk_usage(folder).free
-    if _COPIES * size < room:
+    if size < room:
         return True
     advice = tr(
         "The temporary folder {folder} has only {room:.2f} GB free in its place; TMPDIR names "
@@ -43,7 +54,7 @@ def goes_to_disk(steps: int, cells: int, work: str, remedy: str) -> bool:
         folder=folder,
         room=room / 1e9,
     )
-    require_memory(_COPIES * size, work, f"{advice} {remedy}")
+    require_memory(size, work, f"{advice} {remedy}")
     return False
 
 
@@ -57,7 +68,7 @@ def empty_columns(like: Any, steps: int, cells: int) -> np.ndarray:
 def empty_rows(like: Any, cells: int, steps: int) -> np.ndarray:
     """A float32 (cells, steps) matrix, on disk if `like` is."""
     if is_on_disk(like):
-        return cast(np.ndarray, DiskRows(_File(), steps, np.arange(cells)))
+        return cast(np.ndarray, DiskRows(ValueFile(), steps, np.arange(cells)))
     return np.empty((cells, steps), np.float32)
 
 
@@ -70,8 +81,9 @@ def column_blocks(steps: int, cells: int) -> list[slice]:
     return slices(cells, max(1, _VALUES_PER_BLOCK // steps))
 
 
-class _File:
-    def __init__(self) -> None:
+class ValueFile:
+    def __init__(self, dtype: DTypeLike = np.float32) -> None:
+        self._dtype = np.dtype(dtype)
         self._file = tempfile.TemporaryFile(prefix="shelfsea-")  # noqa: SIM115
         self._lock = threading.Lock()
         weakref.finalize(self, self._file.close)
@@ -79,15 +91,15 @@ class _File:
     def read(self, start: int, values: np.ndarray) -> np.ndarray:
         """Fill `values`, from the `start`th value in the file."""
         with self._lock:
-            self._file.seek(_VALUE_BYTES * start)
+            self._file.seek(self._dtype.itemsize * start)
             self._file.readinto(values.data)
         return values
 
     def write(self, start: int, values: np.ndarray) -> None:
-        stored = np.ascontiguousarray(values, np.float32)
+        stored = np.ascontiguousarray(values, self._dtype)
         try:
             with self._lock:
-                self._file.seek(_VALUE_BYTES * start)
+                self._file.seek(self._dtype.itemsize * start)
                 self._file.write(stored.data)
                 self._file.flush()
         except OSError as error:
@@ -117,7 +129,11 @@ class DiskRows(_OnDisk):
     """(cells, steps). `rows[cells]` reads or writes whole series."""
 
     def __init__(
-        self, file: _File, stored_steps: int, stored_at: np.ndarray, steps: np.ndarray | None = None
+        self,
+        file: ValueFile,
+        stored_steps: int,
+        stored_at: np.ndarray,
+        steps: np.ndarray | None = None,
     ) -> None:
         self._file, self._stored_steps, self._stored_at = file, stored_steps, stored_at
         self._steps = steps
@@ -194,7 +210,7 @@ class DiskSteps:
     """
 
     def __init__(self, steps: int, cells: int) -> None:
-        self._file, self._steps, self._cells = _File(), steps, cells
+        self._file, self._steps, self._cells = ValueFile(), steps, cells
         self._blocks = column_blocks(steps, cells)
 
     def put(self, steps: np.ndarray, cells: np.ndarray, values: np.ndarray) -> None:

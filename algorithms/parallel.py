@@ -103,6 +103,21 @@ def result_of(future: Future[Result], progress: Progress) -> Result:
     return future.result()
 
 
+def in_background(work: Callable[[], Result], progress: Progress) -> Result:
+    """For work that cannot be stopped midway. A cancelled run leaves it to end on its own."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    # A pool's thread would keep a cancelled process from ending.
+    threading.Thread(target=run, daemon=True).start()
+    return result_of(future, progress)
+
+
 def map_reporting(
     work: Callable[[Piece, Progress], Result],
     pieces: Iterable[Piece],

@@ -1,18 +1,15 @@
 """The one step from a cube to a (time, sea cell) matrix. `Grid.scatter` is the way back."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .disk import LARGEST_IN_MEMORY, column_blocks, columns_at, empty_columns, is_on_disk
+from .disk import column_blocks, columns_at, empty_columns, fits_in_memory, is_on_disk
+from .grids.averaging import Averaging, area_means, in_blocks
 from .grids.grid import Grid
 from .parallel import slices
 from .timeaxis import TimeAxis
 from .weighted import drawn_by_weight
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +49,7 @@ class SeaMatrix:
                 has_value = (series[steps] == series[steps]) & varies
                 present[block] += has_value.sum(axis=0, dtype=np.int32)
                 filled_steps[steps] |= has_value.any(axis=1)
-        is_sea = (present > 0) & (2 * present >= filled_steps.sum()) & np.isfinite(grid.lon[cells])
+        is_sea = are_sea(present, filled_steps.sum(), grid.lon[cells])
         steps_kept = None if filled_steps.all() else np.flatnonzero(filled_steps)
         values = columns_at(values, np.flatnonzero(is_sea), steps_kept)
         return cls(
@@ -70,46 +67,24 @@ class SeaMatrix:
         column = [np.linalg.norm(positions - positions.mean(axis=0), axis=1).argmin()]
         return replace(self, values=self.values[:, column], sea_cells=self.sea_cells[column])
 
-    def sea_blocks(self, size: int) -> np.ndarray:
-        """The blocks of `size` × `size` cells that are more than half sea."""
-        block, _ = self.grid.block_of_cell(size)
-        members = np.bincount(block)
-        return np.flatnonzero(2 * np.bincount(block[self.sea_cells], None, len(members)) > members)
-
     def coarsened(self, size: int) -> "SeaMatrix":
         """The mean by area of the sea cells in each sea block, over those that have a value."""
-        if size == 1:
-            return self
-        from scipy.sparse import csr_array
+        return self if size == 1 else self.averaged(in_blocks(self.grid, self.sea_cells, size))
 
-        grid, sea_blocks = self.grid.coarsened(size), self.sea_blocks(size)
-        block = self.grid.block_of_cell(size)[0][self.sea_cells]
-        cell = np.arange(len(block))
-        areas = self.grid.area_km2[self.sea_cells]
-        members = csr_array((areas, (block, cell)), (len(grid), len(block)))
-        members = members[sea_blocks]
+    def averaged(self, onto: Averaging) -> "SeaMatrix":
+        grid, members = onto.grid, onto.members
         if not is_on_disk(self.values):
-            return SeaMatrix.of(
-                self.name, _means(members, self.values), self.time, grid, sea_blocks
-            )
-        steps, count = len(self.time), len(sea_blocks)
-        is_large = 4 * steps * count > LARGEST_IN_MEMORY
+            means = area_means(members, self.values)
+            return SeaMatrix.of(self.name, means, self.time, grid, onto.cells)
+        steps, count = len(self.time), len(onto.cells)
+        is_large = not fits_in_memory(steps, count)
         means = empty_columns(self.values if is_large else np.float32, steps, count)
-        for some in column_blocks(steps * size**2, count):
+        for some in column_blocks(steps * (1 + members.nnz // max(count, 1)), count):
             used = np.unique(members[some].indices)
-            means[:, some] = _means(members[some][:, used], self.values[:, used])
-        return SeaMatrix.of(self.name, means, self.time, grid, sea_blocks)
+            means[:, some] = area_means(members[some][:, used], self.values[:, used])
+        return SeaMatrix.of(self.name, means, self.time, grid, onto.cells)
 
 
-def _means(members: "csr_array", values: np.ndarray) -> np.ndarray:
-    """(steps, blocks), where `members` holds the area of each cell in each block."""
-    means = np.empty((len(values), members.shape[0]), values.dtype)
-    areas = members.sum(axis=1)[:, None]
-    for steps in slices(len(values), 16):
-        maps = np.ascontiguousarray(values[steps].T, float)
-        gaps = np.isnan(maps)
-        maps[gaps] = 0
-        covered = members @ ~gaps if gaps.any() else areas
-        with np.errstate(invalid="ignore"):
-            means[steps] = (members @ maps / covered).T
-    return means
+def are_sea(present: np.ndarray, filled_steps: int, lon: np.ndarray) -> np.ndarray:
+    """`present` counts the values of each cell that varies, and is 0 for the others."""
+    return (present > 0) & (2 * present >= filled_steps) & np.isfinite(lon)

@@ -1,17 +1,22 @@
 """The keywords of the gridded series, which are the same in every function that takes some."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import field
 from os import PathLike
 from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 
+from ..algorithms.errors import InputError
+from ..algorithms.translation import tr
 from .keywords import Keywords, Limits, RasterLike, TableLike
 
 if TYPE_CHECKING:
     import xarray as xr
 
 CubeLike: TypeAlias = "str | PathLike[str] | xr.DataArray | xr.Dataset"
-Depth = Annotated[float | None, Limits(0, 12000)]
+_DEEPEST_M = 12000
+Depth = Annotated[float | None, Limits(0, _DEEPEST_M)]
+DepthLike = float | str | None
 Anomaly = Literal["automatic", "none", "running", "climatology", "trend", "smooth"]
 
 
@@ -37,6 +42,28 @@ class VariablesKeywords(Keywords):
 
 
 class DepthKeywords(Keywords):
-    """depth: In metres. The nearest level is used; by default, the shallowest."""
+    """depth: Metres below the surface, or "bottom" for the bed. By default, the surface."""
 
-    depth: Depth = None
+    depth: DepthLike = None
+
+
+def depth_of(given: DepthLike, least: float = 0) -> float | Literal["bottom"] | None:
+    """The Toolbox gives a depth as text.
+
+    >>> depth_of("12.5"), depth_of(" Bottom"), depth_of("")
+    (12.5, 'bottom', None)
+    """
+    text = "" if given is None else str(given).strip().lower()
+    if text in ("", "bottom"):
+        return "bottom" if text else None
+    with suppress(ValueError):
+        if least <= float(text) <= _DEEPEST_M:
+            return float(text)
+    raise InputError(
+        tr(
+            'DEPTH cannot be {value}. Give metres from {least:g} to {most:g}, or "bottom".',
+            value=repr(given),
+            least=least,
+            most=_DEEPEST_M,
+        )
+    )

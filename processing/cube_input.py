@@ -11,7 +11,6 @@ from .parameters import (
     choice,
     features,
     layers,
-    number,
     offering,
     text,
     variable,
@@ -49,9 +48,12 @@ def variable_parameter() -> QgsProcessingParameterDefinition:
     return variable("VARIABLE", tr("Variable"), tooltip)
 
 
-def depth_parameter() -> QgsProcessingParameterDefinition:
-    tooltip = tr("The nearest level is used. Empty means the shallowest.")
-    return offering("depth", number("DEPTH", tr("Depth (m)"), tooltip))
+def depth_parameter(tooltip: str = "") -> QgsProcessingParameterDefinition:
+    tooltip = tooltip or tr(
+        'In metres, or "bottom" for the deepest level of each water column. Empty means the '
+        "surface. Of fixed levels the nearest is used; those that follow the bed are interpolated."
+    )
+    return offering("depth", text("DEPTH", tr('Depth (m, or "bottom")'), tooltip))
 
 
 def extent_parameters() -> Iterator[QgsProcessingParameterDefinition]:

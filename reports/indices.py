@@ -49,13 +49,19 @@ def means_report(
 
 
 def stratification_report(
-    series: pd.DataFrame, depth_m: float, cropped: CroppedMap, mean: np.ndarray
+    series: pd.DataFrame, depth: float | str, cropped: CroppedMap, mean: np.ndarray
 ) -> Report:
-    caption = tr(
-        "Mean potential density at {depth:g} m minus that at the surface. Grey cells are land, "
-        "shallower, or outside the regions.",
-        depth=depth_m,
-    )
+    if depth == "bottom":
+        caption = tr(
+            "Mean potential density at the bottom minus that at the surface. Grey cells are land, "
+            "or outside the regions."
+        )
+    else:
+        caption = tr(
+            "Mean potential density at {depth:g} m minus that at the surface. Grey cells are "
+            "land, shallower, or outside the regions.",
+            depth=depth,
+        )
     figure = _map(caption, cropped, mean, "kg/m³")
     return _report(tr("Stratification"), series, {series.columns[-1]: "kg/m³"}, [figure])
 

@@ -1,7 +1,9 @@
 """Under a cap on memory, work that is too large is refused before it starts."""
 
 import resource
+import shutil
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import h5netcdf
 import numpy as np
@@ -49,7 +51,10 @@ def hollow_cube(path, steps, side, variables="v"):
         ("exampledata", (), {"SIZE": 300}, "Lower SIZE"),
     ],
 )
-def test_too_much_is_refused_with_the_remedy(run, tmp_path, kind, key, shape, settings, remedy):
+def test_too_much_is_refused_with_the_remedy(
+    run, tmp_path, monkeypatch, kind, key, shape, settings, remedy
+):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**8))
     cube = {"INPUT": hollow_cube(tmp_path / "v.nc", *shape)} if shape else {}
     feedback, message = QgsProcessingFeedback(), rf"(?=.*and 0\.\d\d GB are free).*{remedy}"
     with pytest.raises(QgsProcessingException, match=message), room_for(800, kind):

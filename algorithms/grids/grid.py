@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from .frame import LON_LAT, Frame
 from .sphere import distance_km, lon_lat, middle_longitude, positions_km
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,20 @@ class Grid:
 
     def block_of_cell(self, size: int) -> tuple[np.ndarray, tuple[int, ...]]:
         """Number the blocks of `size` × `size` cells; also give the shape that they form."""
+        return self._once(self._number_blocks, size)
+
+    def coarsened(self, size: int) -> "Grid":
+        """The grid whose cells are the blocks of `block_of_cell`."""
+        return self if size == 1 else self._once(self._of_blocks, size)
+
+    def _once(self, work: Callable[[int], Result], size: int) -> Result:
+        """Every variable of a run asks for the same blocks."""
+        known = vars(self).setdefault("_known", {})
+        if (work.__name__, size) not in known:
+            known[work.__name__, size] = work(size)
+        return known[work.__name__, size]
+
+    def _number_blocks(self, size: int) -> tuple[np.ndarray, tuple[int, ...]]:
         if len(self.shape) == 2:
             rows, columns = np.indices(self.shape) // size
             shape = int(rows.max()) + 1, int(columns.max()) + 1
@@ -88,13 +105,10 @@ class Grid:
         side = np.degrees(size * self.spacing_km() / np.linalg.norm(self.positions[0]))
         band = np.floor(self.lat / side)
         sector = np.floor(self.lon * np.cos(np.radians((band + 0.5) * side)) / side)
-        blocks = np.unique(np.column_stack([band, sector]), axis=0, return_inverse=True)[1].ravel()
+        blocks = np.unique(band * (np.ptp(sector) + 1) + sector, return_inverse=True)[1]
         return blocks, (int(blocks.max()) + 1,)
 
-    def coarsened(self, size: int) -> "Grid":
-        """The grid whose cells are the blocks of `block_of_cell`."""
-        if size == 1:
-            return self
+    def _of_blocks(self, size: int) -> "Grid":
         block, shape = self.block_of_cell(size)
         area = np.bincount(block, np.nan_to_num(self.area_km2))
         moments = np.nan_to_num(self.positions * self.area_km2[:, None])

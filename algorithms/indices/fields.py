@@ -4,23 +4,25 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Literal, NoReturn
+from typing import NoReturn
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..alignment import align, is_finer
 from ..errors import InputError, listing
+from ..grids.averaging import area_means
+from ..grids.grid import Grid
+from ..grids.regridding import overlaps_km2
 from ..io.cubes import Cube
+from ..io.cubes.bed import Zeros, sampled_steps, tell_of_zeros
 from ..memory import require_memory
 from ..parallel import single_threaded_blas, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .variables import describes
 
-Zeros = Literal["automatic", "land", "values"]
-
 _VALUES_PER_BATCH = 500_000
-_SAMPLED_STEPS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,29 @@ class Field:
     cells: np.ndarray
     levels: slice
     land: np.ndarray | None = None
+    shares: csr_array | None = None
+    """To average onto other cells: the share of each of those that each of `cells` covers."""
+
+    @classmethod
+    def on(
+        cls, grid: Grid, cells: np.ndarray, cube: Cube, levels: slice, progress: Progress = SILENT
+    ) -> "Field":
+        """For cells of any grid. On another than the cube's, the values are averaged by area."""
+        if grid.matches(cube.grid):
+            return cls(cube, cells, levels)
+        overlaps = overlaps_km2(grid, cube.grid, replace(progress, show=SILENT.show))[cells]
+        if (own := np.unique(overlaps.indices)).size == 0:
+            raise InputError(
+                tr(
+                    "{name} lies on another grid, which does not cover the regions. Give "
+                    "variables of one area.",
+                    name=cube.name,
+                )
+            )
+        progress.inform(tr("{name} lies on another grid, and is averaged by area.", name=cube.name))
+        shares = csr_array(overlaps[:, own] / grid.area_km2[cells, None])
+        field = cls(cube, own, levels).without_zero_land("automatic", progress)
+        return replace(field, shares=shares)
 
     @property
     def step_size(self) -> int:
@@ -44,28 +69,25 @@ class Field:
         """
         if zeros == "values":
             return self
-        steps = np.linspace(0, len(self.cube.time) - 1, _SAMPLED_STEPS).astype(int)
         is_automatic = zeros == "automatic"
         zero_is_a_value = is_automatic and describes(self.cube, r"(\b|_)(ice|snow)(\b|_)")
         land = np.ones((1, 1), bool)
-        for count, step in enumerate(np.unique(steps)):
-            progress.check()
-            values = replace(self, cube=self.cube.at_steps(np.array([step]))).first_step()
-            # In a packed file, a stored 0 is unpacked to the offset.
-            offset = self.cube.pieces[self.cube.origins[step, 0]].stored_zero
-            land_values = {0.0, offset} - ({0.0} if zero_is_a_value else set())
-            land = land & np.isin(values, np.array(list(land_values), values.dtype))
-            if not land.any() or (count == 0 and is_automatic and self._marks_land()):
+        # The first step nearly always settles it, and is far less to read.
+        for steps in np.split(sampled_steps(self.cube), [1]):
+            sample = replace(self, cube=self.cube.at_steps(steps))
+            for number, values in zip(sample.cube.origins[:, 0], sample.each_step(), strict=True):
+                progress.check()
+                # In a packed file, a stored 0 is unpacked to the offset.
+                offset = self.cube.pieces[number].stored_zero
+                land_values = {0.0, offset} - ({0.0} if zero_is_a_value else set())
+                land = land & np.isin(values, np.array(list(land_values), values.dtype))
+                if not land.any():
+                    return self
+            if 0 in steps and is_automatic and self._marks_land():
                 return self
         if land.all():
             return self
-        progress.inform(
-            tr(
-                "{name}: cells that are always stored as 0 count as land or sea bed. Set ZEROS "
-                "if they are real values.",
-                name=self.cube.name,
-            )
-        )
+        tell_of_zeros(self.cube, progress)
         return replace(self, land=land)
 
     def first_step(self) -> np.ndarray:
@@ -83,7 +105,7 @@ class Field:
             for _, block in blocks:
                 if self.land is not None:
                     block[:, self.land] = np.nan
-                yield from block
+                yield from block if self.shares is None else _averaged(block, self.shares)
 
     def _marks_land(self) -> bool:
         """Whether the file has missing values of its own at the deepest level that is read."""
@@ -92,6 +114,13 @@ class Field:
         deepest = 0 if self.cube.levels.surface > self.levels.start else -1
         level = range(self.levels.start, self.levels.stop)[deepest]
         return bool(np.isnan(Field(self.cube, placed, slice(level, level + 1)).first_step()).any())
+
+
+def _averaged(block: np.ndarray, shares: csr_array) -> np.ndarray:
+    """A cell has a value if more than half of it is covered."""
+    maps = block.reshape(-1, block.shape[2])
+    is_covered = (shares @ ~np.isnan(maps).T).T > 0.5
+    return np.where(is_covered, area_means(shares, maps), np.nan).reshape(*block.shape[:2], -1)
 
 
 def batches(

@@ -102,10 +102,11 @@ def summed_stream(
         is_summed = not y_flow.per_thickness and cubes[0].levels.count == 1
         layer = Layer.at(cubes[0]) if is_summed else Layer.between(cubes[0], 0, depth_m)
         fields = [Field(own, paths.cells, layer.levels) for own in cubes]
-        for steps, blocks in batches(fields, part, start):
+        for steps, blocks in batches(fields + layer.edge_fields(paths.cells), part, start):
+            present = layer.during(*blocks[len(flows) :])
             through = np.zeros((len(blocks[0]), len(paths.cells)))
-            for flow, factor, block in zip(flows, factors, blocks, strict=True):
-                weights = layer.thickness_m if flow.per_thickness else layer.share
+            for flow, factor, block in zip(flows, factors, blocks, strict=False):
+                weights = present.thickness_m if flow.per_thickness else present.share
                 total, wet = sum_levels(block, weights)
                 through += np.where(wet.any(axis=1, keepdims=True), total * factor, np.nan)
             yield steps, np.where(is_sea, -paths.sums(through)[:, place] / _SVERDRUP, np.nan)

@@ -1,7 +1,7 @@
 """The flux of a nutrient over the edges of regions, from the surface to the mixed layer's base."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,16 +9,16 @@ from scipy.spatial import KDTree
 
 from ..errors import InputError
 from ..io.cubes import Cube
+from ..io.cubes.bed import Zeros
 from ..progress import SILENT, Progress
 from ..translation import tr
 from ..units import require_factor
-from .fields import Field, Zeros, batches
+from .fields import Field, batches
 from .flow import Flow, compass_parts
 from .lattice import Lattice, length
 from .levels import Layer, require_same_levels, runs_of_same_levels
 from .means import Slab
 from .regions import MeanMap, Regions, ratio
-from .variables import require_same_grid
 
 # A face's flow is that of the nearest point, and of the next if it is about as near. That is one
 # point on a C grid, the two cells on a co-located grid, and the two corners on a B grid.
@@ -94,9 +94,9 @@ def nutrient_inflow(
     scanning, summing = progress.split(1, 20)
     cubes = [nutrient, *(flow.cube for flow in flows)]
     if isinstance(mixed_layer, Cube):
-        require_same_grid(nutrient, mixed_layer)
         cubes.append(mixed_layer)
-        to_metres, deepest_m = _deepest(mixed_layer, cells, scanning)
+        mixing_at = Field.on(nutrient.grid, cells, mixed_layer, slice(0, 1), progress)
+        to_metres, deepest_m = _deepest(mixed_layer, mixing_at.cells, scanning)
     else:
         to_metres, deepest_m = 1.0, mixed_layer
     faces = np.arange(len(inner))
@@ -112,14 +112,16 @@ def nutrient_inflow(
         require_same_levels(tracer, x_flow)
         require_same_levels(tracer, y_flow)
         layer = Layer.between(tracer, 0, deepest_m)
-        top_m, thickness_m = layer.top_m[:, None], (layer.bottom_m - layer.top_m)[:, None]
         fields = [
             Field(tracer, cells, layer.levels).without_zero_land(zeros, part),
             Field(x_flow, samplers[0].cells, layer.levels),
             Field(y_flow, samplers[1].cells, layer.levels),
-            *(Field(cube, cells, Layer.at(cube).levels) for cube in mixing),
+            *(replace(mixing_at, cube=cube, levels=Layer.at(cube).levels) for cube in mixing),
+            *layer.edge_fields(cells),
         ]
-        for _, (concentration, u, v, *mixed) in batches(fields, part):
+        for _, (concentration, u, v, *rest) in batches(fields, part):
+            mixed, present = rest[: len(mixing)], layer.during(*map(at_faces, rest[len(mixing) :]))
+            top_m, thickness_m = present.top_m, present.bottom_m - present.top_m
             depth_m = to_metres * at_faces(mixed[0]) if mixed else deepest_m
             share = np.clip((depth_m - top_m) / thickness_m, 0, 1)
             inward = samplers[0].inward(u, thickness_m) + samplers[1].inward(v, thickness_m)

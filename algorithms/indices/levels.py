@@ -8,29 +8,40 @@ import numpy as np
 
 from ..errors import InputError
 from ..io.cubes import Cube
+from ..io.cubes.depths import level_depths_of
+from ..io.cubes.level_edges import edges_between
 from ..io.cubes.piece import Piece
 from ..progress import Progress
 from ..translation import tr
+from .fields import Field
 from .regions import ratio
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """Consecutive levels of a cube. `share` is the part of each that lies in the depth range."""
+    """Consecutive levels of a cube, with their tops and bottoms, (levels, 1), and a depth range.
+
+    Levels that follow the terrain have `edges` instead, which are read beside the values.
+    """
 
     levels: slice
     top_m: np.ndarray
     bottom_m: np.ndarray
-    share: np.ndarray
+    range_m: tuple[float, float]
+    edges: Cube | None = None
 
     @classmethod
-    def at(cls, cube: Cube, depth_m: float | None = None) -> "Layer":
-        """The one level nearest to a depth, or the surface. It counts as 1 m thick."""
-        level = cube.levels.nearest(depth_m, cube.label)
-        return cls(slice(level, level + 1), np.zeros(1), np.ones(1), np.ones(1))
+    def at(cls, cube: Cube) -> "Layer":
+        """The surface. It counts as 1 m thick."""
+        level = cube.levels.surface
+        return cls(slice(level, level + 1), np.zeros((1, 1)), np.ones((1, 1)), (0, 1))
 
     @classmethod
     def between(cls, cube: Cube, top_m: float, bottom_m: float) -> "Layer":
+        if cube.follows_terrain:
+            unknown = np.full((cube.levels.count, 1), np.nan)
+            edges = level_depths_of(cube, edges=True)
+            return cls(slice(0, len(unknown)), unknown, unknown, (top_m, bottom_m), edges)
         tops, bottoms = level_bounds(cube).T
         inside_m = np.minimum(bottoms, bottom_m) - np.maximum(tops, top_m)
         found = np.flatnonzero(inside_m > 0)
@@ -47,16 +58,30 @@ class Layer:
                 )
             )
         levels = slice(int(found[0]), int(found[-1]) + 1)
-        return cls(levels, tops[levels], bottoms[levels], (inside_m / (bottoms - tops))[levels])
+        return cls(levels, tops[levels, None], bottoms[levels, None], (top_m, bottom_m))
+
+    def edge_fields(self, cells: np.ndarray) -> list[Field]:
+        """To be read beside the values, and given to `during`."""
+        return [Field(self.edges, cells, slice(0, self.edges.levels.count))] if self.edges else []
+
+    def during(self, *edges: np.ndarray) -> "Layer":
+        """For a batch of `edge_fields`. Its tops and bottoms are then (steps, levels, cells)."""
+        return Layer(self.levels, *np.split(edges[0], 2, axis=1), self.range_m) if edges else self
 
     @property
     def thickness_m(self) -> np.ndarray:
         """The thickness of the part of each level that lies in the depth range."""
-        return self.share * (self.bottom_m - self.top_m)
+        top_m, bottom_m = self.range_m
+        return np.fmax(np.minimum(self.bottom_m, bottom_m) - np.maximum(self.top_m, top_m), 0)
+
+    @property
+    def share(self) -> np.ndarray:
+        """That part of each level."""
+        return np.nan_to_num(ratio(self.thickness_m, self.bottom_m - self.top_m))
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         """The mean by thickness of the levels that have a value. It drops the axis of levels."""
-        if values.shape[1] == 1:
+        if values.shape[1] == 1 and self.top_m.ndim == 2:
             return values[:, 0]
         return ratio(*sum_levels(values, self.thickness_m))
 
@@ -86,8 +111,11 @@ def sum_levels(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.
     """The weighted sum of the levels that have a value, and the sum of their weights."""
     present = ~np.isnan(values)
     weights = weights.astype(values.dtype)
-    total = np.einsum("slc,l->sc", np.where(present, values, 0), weights)
-    return total, np.einsum("slc,l->sc", present, weights)
+    product, weights = (
+        ("slc,l->sc", weights[:, 0]) if weights.ndim == 2 else ("slc,slc->sc", weights)
+    )
+    total = np.einsum(product, np.where(present, values, 0), weights)
+    return total, np.einsum(product, present, weights)
 
 
 def level_depths(cube: Cube) -> np.ndarray:
@@ -108,18 +136,14 @@ def level_bounds(cube: Cube) -> np.ndarray:
     if cube.levels.bounds_m is not None:
         return cube.levels.bounds_m
     order = np.argsort(depth_m)
-    centres = depth_m[order]
-    edges = np.concatenate([[min(0, centres[0])], (centres[:-1] + centres[1:]) / 2])
-    # A file that was cut to deep levels does not start at the surface.
-    if len(centres) > 1 and centres[0] > 2 * (centres[1] - centres[0]):
-        edges[0] = 2 * centres[0] - edges[1]
-    edges = np.append(edges, 2 * centres[-1] - edges[-1])
+    edges = edges_between(depth_m[order])
     return np.column_stack([edges[:-1], edges[1:]])[np.argsort(order)]
 
 
 def require_same_levels(first: Cube, other: Cube) -> None:
-    depths = level_depths(first), level_depths(other)
-    if len(depths[0]) != len(depths[1]) or not np.allclose(*depths, rtol=0.01):
+    if first.levels.count != other.levels.count or not (
+        first.follows_terrain or np.allclose(level_depths(first), level_depths(other), rtol=0.01)
+    ):
         raise InputError(
             tr(
                 "{first} and {other} have different levels. Give output of one model, on the "

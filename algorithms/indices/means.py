@@ -6,22 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..io.cubes import Cube
+from ..io.cubes.bed import Zeros
 from ..io.cubes.piece import Piece
 from ..progress import SILENT, Progress
-from .fields import Field, Zeros, batches
+from .fields import Field, batches
 from .levels import Layer, runs_of_same_levels
 from .regions import Index, MeanMap, Regions
 
 
 @dataclass(frozen=True, eq=False)
 class Slab:
-    """A cube as a series of maps: at the level nearest to `depth_m`, or else at the surface.
+    """A cube as a series of maps: at its surface, which `Cube.at_depth` may have moved.
 
     With `range_m`, a top and a bottom, each cell is averaged over that range by thickness.
     """
 
     cube: Cube
-    depth_m: float | None = None
     range_m: tuple[float, float] | None = None
     zeros: Zeros = "automatic"
 
@@ -30,20 +30,20 @@ class Slab:
 
         def key(piece: Piece) -> Hashable:
             levels = piece.levels
-            return levels.signature if self.range_m else levels.nearest(self.depth_m, piece.label)
+            return levels.signature if self.range_m else levels.surface
 
         for start, (cube,), part in runs_of_same_levels([self.cube], progress, key):
             if self.range_m:
                 yield start, cube, Layer.between(cube, *self.range_m), part
             else:
-                yield start, cube, Layer.at(cube, self.depth_m), part
+                yield start, cube, Layer.at(cube), part
 
     def maps(self, cells: np.ndarray, progress: Progress) -> Iterator[tuple[slice, np.ndarray]]:
         """Yield steps with their values, (steps, cells)."""
         for start, cube, layer, part in self.layers(progress):
             field = Field(cube, cells, layer.levels).without_zero_land(self.zeros, part)
-            for steps, (values,) in batches([field], part, start):
-                yield steps, layer.mean(values)
+            for steps, (values, *edges) in batches([field, *layer.edge_fields(cells)], part, start):
+                yield steps, layer.during(*edges).mean(values)
 
 
 def regional_means(

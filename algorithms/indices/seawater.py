@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..errors import InputError
+from ..grids.grid import Grid
 from ..io.cubes import Cube
 from ..translation import tr
 from ..units import ZERO_CELSIUS_K, salinity_factor, temperature_scale, unexpected_units
-from .levels import level_depths
 from .variables import describes
 
 # No sea is this warm in °C or this cold in K.
@@ -21,8 +21,9 @@ class PotentialDensity:
     """σ₀ at some cells and levels. Names tell the kind of each variable, and units its scale."""
 
     def __init__(
-        self, temperature: Cube, salinity: Cube, cells: np.ndarray, levels: np.ndarray
+        self, temperature: Cube, salinity: Cube, grid: Grid, cells: np.ndarray, depth_m: np.ndarray
     ) -> None:
+        """`depth_m` is (levels, cells or 1)."""
         import gsw
 
         self._temperature, self._salinity = temperature, salinity
@@ -36,8 +37,8 @@ class PotentialDensity:
             raise unexpected_units(salinity.label, salinity.units, "psu, g/kg, kg/kg")
         self._to_per_mille = to_per_mille
 
-        lon, lat = salinity.grid.lon[cells], salinity.grid.lat[cells]
-        self._pressure = gsw.p_from_z(-np.maximum(level_depths(salinity)[levels, None], 0), lat)
+        lon, lat = grid.lon[cells], grid.lat[cells]
+        self._pressure = gsw.p_from_z(-np.maximum(depth_m, 0), lat)
         self._offset, self._slope = 0.0, 1.0
         if not describes(salinity, "absolute"):
             # The conversion is linear at each place, so its slow atlas is consulted only twice.

@@ -1,9 +1,9 @@
 """Opens a NetCDF file, for the readers of cubes, rasters and tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 
 import h5py
 from xarray.backends import H5NetCDFStore, ScipyDataStore
@@ -16,25 +16,31 @@ ROOT = PurePosixPath("/")
 Stores = dict[PurePosixPath, Any]
 """xarray's store for each group, by its path."""
 
+Opened = TypeVar("Opened")
+
 _CDF_5 = b"CDF\x05"
+_HDF5 = b"\x89HDF"
 
 
 @contextmanager
 def open_stores(path: str) -> Iterator[Stores]:
     """A failure, also of a later read, becomes a message that names the file."""
-    with Path(path).open("rb") as file:
-        if file.read(len(_CDF_5)) == _CDF_5:
-            raise InputError(
-                tr(
-                    "{path} is in NetCDF's CDF-5 format, which Shelf Sea cannot read. Convert it "
-                    "with: nccopy -k nc4 old.nc new.nc",
-                    path=path,
-                )
+    with naming_failures(path):
+        if is_classic(path):
+            store: ScipyDataStore | H5NetCDFStore = ScipyDataStore(path)
+        else:
+            store = open_hdf5(
+                lambda **more: H5NetCDFStore.open(path, phony_dims="sort", driver_kwds=more)
             )
-    try:
-        with _open_store(path) as store:
+        with store:
             yield _stores_of(store)
-    except InputError:
+
+
+@contextmanager
+def naming_failures(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, FileNotFoundError, PermissionError):
         raise
     except (OSError, RuntimeError, ValueError, TypeError, LookupError) as error:
         raise InputError(
@@ -47,16 +53,32 @@ def open_stores(path: str) -> Iterator[Stores]:
         ) from error
 
 
-def _open_store(path: str) -> ScipyDataStore | H5NetCDFStore:
-    """Never with the netCDF4 package, which fails while QGIS's canvas reads a NetCDF file."""
-    if not h5py.is_hdf5(path):
-        return ScipyDataStore(path)
+def is_classic(path: str) -> bool:
+    """Whether a file is for SciPy to read. NetCDF-4 is HDF5, and is read by h5py.
+
+    The netCDF4 package is never used, since it fails while QGIS's canvas reads a NetCDF file.
+    """
+    with Path(path).open("rb", buffering=0) as file:
+        signature = file.read(len(_CDF_5))
+    if signature == _CDF_5:
+        raise InputError(
+            tr(
+                "{path} is in NetCDF's CDF-5 format, which Shelf Sea cannot read. Convert it "
+                "with: nccopy -k nc4 old.nc new.nc",
+                path=path,
+            )
+        )
+    return signature != _HDF5 and not h5py.is_hdf5(path)
+
+
+def open_hdf5(open_with: Callable[..., Opened]) -> Opened:
+    """`open_with` takes the options of `h5py.File`."""
     try:
-        return H5NetCDFStore.open(path, phony_dims="sort")
+        return open_with()
     except BlockingIOError:
         # QGIS locks a file that it has only looked at, which stops an h5py with its own HDF5. This
         # cannot come first: one that shares QGIS's HDF5 must open the file just as QGIS did.
-        return H5NetCDFStore.open(path, phony_dims="sort", driver_kwds={"locking": False})
+        return open_with(locking=False)
 
 
 def _stores_of(store: Any, path: PurePosixPath = ROOT) -> Stores:

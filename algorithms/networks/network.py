@@ -7,11 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..errors import InputError
+from ..grids.averaging import sea_blocks
+from ..grids.grid import Grid
 from ..kernels import kernel
 from ..memory import require_memory
 from ..parallel import map_pieces, slices
 from ..progress import SILENT, Progress
-from ..seamatrix import SeaMatrix
 from ..translation import tr
 from .correlation import Ranks
 
@@ -59,10 +60,10 @@ class Links:
         return upper + upper.T
 
 
-def coarsening_for(matrix: SeaMatrix) -> int:
+def coarsening_for(grid: Grid, sea_cells: np.ndarray) -> int:
     """The smallest block size that leaves at most `MOST_NODES` nodes."""
     size = 1
-    while len(matrix.sea_blocks(size)) > MOST_NODES:
+    while len(sea_blocks(grid, sea_cells, size)) > MOST_NODES:
         size += 1
     return size
 

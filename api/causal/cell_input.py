@@ -120,7 +120,7 @@ def read_cells(given: "MapKeywords", job: Job, progress: Progress) -> CellInput:
         for name, values, unit in zip(variables, at_middle, units, strict=True)
     ]
     analysis = CellAnalysis(tuple(variables), regression, pooling, settings)
-    return CellInput(analysis, raw.read, grid, cells, cubes[-1], removed)
+    return CellInput(analysis, raw.read, grid, cells, source.common.cube, removed)
 
 
 def _member_names(members: list[dict[str, Cube]], table: Series | None) -> list[str]:
@@ -147,7 +147,7 @@ def _member_names(members: list[dict[str, Cube]], table: Series | None) -> list[
 def _sea_matrix(
     given: "MapKeywords", source: CubeInput, cube: Cube, progress: Progress
 ) -> SeaMatrix:
-    matrix = source.sea_matrix(cube, progress).coarsened(given.coarsen)
+    matrix = source.coarsened(cube, given.coarsen, progress).matrix
     if len(matrix.sea_cells) == 0:
         raise InputError(
             tr(

@@ -1,6 +1,6 @@
 """What the connectivity functions share: from the gridded series to each variable's anomalies."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -22,6 +22,7 @@ from ...algorithms.translation import tr
 from ..cube_input import CubeInput, read_cubes
 from ..job import Job
 from .keywords import AnomalyKeywords
+from .network_input import NetworkInput
 from .variable_queue import VariableQueue
 
 if TYPE_CHECKING:
@@ -49,13 +50,16 @@ class AnomalyInput:
             raise InputError(if_none)
         self._source = replace(self._source, cells=cells)
 
-    def sea_matrix(self, cube: Cube, progress: Progress) -> SeaMatrix | None:
+    def sea_matrix(
+        self, cube: Cube, progress: Progress, network: NetworkInput | None = None
+    ) -> SeaMatrix | None:
         """The raw values. None, with a warning, for an unusable variable that was not asked for."""
         require_steps(cube.name, len(cube.time))
-        matrix = self._source.sea_matrix(cube, progress)
-        if len(matrix.sea_cells) < 2:
+        found = self._source.coarsened(cube, network.block_size if network else 1, progress)
+        if found.fine_cells < 2:
             self._leave_out(cube)
             return None
+        matrix = network.nodes(found) if network else found.matrix
         self._examples[cube] = matrix.at_middle()
         if missing := cube.time.slots[-1] + 1 - len(matrix.time):
             progress.warn(
@@ -79,14 +83,13 @@ class AnomalyInput:
         self,
         progress: Progress,
         cluster: Executor | None = None,
-        coarsen: Callable[[SeaMatrix], SeaMatrix] = lambda matrix: matrix,
+        network: NetworkInput | None = None,
     ) -> VariableQueue:
         """Files are always read here, so a cluster needs no access to them."""
 
         def read(cube: Cube, reading: Progress) -> Variable | None:
-            if (matrix := self.sea_matrix(cube, reading)) is None:
+            if (matrix := self.sea_matrix(cube, reading, network)) is None:
                 return None
-            matrix = coarsen(matrix)
             return Variable(matrix, self.method_for(matrix), self._given.window)
 
         return VariableQueue(self.cubes, read, progress, self._job.executor, cluster)
@@ -128,7 +131,12 @@ class AnomalyInput:
         """For a result. The values end in the cells of the grid, or in its blocks of that size."""
         attributes = {"units": unit}
         return labelled(
-            self.cubes[0], np.asarray(values), leading, name, attributes, block_size=block_size
+            self._source.common.cube,
+            np.asarray(values),
+            leading,
+            name,
+            attributes,
+            block_size=block_size,
         )
 
     def _leave_out(self, cube: Cube) -> None:

@@ -8,6 +8,7 @@ from ...algorithms.networks.network import coarsening_for
 from ...algorithms.progress import Progress
 from ...algorithms.seamatrix import SeaMatrix
 from ...algorithms.translation import tr
+from ..cube_input import BlockSize, Coarsened
 from .keywords import NetworkKeywords
 
 _FEWEST_NODES = 4
@@ -23,15 +24,19 @@ class NetworkInput:
         self.grid = grid
         """That of the nodes, once a variable has been coarsened."""
 
-    def coarsen(self, matrix: SeaMatrix) -> SeaMatrix:
-        self.size = self.size or coarsening_for(matrix)
-        coarse = matrix.coarsened(self.size)
+    @property
+    def block_size(self) -> BlockSize:
+        return self.size or coarsening_for
+
+    def nodes(self, found: Coarsened) -> SeaMatrix:
+        """Of a variable that was read in blocks of `block_size`."""
+        coarse, self.size = found.matrix, found.size
         if len(coarse.sea_cells) < _FEWEST_NODES:
             raise InputError(
                 tr(
                     "{name} leaves {nodes} nodes of {size} × {size} cells, too few for a network. "
                     "Lower COARSEN, or use a larger area.",
-                    name=matrix.name,
+                    name=coarse.name,
                     nodes=len(coarse.sea_cells),
                     size=self.size,
                 )

@@ -93,7 +93,7 @@ def network_length_scales(given: _Keywords, job: Job) -> NetworkLengthScalesResu
     cluster = job.cluster(given.scheduler)
     source = AnomalyInput(given, job, opening)
     network = NetworkInput(given, source.grid, job.progress)
-    variables = source.variables(working, cluster, network.coarsen)
+    variables = source.variables(working, cluster, network)
     linking = network.linking(variables.first_ranks())
     footprints = list(variables.analyse(partial(footprints_of, linking, given.links)))
     pattern = Pattern.of(network.grid, footprints)

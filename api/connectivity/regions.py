@@ -75,7 +75,7 @@ def regions(given: _Keywords, job: Job) -> RegionsResult:
     cluster = job.cluster(given.scheduler)
     source = AnomalyInput(given, job, opening)
     network = NetworkInput(given, source.grid, job.progress)
-    queue = source.variables(working, cluster, network.coarsen)
+    queue = source.variables(working, cluster, network)
     variables, sample = _cluster(given, network, queue, job.wants("output_sweep"))
     limits = given.boundary_limit, given.min_area / 100
     found = regionalise(network.grid, variables, sample, given.clusters, *limits, writing)

@@ -71,7 +71,7 @@ def bloom_timing(given: _Keywords, job: Job) -> BloomTimingResult:
     output.column(bloom.START)
     output.checked(years, cube)
     with_maps = job.wants("output_map", "output_report")
-    slab = read_slab(given, cube, job.progress)
+    slab = read_slab(given, cube, regions.cells, job.progress)
     blooms = bloom.bloom_timing(slab, regions, years, rule, with_maps, working)
     table = output.save(blooms.table, tr("Bloom timing"), tr("So is a year without a bloom."))
 

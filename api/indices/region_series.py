@@ -51,7 +51,9 @@ def region_series(given: _Keywords, job: Job) -> SeriesResult:
         period = periods.means_by(cube.time, regions_of[cube.grid].names, resolution)
         name = output.column(given.name or cube.name)
         output.checked(period, cube)
-        planned.append((name, period, read_slab(given, cube.at_steps(period.steps), job.progress)))
+        cells = regions_of[cube.grid].cells
+        slab = read_slab(given, cube.at_steps(period.steps), cells, job.progress)
+        planned.append((name, period, slab))
 
     tables, means = [], {}
     for (name, period, slab), part in working.each(planned):

@@ -53,7 +53,7 @@ def seasonal_index(given: _Keywords, job: Job) -> SeasonalIndexResult:
     name = output.column(given.name or cube.name)
     regions = read_regions(given, job, cube.grid)
     period = read_period(given, output, cube, regions.names)
-    slab = read_slab(given, cube.at_steps(period.steps), job.progress)
+    slab = read_slab(given, cube.at_steps(period.steps), regions.cells, job.progress)
     index = regional_means(slab, regions, period.use, working)
     series = period.table(name, index.values, given.statistic)
     title = tr("Seasonal index: {name}", name=name)

@@ -27,7 +27,7 @@ def length_scales_of(data: Path) -> object:
 
 def regions_of(data: Path) -> object:
     cubes = open_cubes([data / "daily.nc"])
-    return regions_in(cubes, coarsening_for(cubes[0].sea_matrix()))
+    return regions_in(cubes, coarsening_for(cubes[0].grid, cubes[0].sea_matrix().sea_cells))
 
 
 def graphs_of(data: Path) -> object:

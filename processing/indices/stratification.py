@@ -8,7 +8,7 @@ from ...algorithms.translation import tr
 from ...ui.styles.rasters import Ramp
 from .. import cube_input
 from ..algorithm import INDICES, Algorithm, Definition
-from ..parameters import number, raster_output, report_output, variable
+from ..parameters import raster_output, report_output, variable
 from .shared import (
     METHOD_SOURCE,
     MODULES,
@@ -37,9 +37,9 @@ class Stratification(Algorithm):
         tr(
             "Give potential density, or temperature and salinity, from which it is computed by "
             "TEOS-10. Density is interpolated to the depth; cells that are shallower are left "
-            "out, so choose a smaller depth in a shallow sea. The difference, in kg/m³, is "
-            "averaged over each region, and from the start to the peak of each bloom or over a "
-            "season."
+            "out, so choose a smaller depth or the bottom in a shallow sea. The difference, in "
+            "kg/m³, is averaged over each region, and from the start to the peak of each bloom or "
+            "over a season."
         ),
         METHOD_SOURCE,
     )
@@ -54,7 +54,7 @@ class Stratification(Algorithm):
         yield variable("DENSITY", tr("Potential density"), tooltip)
         yield from region_parameters()
         tooltip = tr("The density at this depth is compared with that of the shallowest level.")
-        yield number("DEPTH", tr("Depth (m)"), tooltip)
+        yield cube_input.depth_parameter(tooltip)
         yield period_parameter(tr("Otherwise it is the whole of every year."))
         yield from window_parameters()
         yield from cube_input.extent_parameters()
@@ -67,5 +67,8 @@ class Stratification(Algorithm):
     def execute(self, run: "Run") -> None:
         found = run.call(api.stratification)
         show_series(run, found, self.title)
-        title = layer_name(found, tr("Stratification to {depth:g} m", depth=found.depth))
+        if found.depth == "bottom":
+            title = layer_name(found, tr("Stratification to the bottom"))
+        else:
+            title = layer_name(found, tr("Stratification to {depth:g} m", depth=found.depth))
         run.show_raster("OUTPUT_MAP", title, Ramp.over(found.map.to_numpy(), unit=found.map.units))

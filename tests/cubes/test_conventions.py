@@ -18,7 +18,7 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsRasterLayer
 
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.grids.frame import Frame
-from shelfsea.algorithms.io.cubes import open_cubes, require_one_grid
+from shelfsea.algorithms.io.cubes import open_cubes
 from shelfsea.algorithms.io.cubes.writer import CubeWriter
 from shelfsea.algorithms.io.rasters import write_raster
 from shelfsea.tests.support import bands_of
@@ -179,13 +179,6 @@ def test_files_of_different_series_are_not_joined(tmp_path, change, message):
     save(change(clean), tmp_path / "b.nc")
     with pytest.raises(InputError, match=message):
         read(tmp_path)
-
-
-def test_variables_on_different_grids_are_sorted_into_sets(tmp_path):
-    save(dataset_of({"a": FIELD, "b": FIELD}), tmp_path / "1.nc")
-    save(dataset_of({"c": FIELD[:, :3]}), tmp_path / "2.nc")
-    with pytest.raises(InputError, match="sets: a, b; c"):
-        require_one_grid(open_cubes([tmp_path]))
 
 
 def test_an_ensemble_is_refused_by_the_name_of_its_dimension(tmp_path):

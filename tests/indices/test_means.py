@@ -166,7 +166,7 @@ def test_cancelling_writes_nothing(run, tmp_path):
 
 
 def test_memory_does_not_grow_with_the_record(tmp_path, monkeypatch):
-    monkeypatch.setattr("shelfsea.algorithms.io.cubes.cube._VALUES_PER_READ", 250_000)
+    monkeypatch.setattr("shelfsea.algorithms.io.cubes.reading._VALUES_PER_READ", 250_000)
     lon, lat = np.linspace(-40, 0, 60), np.linspace(40, 60, 40)
     files = save(tmp_path / "m", field("x", 1, months(40), lon=lon, lat=lat, edges=EDGES_M))
     peaks = []

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 Options = tuple[list[str], list[tuple[str, ...]]]
 """Headings and rows."""
 
+_ROUND_DEPTHS_M = ("5", "10", "20", "30", "50", "100", "200")
+
 
 def variables(cubes: "Sequence[Cube]") -> Options:
     headings = [tr("Variable"), tr("Long name"), tr("Unit"), tr("Steps"), tr("Period")]
@@ -22,11 +24,18 @@ def variables(cubes: "Sequence[Cube]") -> Options:
 
 
 def depths(cubes: "Sequence[Cube]") -> Options:
-    levels = [cube.levels.depth_m for cube in cubes if cube.levels.depth_m is not None]
-    if not levels:
+    """Levels that follow the bed have no depths to list."""
+    fixed = [cube.levels.depth_m for cube in cubes if not cube.follows_terrain]
+    labels = {f"{depth:.5g}" for own in fixed if own is not None for depth in own}
+    rows: list[tuple[str, ...]] = [(label, "") for label in sorted(labels, key=float)]
+    if any(cube.levels.count > 1 and not cube.levels.is_in_air for cube in cubes):
+        rows.append(("bottom", tr("The deepest level of each water column")))
+    if any(cube.follows_terrain for cube in cubes):
+        note = tr("Interpolated; any other depth may be typed")
+        rows += [(label, note) for label in _ROUND_DEPTHS_M if label not in labels]
+    if not rows:
         raise InputError(tr("These series have no levels at fixed depths. Leave it empty."))
-    labels = {f"{depth:.5g}" for own in levels for depth in own}
-    return [tr("Depth (m)")], [(label,) for label in sorted(labels, key=float)]
+    return [tr("Depth (m)"), ""], rows
 
 
 def dates(cubes: "Sequence[Cube]") -> Options:

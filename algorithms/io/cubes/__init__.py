@@ -1,7 +1,16 @@
 """The cube reader: gridded series from NetCDF and raster files, however they are split up."""
 
-from .cube import Cube, require_one_grid
+from .common_grid import CommonGrid, coarsest_of
+from .cube import Cube
 from .labelled import labelled
 from .search import CubeSource, find_sources, open_cubes
 
-__all__ = ["Cube", "CubeSource", "find_sources", "labelled", "open_cubes", "require_one_grid"]
+__all__ = [
+    "CommonGrid",
+    "Cube",
+    "CubeSource",
+    "coarsest_of",
+    "find_sources",
+    "labelled",
+    "open_cubes",
+]

@@ -1,7 +1,6 @@
 """Presents xarray objects as the CF datasets that a file would hold, without changing them."""
 
 from collections.abc import Collection, Iterable
-from contextlib import nullcontext
 
 import cftime
 import numpy as np
@@ -9,8 +8,9 @@ import xarray as xr
 
 from .cf_horizontal import LayoutFinder
 from .cf_values import unpacked, valid_range
-from .cf_variables import scan_dataset
-from .piece import NotACube, Piece
+from .cf_variables import pieces_in, scan_dataset
+from .piece import Found
+from .sources import MemorySource
 
 _TIME_UNITS = "seconds since 1970-01-01"
 # When it decodes a file, xarray may move these attributes to the encoding.
@@ -38,11 +38,10 @@ def as_datasets(arrays: Iterable[xr.DataArray | xr.Dataset]) -> list[xr.Dataset]
     return datasets
 
 
-def scan_array(
-    dataset: xr.Dataset, wanted: Collection[str], layouts: LayoutFinder
-) -> dict[str, Piece | NotACube | None]:
-    """As `scan_dataset`, for one of `as_datasets`."""
-    return scan_dataset(dataset, lambda _: nullcontext(dataset), wanted, layouts)
+def scan_array(dataset: xr.Dataset, wanted: Collection[str], layouts: LayoutFinder) -> Found:
+    """For one of `as_datasets`."""
+    source = MemorySource(dataset.encoding["source"], dataset)
+    return pieces_in(scan_dataset(dataset, wanted, layouts), source)
 
 
 def _as_stored(variable: xr.Variable) -> xr.Variable:

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from rasterio.enums import Interleaving
 from rasterio.windows import Window
 
 from ...grids.frame import Frame
@@ -40,6 +41,9 @@ def scan_raster(
         descriptions = [text or "" for text in dataset.descriptions]
         tags = [dataset.tags(band) for band in dataset.indexes]
         packings = list(map(Packing, dataset.dtypes, dataset.scales, dataset.offsets))
+        # A block of a pixel-interleaved file holds every band.
+        chunk_steps = dataset.count if dataset.interleaving == Interleaving.pixel else 1
+        chunk_box = dataset.block_shapes[0]
     frame = replace(frame, crs=crs or frame.crs)
     require_place_on_earth(path, frame.crs)
     variables = _grib_variables(tags) or {_name_of(path, len(tags)): list(range(len(tags)))}
@@ -64,6 +68,8 @@ def scan_raster(
             time,
             reader,
             attributes=attributes,
+            chunk_steps=chunk_steps,
+            chunk_box=chunk_box,
             packing=packings[bands[0]],
         )
     return found

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from hashlib import blake2b
 from typing import NoReturn
 
@@ -14,6 +15,8 @@ from pyproj import CRS
 from pyproj.exceptions import CRSError
 
 from ...grids.sphere import distance_km, positions_km
+from ...parallel import in_background
+from ...progress import SILENT, Progress
 from ...translation import tr
 from ...units import metres_per
 from ..axis_names import declares_position, degrees_per, is_map_axis, is_position, text_of
@@ -31,6 +34,7 @@ _LARGEST_FALSE_ORIGIN_M = 1e8
 class LayoutFinder:
     """Builds each grid once, however many files and variables share it."""
 
+    progress: Progress = SILENT
     _known: dict[bytes, Layout] = field(default_factory=dict)
 
     def find(self, dataset: xr.Dataset, variable: xr.Variable) -> tuple[Layout, Dimensions]:
@@ -69,7 +73,8 @@ class LayoutFinder:
         label = repr((build.__name__, first.shape, [crs.srs for crs in more]))
         key = blake2b(label.encode() + first.tobytes() + second.tobytes()).digest()
         if key not in self._known:
-            self._known[key] = build(first, second, *more)
+            # The triangles of a large mesh take many seconds, in one call that cannot be stopped.
+            self._known[key] = in_background(partial(build, first, second, *more), self.progress)
         return self._known[key]
 
 

@@ -17,13 +17,14 @@ from ..epochs import DATED_UNITS, since_epoch
 from ..name_dates import looks_dated
 from .coverage import coverage_of, spread_over
 from .piece import NotACube
+from .sources import Outline
 
 _TIME_NAMES = r"t|.*time.*|.*date.*|steps?|(year|month|day)s?|band|record"
 _LONGEST_COVERAGE_DAYS = 100
 
 
 def find_time(
-    dataset: xr.Dataset, variable: xr.Variable, dimensions: Collection[Hashable]
+    dataset: Outline, variable: xr.Variable, dimensions: Collection[Hashable]
 ) -> tuple[TimeAxis, Hashable | None]:
     """The time axis among `dimensions`, and its dimension; None for a single map.
 
@@ -94,7 +95,7 @@ def _calendar(attributes: Mapping[Any, Any]) -> str:
     )
 
 
-def _source(dataset: xr.Dataset) -> Path:
+def _source(dataset: Outline) -> Path:
     return Path(dataset.encoding.get("source", ""))
 
 
@@ -103,7 +104,7 @@ def _is_long(coverage: TimeAxis) -> bool:
     return coverage.bounds is not None and np.ptp(coverage.bounds) > _LONGEST_COVERAGE_DAYS
 
 
-def _without_epoch(dataset: xr.Dataset, dimension: Hashable) -> TimeAxis:
+def _without_epoch(dataset: Outline, dimension: Hashable) -> TimeAxis:
     """Dates as text or as digits, on the axis or beside it; or else the axis's plain numbers."""
     along = {
         name: other
@@ -158,7 +159,7 @@ def _written_dates(axis: xr.Variable) -> TimeAxis | None:
     return time if time or "calendar" in axis.attrs else dates.dated_axis(parts)
 
 
-def _from_years_and_months(dataset: xr.Dataset, dimension: Hashable) -> TimeAxis | None:
+def _from_years_and_months(dataset: Outline, dimension: Hashable) -> TimeAxis | None:
     beside = {
         str(name).lower(): other.values
         for name, other in dataset.variables.items()
@@ -178,7 +179,7 @@ def _resembles_dates(axis: xr.Variable) -> bool:
     return names_epoch or dates.resemble_dates(axis.values.astype(float))
 
 
-def _with_bounds(dataset: xr.Dataset, axis: xr.Variable, time: TimeAxis) -> TimeAxis:
+def _with_bounds(dataset: Outline, axis: xr.Variable, time: TimeAxis) -> TimeAxis:
     """A mean stamped at the end of its period moves to the middle, and so into its own month."""
     bounds = _declared_bounds(dataset, axis, time.calendar)
     if bounds is None and len(time) == 1:
@@ -197,7 +198,7 @@ def _with_bounds(dataset: xr.Dataset, axis: xr.Variable, time: TimeAxis) -> Time
 
 
 def _declared_bounds(
-    dataset: xr.Dataset, axis: xr.Variable, calendar: str | None
+    dataset: Outline, axis: xr.Variable, calendar: str | None
 ) -> np.ndarray | None:
     """The variable that the axis names, or else one whose own name says that it holds bounds."""
     named = axis.attrs.get("bounds", "")

@@ -1,38 +1,53 @@
 """The values of a CF variable, without those that its dataset declares invalid."""
 
-from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
 
 from ...missing import HUGE, Packing
-from .cf_flags import bad_flags, is_flag, is_marked, listed_numbers
-
-IS_READ_ANEW = "is_read_anew"
-"""In a dataset's encoding, this says that its values need no copy before they are changed."""
+from .cf_flags import Condition, bad_flags, is_flag, is_marked, listed_numbers
+from .sources import Chosen, Outline, ReadPart, copied_part
 
 
-def values_of(
-    dataset: xr.Dataset, name: str, chosen: Mapping[Hashable, slice | int] | None = None
-) -> xr.Variable:
-    """The `chosen` part of a variable, or all of it, as new floats with NaN for no value."""
-    variable = dataset.variables[name]
-    part = variable.isel(chosen)
-    values = part.values
-    is_shared = not (dataset.encoding.get(IS_READ_ANEW) and values.flags.writeable)
-    values = values.astype(np.result_type(values, np.float32), copy=is_shared)
-    if limits := valid_range(variable):
-        values[(values < limits[0]) | (values > limits[1])] = np.nan
-    packing = packing_of(variable)
-    # Some measurements list the numbers that stand for land or no data as their own flags.
-    for stored in [] if is_flag(name, variable) else listed_numbers(variable, "flag_values"):
-        own_flag = stored * packing.scale + packing.offset
-        values[np.abs(values - own_flag) <= abs(packing.scale) / 1000] = np.nan
-    for flag_name, conditions in bad_flags(dataset, name).items():
-        flags = dataset.variables[flag_name].isel(chosen, missing_dims="ignore")
-        is_bad = xr.Variable(flags.dims, is_marked(flags.values, conditions))
-        values[is_bad.set_dims(dict(part.sizes)).values] = np.nan
-    return xr.Variable(part.dims, values)
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """A variable, with all that marks some of its values as invalid."""
+
+    variable: xr.Variable
+    limits: tuple[float, float] | None
+    own_flags: list[int]
+    flags: list[tuple[xr.Variable, list[Condition]]]
+
+    @classmethod
+    def of(cls, dataset: Outline, name: str) -> "Measurement":
+        variable = dataset.variables[name]
+        # Some measurements list the numbers that stand for land or no data as their own flags.
+        own_flags = [] if is_flag(name, variable) else listed_numbers(variable, "flag_values")
+        flags = [(dataset.variables[key], bad) for key, bad in bad_flags(dataset, name).items()]
+        return cls(variable, valid_range(variable), own_flags, flags)
+
+    def read(self, read_part: ReadPart, chosen: Chosen) -> xr.Variable:
+        """As new floats, with NaN for no value."""
+        part = read_part(self.variable, chosen)
+        values = part.values
+        values = values.astype(np.result_type(values, np.float32), copy=False)
+        if self.limits:
+            values[(values < self.limits[0]) | (values > self.limits[1])] = np.nan
+        for stored in self.own_flags:
+            packing = packing_of(self.variable)
+            own_flag = stored * packing.scale + packing.offset
+            values[np.abs(values - own_flag) <= abs(packing.scale) / 1000] = np.nan
+        for flag, conditions in self.flags:
+            flags = read_part(flag, chosen)
+            is_bad = xr.Variable(flags.dims, is_marked(flags.values, conditions))
+            values[is_bad.set_dims(dict(part.sizes)).values] = np.nan
+        return xr.Variable(part.dims, values)
+
+
+def values_of(dataset: xr.Dataset, name: str) -> xr.Variable:
+    """The whole of a variable."""
+    return Measurement.of(dataset, name).read(copied_part, {})
 
 
 def packing_of(variable: xr.Variable) -> Packing:

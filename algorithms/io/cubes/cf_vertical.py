@@ -122,7 +122,7 @@ def _levels(dataset: xr.Dataset, variable: xr.Variable, dimension: Hashable, cou
         return Levels(count, 0, is_surface_assumed=count > 1)
     metres = _metres_per_unit(axis)
     if metres is None:
-        return _levels_without_depths(axis, is_from_bed)
+        return replace(_levels_without_depths(axis, is_from_bed), is_in_air=axis.is_in_air)
     if _holds_heights(axis):
         return _heights(axis)
     if stored.ndim > 1:  # The depths differ from place to place.
@@ -190,7 +190,7 @@ def _heights(axis: _Axis) -> Levels:
     if axis.says(_ABOVE_BED) or axis.is_in_sea:
         return axis.surface_at_highest()
     if axis.is_in_air or axis.says(_HEIGHT) or len(axis.values) == 1:
-        return axis.surface_at_zero()
+        return replace(axis.surface_at_zero(), is_in_air=True)
     raise NotACube(
         tr(
             "its levels {name} are heights, and the file does not say whether above the sea bed "

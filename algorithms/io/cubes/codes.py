@@ -13,6 +13,7 @@ from ...missing import MissingCodes
 from ...parallel import slices
 from ...progress import Progress
 from .piece import Piece, ReadBox
+from .tiles import tiles_of
 
 _FEWEST_VALUES = 100_000
 _MOST_VALUES = 2_000_000
@@ -20,7 +21,9 @@ _MOST_VALUES = 2_000_000
 
 def without_codes(pieces: Sequence[Piece], progress: Progress) -> list[Piece]:
     """The pieces of one variable, which now read its codes as NaN."""
-    parts = [(piece, *part) for piece in pieces for part in _parts(piece)]
+    kinds = {(len(piece.time), piece.layout, piece.chunk_steps): piece for piece in pieces}
+    alike = {key: list(_parts(piece)) for key, piece in kinds.items()}
+    parts = [(p, *part) for p in pieces for part in alike[len(p.time), p.layout, p.chunk_steps]]
     most_levels = max(piece.levels.count for piece in pieces)
 
     def read_part(number: int) -> np.ndarray:
@@ -47,12 +50,11 @@ def without_codes(pieces: Sequence[Piece], progress: Progress) -> list[Piece]:
 
 def _parts(piece: Piece) -> Iterator[tuple[slice, tuple[slice, ...]]]:
     """Steps and boxes that cover a level, in whole chunks of steps, since those are read whole."""
-    (rows, *others), count = piece.layout.shape, len(piece.time)
-    chunks = max(1, _FEWEST_VALUES // (piece.chunk_steps * math.prod(piece.layout.shape)))
+    shape, count = piece.layout.shape, len(piece.time)
+    chunks = max(1, _FEWEST_VALUES // (piece.chunk_steps * math.prod(shape)))
     steps = min(count, chunks * piece.chunk_steps)
-    strip = max(1, _MOST_VALUES // (steps * math.prod(others)))
-    for during, across in product(slices(count, steps), slices(rows, strip)):
-        yield during, (across, *(slice(0, size) for size in others))
+    boxes = tiles_of(piece, tuple(slice(0, size) for size in shape), _MOST_VALUES // steps)
+    return product(slices(count, steps), boxes)
 
 
 @contextmanager

@@ -20,7 +20,12 @@ _ATTRIBUTES = (
     ("start_date", "stop_date"),
     ("start_date", "end_date"),
 )
+_NAMES = {name for pair in _ATTRIBUTES for name in pair}
 _LEAST_YEAR = 1000
+
+
+def gives_coverage(attribute: str) -> bool:
+    return attribute.lower() in _NAMES
 
 
 def coverage_of(attributes: Mapping[Any, Any], calendar: str | None = None) -> TimeAxis | None:

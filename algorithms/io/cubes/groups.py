@@ -8,10 +8,12 @@ from typing import Any
 import xarray as xr
 
 from ..netcdf_stores import Stores
+from .cf_columns import names_placing_levels
 from .cf_flags import linked_names
 from .cf_values import unpacked
+from .sources import STORED, Stored
 
-_LINKS = ("coordinates", "bounds", "grid_mapping", "ancillary_variables")
+LINKS = ("coordinates", "bounds", "grid_mapping", "ancillary_variables")
 _PATH_PREFIX = re.compile(r"\S*/")
 
 
@@ -25,15 +27,13 @@ def field_names(store: Any) -> list[str]:
     ]
 
 
-def dataset_of(
-    stores: Stores, group: PurePosixPath, names: Collection[str], with_axes: bool
-) -> xr.Dataset:
-    """These variables of a group and their flags; `with_axes`, also coordinates elsewhere."""
-    variables = {name: _variable(stores[group], name) for name in names}
+def dataset_of(stores: Stores, group: PurePosixPath, names: Collection[str]) -> xr.Dataset:
+    """These variables of a group, with their flags and coordinates from any group."""
+    variables = {name: _variable(stores, group, name) for name in names}
     sizes = {d: size for variable in variables.values() for d, size in variable.sizes.items()}
-    for store, name in _borrowed(stores, group, variables, with_axes):
+    for path, name in _borrowed(stores, group, variables):
         if name not in variables:
-            variable = _variable(store, name)
+            variable = _variable(stores, path, name)
             if all(sizes.get(d, size) == size for d, size in variable.sizes.items()):
                 variables[name] = variable
                 sizes |= variable.sizes
@@ -44,8 +44,8 @@ def dataset_of(
 
 
 def _borrowed(
-    stores: Stores, group: PurePosixPath, own: dict[str, xr.Variable], with_axes: bool
-) -> Iterator[tuple[Any, str]]:
+    stores: Stores, group: PurePosixPath, own: dict[str, xr.Variable]
+) -> Iterator[tuple[PurePosixPath, str]]:
     """The nearest come first: the group's own, its parents', then those of other groups."""
     lineage = [group, *group.parents]
     present = [name for store in stores.values() for name in store.ds.variables]
@@ -53,17 +53,22 @@ def _borrowed(
     named = {word for v in own.values() for word in str(v.attrs.get("coordinates", "")).split()}
     for path in dict.fromkeys([*lineage, *stores]):
         store, names = stores[path], set(flags)
-        if with_axes and path != group:
+        if path == group:
+            names = names.union(*map(names_placing_levels, own.values()))
+        else:
             fields = field_names(store)
             # Another group with fields of its own may well have another grid.
             is_shared = path in lineage or not fields
             names |= set(store.ds.variables).difference(fields) if is_shared else named
-        yield from ((store, name) for name in store.ds.variables if name in names)
+        yield from ((path, name) for name in store.ds.variables if name in names)
 
 
-def _variable(store: Any, name: str) -> xr.Variable:
+def _variable(stores: Stores, group: PurePosixPath, name: str) -> xr.Variable:
     """With its links to other variables as plain names, where CF allows paths."""
+    store = stores[group]
     variable = store.open_store_variable(name, store.ds.variables[name])
-    links = {link: str(variable.attrs[link]) for link in _LINKS if link in variable.attrs}
+    links = {link: str(variable.attrs[link]) for link in LINKS if link in variable.attrs}
     variable.attrs |= {link: _PATH_PREFIX.sub("", text) for link, text in links.items()}
+    sizes, attributes = dict(variable.sizes), dict(variable.attrs)
+    variable.encoding[STORED] = Stored(str(group / name), sizes, attributes)
     return variable

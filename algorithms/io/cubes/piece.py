@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,18 @@ if TYPE_CHECKING:
 
 ReadBox = Callable[[slice, slice, tuple[slice, ...]], np.ndarray]
 """Takes steps, levels and a horizontal box; gives (steps, levels, *box) with NaN for no value."""
+
+
+class Columns(NamedTuple):
+    """The depth of each level below the sea surface, (steps or 1, levels, *box), in metres."""
+
+    centre_m: np.ndarray
+    top_m: np.ndarray
+    bottom_m: np.ndarray
+
+
+ReadColumns = Callable[[slice, tuple[slice, ...]], Columns]
+"""Takes steps and a horizontal box."""
 
 
 class NotACube(Exception):
@@ -40,6 +52,14 @@ class Levels:
     units: str = ""
     has_wrong_bounds: bool = False
     is_surface_assumed: bool = False
+    is_in_air: bool = False
+
+    @property
+    def downwards(self) -> np.ndarray:
+        """The numbers of the levels, from the surface to the bed."""
+        if self.depth_m is not None:
+            return np.argsort(self.depth_m)
+        return np.arange(self.count)[:: 1 if 2 * self.surface < self.count else -1]
 
     @cached_property
     def signature(self) -> Hashable:
@@ -63,8 +83,8 @@ class Levels:
             )
         raise InputError(
             tr(
-                "{variable} has no levels at fixed depths. Use the surface only, or give a 3-D "
-                "variable, interpolated to depths first if its levels follow the bed.",
+                "{variable} has no levels at fixed depths. Use the surface or the bottom, or give "
+                "a 3-D variable with the depths, the thickness or the formula_terms of its levels.",
                 variable=variable,
             )
         )
@@ -100,7 +120,7 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """`time` is in the file's order. Reads are cheapest in multiples of `chunk_steps`."""
+    """`time` is in the file's order. Reads are cheapest in whole chunks."""
 
     path: str
     name: str
@@ -110,6 +130,16 @@ class Piece:
     levels: Levels = field(default_factory=lambda: Levels(1, 0))
     attributes: Mapping[str, Any] = field(default_factory=dict)
     chunk_steps: int = 1
+    chunk_box: tuple[int, ...] = ()
+    """The horizontal shape of a chunk; empty if rows are read one by one."""
+    levels_read: int = 1
+    """How many of the file's levels are read to give one."""
+    columns: Callable[[], AbstractContextManager[ReadColumns]] | None = None
+    """For levels whose depths may differ from place to place."""
+    lender: "Piece | None" = None
+    """The thickness behind `columns`, if that is in other files."""
+    ends_at_bed: bool = False
+    """Whether the last level lies on the bed everywhere, as sigma levels do."""
     stored_zero: float = 0.0
     """What a 0 in the file is unpacked to. Some models write land so."""
     packing: Packing = field(default_factory=Packing)
@@ -129,3 +159,7 @@ class Piece:
     def label(self) -> str:
         """The variable and its file, for a message."""
         return f"{self.name} ({Path(self.path).name})"
+
+
+Found = dict[str, Piece | NotACube | None]
+"""Every variable of a file by name: its piece, why it has none, or None if it is not wanted."""

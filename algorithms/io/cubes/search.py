@@ -15,14 +15,17 @@ from ...progress import SILENT, Progress
 from ...translation import tr
 from .arrays import as_datasets, scan_array
 from .bands import scan_raster
+from .cf_columns import THICKNESS_NAMES
 from .cf_horizontal import LayoutFinder
 from .codes import without_codes
 from .cube import Cube
 from .dating import refuse_short_dates, without_lone_maps
 from .joining import join
 from .members import as_ensemble_refusal, by_member
-from .netcdf import scan_netcdf
+from .netcdf import NetcdfScanner
 from .piece import Layout, NotACube, Piece
+from .thickness import Thickness
+from .zarr_stores import scan_zarr, store_at
 
 _NETCDF_SUFFIXES = (".nc", ".nc4", ".nc3", ".cdf", ".netcdf", ".h5")
 _RASTER_SUFFIXES = (".tif", ".tiff", ".grib", ".grb", ".grib2", ".grb2")
@@ -43,7 +46,7 @@ class CubeSource(NamedTuple):
 
 
 def find_sources(inputs: Iterable[str | Path | CubeSource]) -> list[CubeSource]:
-    """Expand folders and wildcards. A folder gives its NetCDF files, or failing that its TIFFs."""
+    """Expand folders and wildcards. A folder gives its NetCDF files, else its TIFFs or stores."""
     sources = set()
     for entry in inputs:
         if isinstance(entry, CubeSource):
@@ -70,16 +73,20 @@ def open_cubes(
         *find_sources(e for e in entries if not isinstance(e, xr.DataArray | xr.Dataset)),
         *as_datasets(e for e in entries if isinstance(e, xr.DataArray | xr.Dataset)),
     ]
-    wanted = {name.lower() for name in variables}
+    # The thickness of the levels may be in other files than the variables that need it.
+    wanted = {name.lower() for name in (*variables, *THICKNESS_NAMES) if variables}
     pieces: dict[str, list[Piece]] = defaultdict(list)
     refusals: dict[str, str] = {}
-    layouts, raster_layouts = LayoutFinder(), dict[Frame, Layout]()
+    layouts, raster_layouts = LayoutFinder(progress), dict[Frame, Layout]()
+    netcdf = NetcdfScanner(wanted, layouts)
     names = {}
     for source, _ in progress.each(sources):
         if isinstance(source, xr.Dataset):
             found = scan_array(source, wanted, layouts)
         elif Path(source.path).suffix.lower() in _NETCDF_SUFFIXES:
-            found = scan_netcdf(source.path, wanted, layouts)
+            found = netcdf.scan(source.path)
+        elif store_at(Path(source.path)):
+            found = scan_zarr(source.path, wanted, layouts)
         else:
             found = scan_raster(source.path, source.crs, raster_layouts)
         if isinstance(source, CubeSource) and source.variable:
@@ -91,7 +98,7 @@ def open_cubes(
             names[name] = piece
             if isinstance(piece, Piece):
                 pieces[name].append(piece)
-            elif isinstance(piece, NotACube):
+            elif isinstance(piece, NotACube) and name not in refusals:
                 refusals[name] = tr(
                     "{name} in {file} is not a gridded series, because {reason}.",
                     name=name,
@@ -113,8 +120,9 @@ def open_cubes(
             raise InputError(refusals[name])
         for note in pieces[name][0].notes:
             progress.inform(note)
+    thickness = Thickness([pieces[name] for name in THICKNESS_NAMES if name in pieces])
     return [
-        join(without_codes(own, progress), progress)
+        join(without_codes(thickness.lent_to(own), progress), progress)
         for name in chosen
         for own in by_member(pieces[name])
     ]
@@ -148,6 +156,8 @@ def _without_needless_group(name: str, names: Collection[str]) -> str:
 
 def _expand(path: Path) -> list[Path]:
     path = path.expanduser()
+    if store := store_at(path):
+        return [store]
     if path.is_file():
         return [path]
     if path.is_dir():
@@ -155,10 +165,18 @@ def _expand(path: Path) -> list[Path]:
         for suffixes in (_NETCDF_SUFFIXES, _RASTER_SUFFIXES):
             if found := [file for file in files if file.suffix.lower() in suffixes]:
                 return found
-        raise InputError(tr("The folder {path} holds no NetCDF or GeoTIFF file.", path=path))
+        if found := list(filter(store_at, path.iterdir())):
+            return found
+        raise InputError(
+            tr("The folder {path} holds no NetCDF or GeoTIFF file, and no Zarr store.", path=path)
+        )
     # Path.glob takes no absolute patterns.
     matches = map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
-    found = [file for file in matches if file.is_file() and file.suffix not in (".xml", ".qml")]
+    found = [
+        match
+        for match in matches
+        if (match.is_file() and match.suffix not in (".xml", ".qml")) or store_at(match)
+    ]
     if not found:
         raise InputError(tr("There is no file {path}. Check the name and the folder.", path=path))
     return found

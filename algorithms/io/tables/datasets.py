@@ -17,7 +17,7 @@ from ..cubes.arrays import as_datasets
 from ..cubes.cf_flags import is_flag
 from ..cubes.cf_time import find_time
 from ..cubes.cf_values import packing_of, values_of
-from ..cubes.netcdf import open_dataset
+from ..cubes.netcdf_source import open_dataset
 from ..cubes.piece import NotACube
 from .frames import table_of_frame
 from .table import Table

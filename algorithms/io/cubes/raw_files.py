@@ -1,0 +1,175 @@
+"""The numbers and attributes of a NetCDF file as they are stored, at the least cost.
+
+Through h5netcdf and xarray, opening a file takes many times as long as reading a map from it.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import h5py
+import numpy as np
+from h5py import h5a, h5d, h5g, h5s, h5t
+from scipy.io import netcdf_file
+
+from ..netcdf_stores import is_classic, open_hdf5
+
+Attribute = str | tuple[str, bytes]
+"""A text, or the type and the bytes of numbers. Unlike arrays with NaN, these can be compared."""
+
+# NetCDF-4 keeps its dimensions in these.
+_BOOKKEEPING = {b"CLASS", b"NAME", b"DIMENSION_LIST", b"REFERENCE_LIST", b"_Netcdf4Dimid"}
+DIMENSION_NUMBERS = "_Netcdf4Coordinates"
+# For a variable that has the name of a dimension, and is not its axis.
+_NOT_AN_AXIS = "_nc4_non_coord_"
+
+
+class Header(NamedTuple):
+    shape: tuple[int, ...]
+    dtype: np.dtype
+    attributes: dict[str, Attribute]
+
+
+class Hdf5File:
+    """Variables go by their address, such as /group/name."""
+
+    def __init__(self, path: str) -> None:
+        self._file = open_hdf5(partial(h5py.File, path, "r"))
+        self._opened: dict[str, Any] = {}
+
+    def close(self) -> None:
+        self._opened.clear()
+        self._file.close()
+
+    def names(self, group: str) -> frozenset[bytes | str]:
+        found: list[bytes] = []
+        opened = h5g.open(self._file.id, group.encode())
+        opened.links.iterate(found.append)
+        return frozenset(found)
+
+    def attributes(self, group: str, is_wanted: Callable[[str], bool]) -> dict[str, Attribute]:
+        return _hdf5_attributes(h5g.open(self._file.id, group.encode()), is_wanted)
+
+    def header(self, address: str) -> Header:
+        stored = self._variable(address)
+        dtype = _types(stored.get_type().encode())[0]
+        return Header(stored.shape, dtype, _hdf5_attributes(stored))
+
+    def content(self, address: str) -> object:
+        """Equal for equal values that are stored alike. Compressed ones are not unpacked."""
+        stored = self._variable(address)
+        if stored.get_offset() is None and stored.get_create_plist().get_nfilters():
+            chunks = map(stored.get_chunk_info, range(stored.get_num_chunks()))
+            return [stored.read_direct_chunk(chunk.chunk_offset) for chunk in chunks]
+        values = self.whole(address)
+        return values.tolist() if values.dtype.kind == "O" else values.tobytes()
+
+    def whole(self, address: str) -> np.ndarray:
+        stored = self._variable(address)
+        dtype, in_memory = _types(stored.get_type().encode())
+        values = np.empty(stored.shape, dtype)
+        stored.read(h5s.ALL, h5s.ALL, values, in_memory)
+        return values
+
+    def read(self, address: str, box: tuple[slice, ...]) -> np.ndarray:
+        stored = self._variable(address)
+        shape = tuple(part.stop - part.start for part in box)
+        if shape == stored.shape and not any(part.start for part in box):
+            return self.whole(address)
+        dataset = h5py.Dataset(stored)
+        values = dataset[box]
+        if values.shape != shape:  # The last steps of a variable may never have been written.
+            missing = [(0, size - found) for size, found in zip(shape, values.shape, strict=True)]
+            values = np.pad(values, missing, constant_values=dataset.fillvalue)
+        return values
+
+    def _variable(self, address: str) -> Any:
+        if address not in self._opened:
+            group, _, name = address.rpartition("/")
+            renamed = f"{group}/{_NOT_AN_AXIS}{name}".encode()
+            stored_as = renamed if self._file.id.links.exists(renamed) else address.encode()
+            self._opened[address] = h5d.open(self._file.id, stored_as)
+        return self._opened[address]
+
+
+class ClassicFile:
+    """As `Hdf5File`, with the one group /."""
+
+    def __init__(self, path: str) -> None:
+        self._file = netcdf_file(path)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def names(self, group: str) -> frozenset[bytes | str]:
+        return frozenset(self._file.variables)
+
+    def attributes(self, group: str, is_wanted: Callable[[str], bool]) -> dict[str, Attribute]:
+        given = self._file._attributes
+        return {name: _comparable(value) for name, value in given.items() if is_wanted(name)}
+
+    def header(self, address: str) -> Header:
+        stored = self._file.variables[address[1:]]
+        attributes = {name: _comparable(value) for name, value in stored._attributes.items()}
+        attributes[DIMENSION_NUMBERS] = " ".join(stored.dimensions)
+        return Header(stored.shape, stored.data.dtype, attributes)
+
+    def content(self, address: str) -> object:
+        return self.whole(address).tobytes()
+
+    def whole(self, address: str) -> np.ndarray:
+        return self.read(address, ())
+
+    def read(self, address: str, box: tuple[slice, ...]) -> np.ndarray:
+        """A copy, since the file cannot be closed while its own array is in use."""
+        values = np.asarray(self._file.variables[address[1:]].data[box])
+        return values.astype(values.dtype.newbyteorder("="))
+
+
+RawFile = Hdf5File | ClassicFile
+
+
+def open_raw(path: str) -> RawFile:
+    return ClassicFile(path) if is_classic(path) else Hdf5File(path)
+
+
+def attribute_value(attribute: Attribute) -> Any:
+    """As xarray gives it."""
+    if isinstance(attribute, str):
+        return attribute
+    numbers = np.frombuffer(attribute[1], attribute[0])
+    return numbers[0] if len(numbers) == 1 else numbers
+
+
+def _comparable(value: Any) -> Attribute:
+    array = np.asarray(value)
+    if array.dtype.kind in "SO":
+        return " ".join(part.decode(errors="replace") for part in array.ravel().tolist())
+    return array.dtype.str, array.tobytes()
+
+
+def _hdf5_attributes(
+    owner: Any, is_wanted: Callable[[str], bool] = lambda _: True
+) -> dict[str, Attribute]:
+    """`h5py`'s own `attrs` take three times as long."""
+    names: list[bytes] = []
+    h5a.iterate(owner, names.append)
+    found: dict[str, Attribute] = {}
+    for name in names:
+        if name not in _BOOKKEEPING and is_wanted(key := name.decode(errors="replace")):
+            stored = h5a.open(owner, name)
+            if (shape := stored.shape) is None:
+                found[key] = ""
+                continue
+            dtype, in_memory = _types(stored.get_type().encode())
+            value = np.zeros(shape, dtype)
+            stored.read(value, in_memory)
+            found[key] = _comparable(value)
+    return found
+
+
+@cache
+def _types(encoded: bytes) -> tuple[np.dtype, Any]:
+    """For a type in a file, NumPy's and HDF5's for the same in memory."""
+    dtype = h5t.decode(encoded).dtype
+    return dtype, h5t.py_create(dtype)
