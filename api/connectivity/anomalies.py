@@ -1,5 +1,6 @@
 """`api.anomalies`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,6 +40,8 @@ class AnomaliesResult(Result):
 @takes(_Keywords)
 def anomalies(given: _Keywords, job: Job) -> AnomaliesResult:
     """Remove the seasons and the trend from gridded series."""
+    import numpy as np
+
     from ...algorithms.anomalies import anomaly_units
     from ...algorithms.io.cubes.writer import CubeWriter
     from .anomaly_input import AnomalyInput
@@ -54,7 +57,7 @@ def anomalies(given: _Keywords, job: Job) -> AnomaliesResult:
             matrix, method = source.anomalies(raw, removing), source.method_for(raw)
             unit = anomaly_units(method, raw.time, cube.units)
             attributes = {"long_name": cube.long_name, "units": unit, "anomaly": method}
-            writer.write(matrix, attributes, writing)
+            writer.write(replace(matrix, values=np.asarray(matrix.values)), attributes, writing)
             names.append(cube.name)
             del raw, matrix
     examples = source.removed()

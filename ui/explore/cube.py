@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,9 @@ class CubeExplorer:
         if self._key != key:
             self._key, self._kept = key, []
         keywords = recipe.keywords_for(api.correlation_map) | recipe.cube_keywords()
-        keywords.update(variables=variable, point=(lon, lat), job=_Click(progress, self._kept))
+        # The others are opened but not read: the coarsest of them sets the grid.
+        names = [variable, *recipe.values["VARIABLES"]]
+        keywords.update(variables=names, point=(lon, lat), job=_Click(progress, self._kept))
         result = api.correlation_map(**keywords)
         (found,) = result.neighbourhoods
         lengths = [
@@ -77,7 +80,7 @@ class _Click(Job):
     ) -> tuple[Value, Iterable[Item]]:
         if not self._kept_input:
             source, variables = read()
-            self._kept_input += [source, list(variables)]
+            self._kept_input += [source, list(islice(variables, 1))]
         return self._kept_input[0], self._kept_input[1]
 
 
