@@ -41,7 +41,7 @@ def _buoy_table(table: Table) -> Table:
     rows = table.rows.copy()
     for name in table.fields[1:]:
         # A sensor that is absent gives nothing but nines. 999.0 hPa and 99° are values.
-        nines = ["9999.0"] if name in ("PRES", "BAR") else ["99.0", "99.00", "999", "999.0"]
+        nines = ["9999.0"] if name in ("PRES", "BAR", "BARO") else ["99.0", "99.00", "999", "999.0"]
         rows[name] = rows[name].mask(rows[name].isin(["MM", *nines]))
     years = rows["year"].astype("string").str.replace(r"^([7-9]\d)$", r"19\1", regex=True)
     return replace(table, rows=rows.assign(year=years))
