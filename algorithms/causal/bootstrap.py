@@ -43,7 +43,9 @@ def with_bootstrap(
         samples = [sample.take(_block_draw(sample.shape[2], random), 2) for random in randoms]
         return graphs_of(series, samples, settings, own)
 
-    batches = slices(repeats, min(_MOST_AT_ONCE, batch_size(*sample.shape[1:], settings)))
+    batches = slices(
+        repeats, min(_MOST_AT_ONCE, batch_size(sample.shape[1], sample.shape[2], settings))
+    )
     draws = [draw for part in map_reporting(redrawn, batches, progress, executor) for draw in part]
     strengths = np.array([draw.strength for draw in draws])
     low, high = np.quantile(strengths, [0.025, 0.975], axis=0)

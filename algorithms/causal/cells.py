@@ -53,7 +53,7 @@ class CellAnalysis:
         for kept, usable in alike.items():
             cells, records, samples = zip(*usable, strict=True)
             graphs = graphs_of(records[0], samples, self.settings, quiet)
-            evidence[:, *np.ix_(kept, cells)] = self._evidence(samples, graphs)
+            evidence[:, np.array(kept)[:, None], cells] = self._evidence(samples, graphs)
         return evidence, remarks
 
     def _usable(

@@ -27,7 +27,7 @@ _SPIN_UP_STEPS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class _Record:
+class _RedNoise:
     """Red noise with the persistence and the gaps of a series, and links planted at lag 1."""
 
     series: Series
@@ -69,7 +69,7 @@ def detection_limits(
     """
     count, sample = len(series.variables), sample_of(series, settings)
     persistence = _persistence(sample)
-    record = _Record(series, regression, persistence)
+    noise = _RedNoise(series, regression, persistence)
     errors = _standard_errors(series, sample, persistence, settings)
     lowest, highest = np.log(np.nanmin(errors, axis=0) * 1.5), np.log(np.nanmax(errors, axis=0) * 8)
 
@@ -83,7 +83,7 @@ def detection_limits(
             pairs = random.permutation(count)[: count // 2 * 2].reshape(-1, 2)
             log_sizes = random.uniform(lowest[*pairs.T], highest[*pairs.T])
             planted.append((pairs, log_sizes))
-            records.append(record.simulated(pairs, np.exp(log_sizes), random))
+            records.append(noise.simulated(pairs, np.exp(log_sizes), random))
         samples = [sample_of(each, settings) for each in records]
         graphs = graphs_of(series, samples, settings, replace(own, warn=SILENT.warn))
         rows = []
@@ -96,7 +96,7 @@ def detection_limits(
         return np.concatenate(rows)
 
     simulations = math.ceil(repeats * _LINKS_PER_REPEAT / (count // 2))
-    batches = slices(simulations, batch_size(*sample.shape[1:], settings))
+    batches = slices(simulations, batch_size(count, sample.shape[2], settings))
     outcomes = np.concatenate(list(map_reporting(trials, batches, progress, executor)))
     tried, log_sizes = tuple(outcomes[:, :2].T.astype(int)), outcomes[:, 2]
     graph_limit, joint_limit = (

@@ -17,7 +17,7 @@ Node = tuple[int, int]
 """A variable and a lag, which tigramite counts as negative."""
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     """Arrays are [source, target, lag]."""
 
     marks: np.ndarray
@@ -25,22 +25,22 @@ class Found(NamedTuple):
     p_value: np.ndarray
 
 
-def search(test: IndependenceTest, allowed: np.ndarray, alpha: float) -> Found:
+def search(test: IndependenceTest, allowed: np.ndarray, alpha: float) -> SearchResult:
     """With every test made in turn, as a test that shuffles needs."""
     return _Search(test).run(for_tigramite(allowed), allowed.shape[2] - 1, alpha)
 
 
 def search_screened(
     tests: Sequence[PartialCorrelation], allowed: np.ndarray, alpha: float
-) -> Iterator[Found]:
+) -> Iterator[SearchResult]:
     """What `search` gives for each test, several times faster."""
     screening = screen(BatchedTests(tests, alpha), allowed)
     is_left = screening.is_tested & (screening.p_value <= alpha)
     marks = np.where(is_left, DIRECTED, "")
     # All further tests, and all rules of direction, concern variables with a link at lag 0.
-    is_open = is_left & is_left[..., 0].any(axis=1)[:, None, :, None]
+    is_open = is_left & is_left[..., :1].any(axis=1, keepdims=True)
     for sample, test in enumerate(tests):
-        found = Found(marks[sample], screening.strength[sample], screening.p_value[sample])
+        found = SearchResult(marks[sample], screening.strength[sample], screening.p_value[sample])
         if (own := is_open[sample]).any():
             rest = _ScreenedSearch(test, screening, sample)
             finished = rest.run(for_tigramite(allowed & own), allowed.shape[2] - 1, alpha)
@@ -56,7 +56,7 @@ class _Search(PCMCI):
         # PCMCI's own constructor would copy the test. The search needs only these of its fields.
         self.cond_ind_test, self.N, self.verbosity = test, test.variables, 0
 
-    def run(self, links: dict[int, dict[Node, str]], max_lag: int, alpha: float) -> Found:
+    def run(self, links: dict[int, dict[Node, str]], max_lag: int, alpha: float) -> SearchResult:
         found = self.run_pcmciplus(
             link_assumptions=links,
             tau_max=max_lag,
@@ -64,7 +64,7 @@ class _Search(PCMCI):
             contemp_collider_rule="majority",
             conflict_resolution=True,
         )
-        return Found(found["graph"], found["val_matrix"], found["p_matrix"])
+        return SearchResult(found["graph"], found["val_matrix"], found["p_matrix"])
 
     def _get_sepsets(self, least_lag: int, most_lag: int) -> dict[Any, list[Node]]:
         return defaultdict(list)

@@ -47,7 +47,7 @@ class NamedRegions:
                 )
             )
         progress.inform(tr("Regions are named by the field {field}.", field=field))
-        polygons = {
+        polygons: Regions = {
             # The buffer drops the stray lines that repairing a polygon can leave.
             name: dissolved(parts).buffer(0)
             for name, parts in shapes.groupby(np.asarray(labels(rows, [field])))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from qgis.core import QgsProcessingParameterDefinition
+
 from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import Definition
@@ -27,7 +29,7 @@ def time_parameter(layer: str) -> Definition:
     return fields("TIME_FIELD", tr("Time"), tooltip, layer=layer)
 
 
-def group_parameters() -> Iterator[Definition]:
+def group_parameters() -> Iterator[QgsProcessingParameterDefinition]:
     tooltip = tr(
         "Fields that tell the models or regions apart. Each group is analysed alone. Empty means "
         "the fields named group and region, if there are any."
@@ -49,7 +51,7 @@ def search_parameters() -> Iterator[Definition]:
     yield number("ALPHA", tr("Significance level"), tooltip)
 
 
-def anomaly_parameter() -> Definition:
+def anomaly_parameter() -> QgsProcessingParameterDefinition:
     return cube_input.anomaly_parameter(
         tr(
             "A shared trend or season makes false links. Automatic removes a curved trend and, "

@@ -41,7 +41,7 @@ def shared_signals(setup: Setup) -> Iterator[Finding]:
             graph = discover(prepared(Series("", tuple("abcde"), values, time)), Settings())
             counts.append(sum(link.source != link.target or link.lag > 1 for link in graph.links()))
         claim = f"False links a graph: five red-noise series of 720 months that share {name}"
-        yield Finding(claim, np.mean(counts), most=setup.size(1.5, 1))
+        yield Finding(claim, sum(counts) / len(counts), most=setup.size(1.5, 1))
 
 
 def recall(setup: Setup) -> Iterator[Finding]:

@@ -23,6 +23,10 @@ def _table(time: pd.Index, columns: Mapping[str, np.ndarray], key: str = "group"
     return pd.DataFrame(keys | {n: v.T.ravel() for n, v in zip(columns, values, strict=True)})
 
 
+def _effects(table: pd.DataFrame) -> pd.DataFrame:
+    return api.causal_discovery(table, list(table.columns.drop(["time", "group"]))).effects
+
+
 def _slab(random: np.random.Generator, driver: np.ndarray, records: int) -> np.ndarray:
     forcing = random.standard_normal((len(driver), records))
     forcing[1:] += _SLAB_EFFECT * driver[:-1]
@@ -42,7 +46,7 @@ def slab_ocean(setup: Setup) -> Iterator[Finding]:
     nino, random, records = _nino34(setup), setup.random("slab"), setup.size(30, 600)
     oceans = {name: _slab(random, nino, records) for name in ("ocean", "sibling")}
     table = _table(months(60), {"nino": nino, **oceans})
-    effects = api.causal_discovery(table, ["nino", *oceans]).effects
+    effects = _effects(table)
     true = effects.query("source == 'nino'")
     claim = "Slab oceans forced by Niño3.4 in which the joint test finds it"
     yield Finding(claim, true.significant.mean(), least=0.8, style=".0%")
@@ -67,7 +71,7 @@ def false_pairs(setup: Setup) -> Iterator[Finding]:
             values = red_noise(random, len(time), setup.size(15, 300), persistence=persistence)
             values[random.random(values.shape) < gaps] = np.nan
             columns[name] = values + shared[:, None]
-        effects = api.causal_discovery(_table(time, columns), list(columns)).effects
+        effects = _effects(_table(time, columns))
         claim = (
             "Unrelated pairs that pass the joint test at 1%: a shared warming and season, "
             f"{len(time)} months, {gaps:.0%} gaps"
@@ -161,7 +165,7 @@ def detection_limits(setup: Setup) -> Iterator[Finding]:
             size = limits.set_index(["source", "target"]).at[(source, target), f"{test}_effect"]
             forcing = size * np.roll(columns[source], 1, axis=0)
             columns[target] = columns[target] + persistent(forcing, persistence[target])
-        effects = api.causal_discovery(table(columns), list(columns)).effects
+        effects = _effects(table(columns))
         planted = effects.set_index(["source", "target"]).sort_index().loc[pairs]
         is_found = planted.significant if test == "joint" else planted.in_graph == "link"
         claim = f"Links of the size that `causalskill` says {name} finds 80% of the time, found"
