@@ -2,11 +2,17 @@
 
 import sys
 
-from . import causal, networks, sediment, terrain
+from . import archives, causal, networks, sediment, terrain
 from .command import chosen_with_folder
 from .contest import hold
 
-CONTESTS = [*networks.CONTESTS, *causal.CONTESTS, *sediment.CONTESTS, *terrain.CONTESTS]
+CONTESTS = [
+    *archives.CONTESTS,
+    *networks.CONTESTS,
+    *causal.CONTESTS,
+    *sediment.CONTESTS,
+    *terrain.CONTESTS,
+]
 
 with chosen_with_folder(__doc__, {contest.name: contest for contest in CONTESTS}) as chosen:
     passed = hold(*chosen)

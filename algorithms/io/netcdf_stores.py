@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 import h5py
@@ -58,7 +58,7 @@ def is_classic(path: str) -> bool:
 
     The netCDF4 package is never used, since it fails while QGIS's canvas reads a NetCDF file.
     """
-    with Path(path).open("rb", buffering=0) as file:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
         signature = file.read(len(_CDF_5))
     if signature == _CDF_5:
         raise InputError(

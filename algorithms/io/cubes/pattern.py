@@ -3,6 +3,7 @@
 The rules stay those of a full scan. This module only decides which of their results still hold.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -23,7 +24,7 @@ from .coverage import gives_coverage
 from .groups import LINKS
 from .netcdf_source import NetcdfSource
 from .piece import Found, NotACube
-from .raw_files import DIMENSION_NUMBERS, Header, RawFile, attribute_value, open_raw
+from .raw_files import DIMENSION_NUMBERS, Forms, Header, RawFile, attribute_value, open_raw
 from .sources import STORED, Sketch, Stored
 
 # A variable's axes are found by these attributes of its own.
@@ -48,10 +49,12 @@ class Pattern:
         self._subgroups = [str(path) for path in groups[1:]]
         self._lineage = [str(path) for path in (*reversed(group.parents), group)]
         self._of_time = {own.axes.order[0] for own in series} - {None}
+        self._forms: dict[Hashable, Forms] = defaultdict(dict)
 
     def pieces_in(self, file: RawFile, path: str) -> Found | None:
         """None if the file is not made like the first."""
-        with suppress(_Differs, NotACube, KeyError):
+        # The full scan then reads it, or says what is wrong with it.
+        with suppress(_Differs, NotACube, KeyError, OSError, TypeError, ValueError):
             if self._is_sound:
                 source = NetcdfSource(path, self._group)
                 series, times = self._scan(file, path)
@@ -65,7 +68,7 @@ class Pattern:
         path = self._dataset.encoding["source"]
         with naming_failures(path), closing(open_raw(path)) as file:
             self._names = [file.names(group) for group in self._subgroups]
-            self._headers = {name: file.header(s.address) for name, s in self._stored.items()}
+            self._headers = {name: file.header(s.address, {}) for name, s in self._stored.items()}
             self._contents = {
                 name: file.content(self._stored[name].address) for name in self._fixed
             }
@@ -115,7 +118,7 @@ class Pattern:
             raise _Differs
         variables, sizes, is_repacked = dict(self._variables), {}, False
         for name, stored in self._stored.items():
-            header, first = file.header(stored.address), self._headers[name]
+            header, first = file.header(stored.address, self._forms[name]), self._headers[name]
             if name in self._fixed:
                 if header != first or file.content(stored.address) != self._contents[name]:
                     raise _Differs

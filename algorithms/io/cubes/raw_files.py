@@ -3,19 +3,23 @@
 Through h5netcdf and xarray, opening a file takes many times as long as reading a map from it.
 """
 
+import os
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
-from h5py import h5a, h5d, h5g, h5s, h5t
+from h5py import h5a, h5d, h5f, h5g, h5p, h5s, h5t
 from scipy.io import netcdf_file
 
 from ..netcdf_stores import is_classic, open_hdf5
 
 Attribute = str | tuple[str, bytes]
 """A text, or the type and the bytes of numbers. Unlike arrays with NaN, these can be compared."""
+
+Forms = dict[tuple[bytes, int], tuple[tuple[int, ...], np.dtype, Any]]
+"""The shape and types of an object's texts, by name and size, for the next file of its kind."""
 
 # NetCDF-4 keeps its dimensions in these.
 _BOOKKEEPING = {b"CLASS", b"NAME", b"DIMENSION_LIST", b"REFERENCE_LIST", b"_Netcdf4Dimid"}
@@ -34,26 +38,26 @@ class Hdf5File:
     """Variables go by their address, such as /group/name."""
 
     def __init__(self, path: str) -> None:
-        self._file = open_hdf5(partial(h5py.File, path, "r"))
+        self._file = open_hdf5(partial(_open_hdf5, path))
         self._opened: dict[str, Any] = {}
 
     def close(self) -> None:
-        self._opened.clear()
-        self._file.close()
+        """HDF5 closes the file with the last of its objects."""
+        for opened in (*self._opened.values(), self._file):
+            opened.close()
 
     def names(self, group: str) -> frozenset[bytes | str]:
         found: list[bytes] = []
-        opened = h5g.open(self._file.id, group.encode())
-        opened.links.iterate(found.append)
+        self._group(group).links.iterate(found.append)
         return frozenset(found)
 
     def attributes(self, group: str, is_wanted: Callable[[str], bool]) -> dict[str, Attribute]:
-        return _hdf5_attributes(h5g.open(self._file.id, group.encode()), is_wanted)
+        return _hdf5_attributes(self._group(group), {}, is_wanted)
 
-    def header(self, address: str) -> Header:
+    def header(self, address: str, forms: Forms) -> Header:
         stored = self._variable(address)
         dtype = _types(stored.get_type().encode())[0]
-        return Header(stored.shape, dtype, _hdf5_attributes(stored))
+        return Header(stored.shape, dtype, _hdf5_attributes(stored, forms))
 
     def content(self, address: str) -> object:
         """Equal for equal values that are stored alike. Compressed ones are not unpacked."""
@@ -83,12 +87,17 @@ class Hdf5File:
             values = np.pad(values, missing, constant_values=dataset.fillvalue)
         return values
 
+    def _group(self, address: str) -> Any:
+        if address not in self._opened:
+            self._opened[address] = h5g.open(self._file, address.encode())
+        return self._opened[address]
+
     def _variable(self, address: str) -> Any:
         if address not in self._opened:
             group, _, name = address.rpartition("/")
             renamed = f"{group}/{_NOT_AN_AXIS}{name}".encode()
-            stored_as = renamed if self._file.id.links.exists(renamed) else address.encode()
-            self._opened[address] = h5d.open(self._file.id, stored_as)
+            stored_as = renamed if self._file.links.exists(renamed) else address.encode()
+            self._opened[address] = h5d.open(self._file, stored_as)
         return self._opened[address]
 
 
@@ -108,7 +117,7 @@ class ClassicFile:
         given = self._file._attributes
         return {name: _comparable(value) for name, value in given.items() if is_wanted(name)}
 
-    def header(self, address: str) -> Header:
+    def header(self, address: str, forms: Forms) -> Header:
         stored = self._file.variables[address[1:]]
         attributes = {name: _comparable(value) for name, value in stored._attributes.items()}
         attributes[DIMENSION_NUMBERS] = " ".join(stored.dimensions)
@@ -133,6 +142,14 @@ def open_raw(path: str) -> RawFile:
     return ClassicFile(path) if is_classic(path) else Hdf5File(path)
 
 
+def _open_hdf5(path: str, locking: bool = True) -> Any:
+    access = None
+    if not locking:
+        access = h5p.create(h5p.FILE_ACCESS)
+        access.set_file_locking(False, ignore_when_disabled=False)
+    return h5f.open(os.fsencode(path), h5f.ACC_RDONLY, access)
+
+
 def attribute_value(attribute: Attribute) -> Any:
     """As xarray gives it."""
     if isinstance(attribute, str):
@@ -149,22 +166,28 @@ def _comparable(value: Any) -> Attribute:
 
 
 def _hdf5_attributes(
-    owner: Any, is_wanted: Callable[[str], bool] = lambda _: True
+    owner: Any, forms: Forms, is_wanted: Callable[[str], bool] = lambda _: True
 ) -> dict[str, Attribute]:
-    """`h5py`'s own `attrs` take three times as long."""
-    names: list[bytes] = []
-    h5a.iterate(owner, names.append)
+    """`h5py`'s own `attrs` take five times as long, mostly to find each one's shape and type."""
+    entries: list[tuple[bytes, int]] = []
+    h5a.iterate(owner, lambda name, info: entries.append((name, info.data_size)), info=True)
     found: dict[str, Attribute] = {}
-    for name in names:
-        if name not in _BOOKKEEPING and is_wanted(key := name.decode(errors="replace")):
-            stored = h5a.open(owner, name)
-            if (shape := stored.shape) is None:
-                found[key] = ""
-                continue
-            dtype, in_memory = _types(stored.get_type().encode())
-            value = np.zeros(shape, dtype)
-            stored.read(value, in_memory)
-            found[key] = _comparable(value)
+    for name, size in entries:
+        if name in _BOOKKEEPING or not is_wanted(key := name.decode(errors="replace")):
+            continue
+        if not size:
+            found[key] = ""
+            continue
+        stored = h5a.open(owner, name)
+        shape, dtype, in_memory = forms.get((name, size)) or (
+            stored.shape,
+            *_types(stored.get_type().encode()),
+        )
+        if dtype.kind in "SO":  # A number of another type would be converted unseen.
+            forms[name, size] = shape, dtype, in_memory
+        value = np.zeros(shape, dtype)
+        stored.read(value, in_memory)
+        found[key] = _comparable(value)
     return found
 
 

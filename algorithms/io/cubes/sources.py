@@ -62,6 +62,8 @@ class Stored:
         return self._decoded(xr.Variable(dimensions, numbers, packing))
 
     def _decoded(self, variable: xr.Variable) -> xr.Variable:
+        if variable.attrs.keys().isdisjoint(_PACKING):
+            return variable
         return decode_cf_variable(
             self.address, variable, False, decode_times=False, decode_timedelta=False
         )
