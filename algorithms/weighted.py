@@ -15,18 +15,22 @@ def weighted_mean(values: np.ndarray, weights: np.ndarray) -> float:
 
 
 def weighted_quantiles(values: np.ndarray, weights: np.ndarray, shares: ArrayLike) -> np.ndarray:
-    """Each is one of the values, which may be infinite, or half-way between two that tie for it.
+    """Each value stands at the middle of its weight, and quantiles are interpolated between them.
 
-    >>> weighted_quantiles(np.array([1.0, 3.0, np.inf]), np.array([2.0, 1.0, 1.0]), [0.25, 0.5, 1])
-    array([ 1.,  2., inf])
+    A quantile beside an infinite value is infinite.
+
+    >>> weighted_quantiles(np.array([1.0, 4.0, np.inf]), np.array([4.0, 2.0, 2.0]), [0.5, 0.7])
+    array([ 3., inf])
     """
     order = np.argsort(values)
-    passed = np.cumsum(weights[order], dtype=float)
+    middles = (np.cumsum(weights[order], dtype=float) - weights[order] / 2) / weights.sum()
+    place = np.interp(shares, middles, np.arange(len(order))).round(9)
     below, above = (
-        np.searchsorted(passed / passed[-1], np.add(shares, nudge)).clip(max=len(order) - 1)
-        for nudge in (-1e-9, 1e-9)
+        values[order[np.floor(place).astype(int)]],
+        values[order[np.ceil(place).astype(int)]],
     )
-    return (values[order[below]] + values[order[above]]) / 2
+    with np.errstate(invalid="ignore"):
+        return np.where(np.isinf(above), np.inf, below + place % 1 * (above - below))
 
 
 def weighted_correlations(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:

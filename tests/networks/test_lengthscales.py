@@ -47,7 +47,9 @@ def test_amm7_nitrate(data, tmp_path):
     ]
     assert list(bands) == ["N3_n r=0.5", "N3_n r=0.6", "N3_n r=0.7"]
     assert table.median_km.tolist() == pytest.approx([19.8, 15.95, 11.6], abs=0.05)
-    assert [np.median(band) for band in bands.values()] == pytest.approx(table.median_km.tolist())
+    assert [np.median(band) for band in bands.values()] == pytest.approx(
+        table.median_km.tolist(), rel=1e-3
+    )
 
 
 def test_seine_oxygen_flags_the_cells_that_never_reach_a_threshold(data, tmp_path):
