@@ -1,5 +1,7 @@
 """What a function works in: its progress and log, its threads, and its input and output files."""
 
+import shutil
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
@@ -8,7 +10,7 @@ from functools import cached_property
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ..algorithms.errors import InputError
@@ -97,7 +99,7 @@ class Job:
         from ..algorithms.io.rasters import as_raster
 
         self.protect(_paths_among([given]))
-        return as_raster(given, lambda: Path(self._cleanup.enter_context(_scratch())))
+        return as_raster(given, lambda: Path(mkdtemp(dir=self._scratch.path)))
 
     def rasters_from(self, given: Any) -> "list[Raster]":
         """From one raster, a list of them, or None."""
@@ -122,7 +124,7 @@ class Job:
 
     def path(self, output: str, suffix: str = ".tif") -> Path:
         """Where to stream an output: to its file, or else to a temporary one."""
-        return self.staged(output) or Path(self._kept.name, output + suffix)
+        return self.staged(output) or self._scratch.path / (output + suffix)
 
     def reader(
         self, output: str, read: Callable[[Path, object], Item], suffix: str = ".tif"
@@ -136,7 +138,7 @@ class Job:
         if self.staged(output):
             path, owner = self.destination(output), None
         else:
-            path, owner = self.path(output, suffix), self._kept
+            path, owner = self.path(output, suffix), self._scratch
         return lambda: read(path, owner)
 
     def streamed_map(self, output: str) -> "Callable[[], xr.DataArray | None]":
@@ -199,8 +201,8 @@ class Job:
         return Log(self.settings(), self._choices, self._warnings, make_report)
 
     @cached_property
-    def _kept(self) -> TemporaryDirectory[str]:
-        return _scratch()
+    def _scratch(self) -> "_Scratch":
+        return _Scratch()
 
     def _inform(self, message: str) -> None:
         if message not in self._choices:
@@ -224,5 +226,9 @@ def _paths_among(inputs: Iterable[Any]) -> list[str]:
     return [str(given) for given in inputs if isinstance(given, str | PathLike)]
 
 
-def _scratch() -> TemporaryDirectory[str]:
-    return TemporaryDirectory(prefix="shelfsea-", ignore_cleanup_errors=True)
+class _Scratch:
+    """A temporary folder that lasts as long as the job, or any array that reads from it."""
+
+    def __init__(self) -> None:
+        self.path = Path(mkdtemp(prefix="shelfsea-"))
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)

@@ -45,3 +45,23 @@ def test_a_number_that_came_as_text_from_the_command_line(run, example, tmp_path
     run("sedimentpredict", MODEL=model, PREDICTORS=stress, TRACE="2", OUTPUT=tmp_path / "map.tif")
     lon, lat = table_of(samples).loc[0, ["longitude", "latitude"]]
     assert "%" in click(sediment, tmp_path / "map.tif", lon, lat)
+
+
+def test_a_result_that_the_first_release_saved(run, example, tmp_path):
+    """Its recipe has whole numbers as floats, and the depth as a number."""
+    values = {"VARIABLES": ["oxygen"], "DEPTH": 0.0, "ANOMALY": 0, "WINDOW": 20.0, "MARGIN": 0.0}
+    values |= {"THRESHOLDS": "0.6", "MEASURE": 0, "LAYER_CRS": []}
+    files = {"INPUT": [str(example / "ocean.nc")], "LAYERS": [], "OUTPUT": ["l.tif"]}
+    recipe = Recipe("lengthscales", values, files)
+    layer = QgsRasterLayer(str(example / "bathymetry.tif"))
+    caption = CubeExplorer().question(layer, recipe, QgsPointXY(-33, 45))(SILENT).caption
+    circles = run(
+        "correlationmap",
+        INPUT=files["INPUT"],
+        VARIABLES="oxygen",
+        WINDOW=20,
+        THRESHOLDS="0.6",
+        POINT="-33,45 [EPSG:4326]",
+        OUTPUT_CIRCLES="memory:",
+    )["OUTPUT_CIRCLES"]
+    assert caption.endswith(f": {table_of(circles).length_km[0]:.1f} km at 0.6.")
