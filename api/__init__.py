@@ -17,9 +17,11 @@ from .classes.grain_size import grain_size as grain_size
 from .classes.sediment_classify import sediment_classify as sediment_classify
 from .connectivity.anomalies import anomalies as anomalies
 from .connectivity.correlation_map import correlation_map as correlation_map
+from .connectivity.covariance import covariance as covariance
 from .connectivity.length_scales import length_scales as length_scales
 from .connectivity.network_length_scales import network_length_scales as network_length_scales
 from .connectivity.regions import regions as regions
+from .connectivity.stations import stations as stations
 from .connectivity.variable_groups import variable_groups as variable_groups
 from .delivery.habitat_polygons import habitat_polygons as habitat_polygons
 from .delivery.print_layout import print_layout as print_layout

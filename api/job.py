@@ -153,7 +153,7 @@ class Job:
         grid: "Grid",
         names: Sequence[str],
         values: "np.ndarray | Sequence[np.ndarray]",
-        unit: str = "",
+        unit: str | Sequence[str] = "",
         classes: Sequence[MapClass] = (),
         nodata: float | None = None,
     ) -> None:

@@ -2,13 +2,14 @@
 
 import sys
 
-from . import archives, causal, networks, sediment, terrain
+from . import archives, causal, design, networks, sediment, terrain
 from .command import chosen_with_folder
 from .contest import hold
 
 CONTESTS = [
     *archives.CONTESTS,
     *networks.CONTESTS,
+    *design.CONTESTS,
     *causal.CONTESTS,
     *sediment.CONTESTS,
     *terrain.CONTESTS,

@@ -7,9 +7,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
+from ..algorithms.errors import listing
 from ..algorithms.grids.grid import Grid
+from ..algorithms.legend import MapClass
+from ..algorithms.networks.lagged import LaggedMap
 from ..algorithms.networks.neighbourhood import Neighbourhood
 from ..algorithms.translation import tr
+from ..algorithms.weighted import weighted_quantiles
 from . import maps
 from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
@@ -18,7 +22,78 @@ from .palettes import BLUE_TO_RED
 _MOST_FIGURES = 8
 
 
-def correlation_report(grid: Grid, results: Sequence[Neighbourhood]) -> Report:
+def correlation_report(
+    grid: Grid,
+    around: Sequence[Neighbourhood],
+    other: str,
+    found: Sequence[LaggedMap],
+    significant: Sequence[np.ndarray],
+    max_lag: int,
+) -> Report:
+    """`other` names the series, unless each variable is correlated with itself `around` a point.
+
+    `significant` is empty if chance was not tested.
+    """
+    if around:
+        summary = tr(
+            "Correlations with the sea cell at longitude {lon:.3f}, latitude {lat:.3f}.",
+            lon=around[0].lon,
+            lat=around[0].lat,
+        )
+    else:
+        summary = tr("Correlations with {name}.", name=other)
+    sections = _length_sections(grid, around) if around else []
+    if significant:
+        table = pd.DataFrame(map(partial(_beyond_chance, grid), found, significant))
+        shares = [f"{share:.0f}% ({name})" for name, share in table.iloc[:, :2].to_numpy()]
+        summary += " " + tr("Share of the sea beyond chance: {shares}.", shares=listing(shares, 6))
+        blocks: list[Table | Figure] = [Table(tr("Medians are of the cells beyond chance."), table)]
+        # Without lags, the maps around a point would only be repeated.
+        for each, kept in zip(
+            found[:_MOST_FIGURES] if max_lag or other else [], significant, strict=False
+        ):
+            caption = tr(
+                "{name}. Cells that chance explains are pale, and have no lag.", name=each.name
+            )
+            height = maps.panels_height(grid.view.frame, 1 + bool(max_lag), 2)
+            blocks.append(Figure(caption, partial(_draw_lagged, grid, each, kept, max_lag), height))
+        sections.append(Section(tr("Beyond chance"), blocks))
+    return Report(tr("Correlation map of a point"), summary, sections, HIGGS)
+
+
+def _beyond_chance(grid: Grid, found: LaggedMap, kept: np.ndarray) -> dict[str, object]:
+    is_kept = np.isfinite(kept)
+
+    def median(values: np.ndarray) -> float:
+        areas = grid.area_km2[is_kept]
+        return float(weighted_quantiles(values[is_kept], areas, 0.5)) if areas.size else np.nan
+
+    return {
+        tr("Variable"): found.name,
+        tr("Share of the sea (%)"): 100 * found.share_of_sea(kept, grid.area_km2),
+        tr("Median correlation"): median(kept),
+        tr("Median lag (steps)"): median(found.lag),
+    }
+
+
+def _draw_lagged(
+    grid: Grid, found: LaggedMap, kept: np.ndarray, max_lag: int, canvas: Canvas
+) -> None:
+    frame, panels = grid.view.frame, maps.panels(canvas, 1 + bool(max_lag), 2)
+    shown = maps.draw_values(panels[0], frame, grid.to_map(found.correlation), BLUE_TO_RED, (-1, 1))
+    is_chance = np.isnan(kept) & np.isfinite(found.correlation)
+    veil = grid.to_map(np.where(is_chance, 1, np.nan))
+    maps.draw_classes(panels[0], frame, veil, [MapClass(1, "", "#ffffffc0")])
+    canvas.colorbar(shown, ax=panels[0], shrink=0.8, label=tr("Correlation"))
+    if max_lag:
+        lags = grid.to_map(np.where(is_chance, np.nan, found.lag))
+        shown = maps.draw_values(panels[1], frame, lags, limits=(-max_lag, max_lag))
+        canvas.colorbar(
+            shown, ax=panels[1], shrink=0.8, label=tr("Steps by which the cell follows")
+        )
+
+
+def _length_sections(grid: Grid, results: Sequence[Neighbourhood]) -> list[Section]:
     thresholds = results[0].thresholds
     figures = [
         Figure(
@@ -37,13 +112,7 @@ def correlation_report(grid: Grid, results: Sequence[Neighbourhood]) -> Report:
     ).replace(np.inf, np.nan)
     lengths.insert(0, tr("Variable"), [result.name for result in results])
     table = Table(tr("Length-scales in km. A dash is a threshold that is never reached."), lengths)
-    summary = tr(
-        "Correlations with the sea cell at longitude {lon:.3f}, latitude {lat:.3f}.",
-        lon=results[0].lon,
-        lat=results[0].lat,
-    )
-    sections = [Section(tr("Length-scales"), [table]), Section(tr("Maps"), figures)]
-    return Report(tr("Correlation map of a point"), summary, sections, HIGGS)
+    return [Section(tr("Length-scales"), [table]), Section(tr("Maps"), figures)]
 
 
 def draw_neighbourhood(

@@ -13,6 +13,9 @@ VIRIDIS = ("#440154", "#443983", "#31688e", "#21918c", "#35b779", "#90d743", "#f
 MAGMA_REVERSED = ("#fcfdbf", "#feb078", "#f1605d", "#b73779", "#721f81", "#2c115f", "#000004")
 BLUE_TO_RED = ("#2166ac", "#67a9cf", "#d1e5f0", "#f7f7f7", "#fddbc7", "#ef8a62", "#b2182b")
 DEEP_TO_SHALLOW = ("#08306b", "#08519c", "#2171b5", "#4292c6", "#6baed6", "#9ecae1", "#deebf7")
+# For a direction, whose two ends are the same.
+CYCLIC = ("#3b2d5e", "#3f7fb5", "#a9d3c9", "#f4efd8", "#e5a55d", "#b04a4a", "#3b2d5e")
+NEW_STATION, EXISTING_STATION = "#d55e00", "#1c1c1c"
 _GREYS = ("#c9cdd2", "#a9aeb5", "#8d939b", "#b9bec4", "#9ba1a8", "#7f858d")
 
 

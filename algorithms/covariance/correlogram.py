@@ -9,10 +9,12 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..errors import InputError
 from ..grids.sphere import EARTH_RADIUS_KM, chord_km, east_and_north
 from ..grids.tiles import tree_order
 from ..kernels import kernel
 from ..networks.correlation import Standardised
+from ..translation import tr
 
 SECTORS = 8
 COUNT, AREA, CORRELATION, SQUARE, PLUS, CROSS = range(6)
@@ -36,6 +38,15 @@ class Correlograms:
 
     def __init__(self, series: Standardised, max_radius_km: float | None) -> None:
         grid, cells = series.grid, series.cells
+        if max_radius_km and max_radius_km < 2 * grid.spacing_km(cells):
+            raise InputError(
+                tr(
+                    "MAX_RADIUS is {radius:g} km, and a fit needs twice the cells' spacing of "
+                    "{step:.3g} km. Raise it, or leave it empty.",
+                    radius=max_radius_km,
+                    step=grid.spacing_km(cells),
+                )
+            )
         self._series = series
         self.positions, self.areas = grid.positions[cells], grid.area_km2[cells]
         self._farthest = float(chord_km(min(max_radius_km or _FARTHEST_KM, _FARTHEST_KM)))

@@ -59,7 +59,13 @@ def _fit(function: int, points: np.ndarray, independent_steps: float, fit: np.nd
     The noise is then taken from the nearest rings alone.
     """
     _start(points, fit)
-    _least_squares(function, points, 0.0, 1.0, fit)
+    least_signal = 0.0
+    for i in range(len(points)):
+        # At a front, what a cell shares with the water on one side only is no noise either.
+        chance = 3 * (1 - points[i, OBSERVED] ** 2) / math.sqrt(independent_steps)
+        least_signal = min(max(least_signal, points[i, OBSERVED] - chance), 1.0)
+    fit[SIGNAL] = max(fit[SIGNAL], least_signal)
+    _least_squares(function, points, least_signal, 1.0, fit)
     excess = observed = shares = 0.0
     near = 0
     while near < len(points) and points[near, RING] <= FEWEST_RINGS:

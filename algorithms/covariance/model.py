@@ -16,11 +16,12 @@ from ..weighted import drawn_by_weight, weighted_mean, weighted_quantiles
 from . import fitting
 from .correlogram import SECTORS, Correlograms
 from .functions import FORMULAS, number_of, value_and_slope
-from .points import COLUMNS, OBSERVED, choose_points
+from .points import COLUMNS, FITTED, OBSERVED, choose_points
 
 _COMPARED_CELLS = 1500
 # Functions whose misfits are closer than this cannot be told apart.
 _EQUAL_MISFITS = 1.2
+_CLOSE_MISFIT = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,10 +100,13 @@ class CellFit:
         values = [value_and_slope(number, z**2)[0] for z in distance_km / fit.length_km]
         return (1 - fit.noise) * np.array(values)
 
-    def outline(self, function: str) -> shapely.MultiLineString:
+    def outlines(self, function: str) -> list[shapely.MultiLineString]:
+        """The ellipse, if there is one."""
         fit = self.fits[function]
         shape = float(fit.major_km), float(fit.minor_km), float(fit.bearing)
-        return ellipse(self.lon, self.lat, *shape, self.middle_longitude)
+        if self.status != FITTED:
+            return []
+        return [ellipse(self.lon, self.lat, *shape, self.middle_longitude)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +121,24 @@ class CovarianceModel:
     deviation: np.ndarray
     sample: np.ndarray
     compared: Fits
-    typical: CellFit
+    example: CellFit
+    independent_steps: float
+
+    def maps(self) -> dict[str, np.ndarray]:
+        fits = self.fits
+        return {
+            "length": fits.length_km,
+            "noise": fits.noise,
+            "deviation": self.deviation.astype(np.float32),
+            "major": fits.major_km,
+            "minor": fits.minor_km,
+            "bearing": fits.bearing,
+            "misfit": fits.misfit,
+        }
+
+    def is_close(self, misfit: float) -> bool:
+        """Whether a misfit is little more than the sampling error of a correlation."""
+        return bool(misfit < _CLOSE_MISFIT + 1 / np.sqrt(self.independent_steps))
 
     def share_with(self, status: int) -> float:
         return weighted_mean(self.status == status, self.area_km2)
@@ -144,10 +165,15 @@ def fit_covariance(
     series: Standardised,
     function: str,
     max_radius_km: float | None = None,
+    point: tuple[float, float] | None = None,
     progress: Progress = SILENT,
     executor: Executor | None = None,
 ) -> CovarianceModel:
-    """Fit `function` in every cell, and all the functions in a sample of them."""
+    """Fit `function` in every cell, and all the functions in a sample of them.
+
+    The example is the cell at `point`, or else a typical one.
+    """
+    node = None if point is None else nearest_node(series.name, series.grid, series.cells, *point)
     correlograms, steps = Correlograms(series, max_radius_km), series.independent_steps()
     tiles = compact_tiles(correlograms.positions)
     sample = drawn_by_weight(correlograms.areas, _COMPARED_CELLS, seed=0)
@@ -161,7 +187,7 @@ def fit_covariance(
     for tile, found in zip(tiles, map_pieces(fit_tile, tiles, progress, executor), strict=True):
         status[tile], numbers[tile] = found
     fits = Fits(numbers[:, number_of(function)].copy())
-    typical = _fit_of(series, correlograms, tiles, steps, _typical(fits, correlograms.areas))
+    node = _typical(fits, correlograms.areas) if node is None else node
     return CovarianceModel(
         series.name,
         series.cells,
@@ -171,13 +197,15 @@ def fit_covariance(
         series.deviation,
         sample,
         Fits(numbers[sample]),
-        typical,
+        _fit_of(series, correlograms, tiles, steps, node),
+        steps,
     )
 
 
 def fit_at(series: Standardised, lon: float, lat: float, max_radius_km: float | None) -> CellFit:
     """At the sea cell nearest to a point: the same fit that `fit_covariance` makes there."""
-    node, correlograms = nearest_node(series, lon, lat), Correlograms(series, max_radius_km)
+    node = nearest_node(series.name, series.grid, series.cells, lon, lat)
+    correlograms = Correlograms(series, max_radius_km)
     tiles = compact_tiles(correlograms.positions)
     return _fit_of(series, correlograms, tiles, series.independent_steps(), node)
 

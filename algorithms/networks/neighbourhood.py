@@ -14,16 +14,20 @@ from ..grids.sphere import distance_km, positions_km
 from ..parallel import single_threaded_blas
 from ..translation import tr
 from .circles import Circles, decay_curve
-from .correlation import Ranks, UnitRows
+from .correlation import Ranks
 
 _FARTHEST_CELLS = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
-    """`correlation` covers the grid. `length_km` is infinite at a threshold never reached."""
+    """Of the row `node` of some ranks.
+
+    `correlation` covers the grid. `length_km` is infinite at a threshold that is never reached.
+    """
 
     name: str
+    node: int
     lon: float
     lat: float
     correlation: np.ndarray
@@ -44,6 +48,14 @@ class Neighbourhood:
         return table.assign(geometry=[self.circle(radius) for radius in table.length_km])
 
 
+def circles_of(neighbourhoods: Sequence[Neighbourhood]) -> pd.DataFrame:
+    """Of all, in one table. It has its columns even if there are none."""
+    if neighbourhoods:
+        return pd.concat([each.circles() for each in neighbourhoods])
+    numbers = dict.fromkeys(("threshold", "length_km", "longitude", "latitude"), np.empty(0))
+    return pd.DataFrame({"variable": pd.Series(dtype=str), **numbers, "geometry": []})
+
+
 def nearest_sea(grid: Grid, cells: np.ndarray, lon: float, lat: float) -> tuple[int, float, bool]:
     """Which of `cells` is nearest to a point, how far it is, and whether it is near enough."""
     distances = distance_km(grid.positions[cells], positions_km(lon, lat))
@@ -52,9 +64,9 @@ def nearest_sea(grid: Grid, cells: np.ndarray, lon: float, lat: float) -> tuple[
     return node, float(distances[node]), bool(is_near)
 
 
-def nearest_node(series: UnitRows, lon: float, lat: float) -> int:
-    """The row of the sea cell nearest to a point, which must be on it or just ashore."""
-    node, distance, is_near = nearest_sea(series.grid, series.cells, lon, lat)
+def nearest_node(name: str, grid: Grid, cells: np.ndarray, lon: float, lat: float) -> int:
+    """Which of the sea `cells` is nearest to a point, which must be on it or just ashore."""
+    node, distance, is_near = nearest_sea(grid, cells, lon, lat)
     if not is_near:
         raise InputError(
             tr(
@@ -64,9 +76,9 @@ def nearest_node(series: UnitRows, lon: float, lat: float) -> int:
                 lon=lon,
                 lat=lat,
                 distance=distance,
-                name=series.name,
-                cell_lon=series.grid.lon[series.cells[node]],
-                cell_lat=series.grid.lat[series.cells[node]],
+                name=name,
+                cell_lon=grid.lon[cells[node]],
+                cell_lat=grid.lat[cells[node]],
             )
         )
     return node
@@ -74,12 +86,13 @@ def nearest_node(series: UnitRows, lon: float, lat: float) -> int:
 
 def neighbourhood(ranks: Ranks, lon: float, lat: float, circles: Circles) -> Neighbourhood:
     """Around the sea cell nearest to a point."""
-    grid, node = ranks.grid, nearest_node(ranks, lon, lat)
+    grid, node = ranks.grid, nearest_node(ranks.name, ranks.grid, ranks.cells, lon, lat)
     cell = ranks.cells[node]
     with single_threaded_blas():
         correlation = ranks.with_all(np.array([node]))[0].clip(-1, 1)
     return Neighbourhood(
         ranks.name,
+        node,
         float(grid.lon[cell]),
         float(grid.lat[cell]),
         grid.scatter(ranks.cells, correlation),

@@ -2,14 +2,14 @@
 
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, cast
 
 from .. import anomalies
 from ..errors import InputError
 from ..progress import Progress
 from ..seamatrix import SeaMatrix
 from ..translation import tr
-from .correlation import Ranks
+from .correlation import Ranks, Standardised
 
 Result = TypeVar("Result")
 Result_co = TypeVar("Result_co", covariant=True)
@@ -21,17 +21,24 @@ class Analysis(Protocol[Result_co]):
     ) -> Result_co: ...
 
 
+class ValueAnalysis(Protocol[Result_co]):
+    def __call__(
+        self, *, series: Standardised, progress: Progress, executor: Executor | None
+    ) -> Result_co: ...
+
+
 def anomalies_of(
     matrix: SeaMatrix,
     method: anomalies.Method,
     window: int,
     progress: Progress,
     executor: Executor | None = None,
+    keep_unit: bool = False,
 ) -> SeaMatrix:
     """With a line in the log on what was done."""
     try:
         values, time = anomalies.anomalies(
-            matrix.values, matrix.time, method, window, progress, executor
+            matrix.values, matrix.time, method, window, progress, executor, keep_unit
         )
     except InputError as error:
         raise InputError(f"{matrix.name}: {error}") from error
@@ -54,7 +61,7 @@ def anomalies_of(
 class Variable:
     """Raw values, which give way to their anomalies and then to ranks, to free their memory."""
 
-    data: SeaMatrix | Ranks
+    data: SeaMatrix | Ranks | Standardised
     method: anomalies.Method
     window: int
 
@@ -63,7 +70,15 @@ class Variable:
             removing, ranking = progress.split(1, 1)
             self.data = anomalies_of(self.data, self.method, self.window, removing, executor)
             self.data = Ranks.of(self.data, ranking, executor)
-        return self.data
+        return cast(Ranks, self.data)
+
+    def standardised(self, progress: Progress, executor: Executor | None = None) -> Standardised:
+        """In place of ranks, from anomalies that keep the variable's unit."""
+        if isinstance(self.data, SeaMatrix):
+            removing, scaling = progress.split(1, 1)
+            self.data = anomalies_of(self.data, self.method, self.window, removing, executor, True)
+            self.data = Standardised.of(self.data, scaling, executor)
+        return cast(Standardised, self.data)
 
 
 def analyse_variable(
@@ -72,3 +87,20 @@ def analyse_variable(
     """`executor` takes the pieces within the variable. None, on a worker, means its threads."""
     ranking, analysing = progress.split(1, 2)
     return analysis(ranks=variable.ranks(ranking, executor), progress=analysing, executor=executor)
+
+
+def analyse_values(
+    analysis: ValueAnalysis[Result],
+    executor: Executor | None,
+    variable: Variable,
+    progress: Progress,
+) -> Result:
+    """As `analyse_variable`, on standardised values."""
+    scaling, analysing = progress.split(1, 2)
+    series = variable.standardised(scaling, executor)
+    return analysis(series=series, progress=analysing, executor=executor)
+
+
+def unchanged(series: Standardised, progress: Progress, executor: Executor | None) -> Standardised:
+    """The `ValueAnalysis` for work that needs all the variables at once."""
+    return series

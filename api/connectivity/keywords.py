@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+import numpy as np
+
+from ...algorithms.errors import InputError
+from ...algorithms.translation import tr
 from ..cube_keywords import Anomaly, CubeKeywords, DepthKeywords, VariablesKeywords
 from ..keywords import Keywords, Limits, ReportKeywords
 
@@ -38,3 +42,10 @@ class NetworkKeywords(Keywords):
 
     coarsen: Annotated[int | None, Limits(0, 1000)] = None
     density: Annotated[float, Limits(0, 100)] = 1.0
+
+
+def check_point(point: tuple[float, float]) -> None:
+    if np.shape(point) != (2,) or not abs(point[1]) <= 90:
+        raise InputError(
+            tr("POINT is not a longitude and latitude. Add its CRS, as in x,y [EPSG:32631].")
+        )

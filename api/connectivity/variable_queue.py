@@ -10,7 +10,13 @@ from typing import TypeVar
 
 from ...algorithms.io.cubes import Cube
 from ...algorithms.networks.correlation import Ranks
-from ...algorithms.networks.variables import Analysis, Variable, analyse_variable
+from ...algorithms.networks.variables import (
+    Analysis,
+    ValueAnalysis,
+    Variable,
+    analyse_values,
+    analyse_variable,
+)
 from ...algorithms.parallel import map_reporting
 from ...algorithms.progress import SILENT, Progress
 
@@ -43,9 +49,18 @@ class VariableQueue:
 
     def analyse(self, analysis: Analysis[Result]) -> Iterator[Result]:
         """For a cluster, `analysis` must come from `algorithms`, since workers have no QGIS."""
+        return self._each(partial(analyse_variable, analysis))
+
+    def analyse_values(self, analysis: ValueAnalysis[Result]) -> Iterator[Result]:
+        """As `analyse`, on standardised values in place of ranks."""
+        return self._each(partial(analyse_values, analysis))
+
+    def _each(
+        self, analyse: Callable[[Executor | None, Variable, Progress], Result]
+    ) -> Iterator[Result]:
         if not self._cluster:
-            return starmap(partial(analyse_variable, analysis, self._threads), self._remaining())
-        work = partial(analyse_variable, analysis, None)
+            return starmap(partial(analyse, self._threads), self._remaining())
+        work = partial(analyse, None)
         pieces = map(itemgetter(0), self._remaining())
         return map_reporting(
             work, pieces, self._progress, self._cluster, count=self._count, are_large=True

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from qgis.core import QgsProcessingParameterPoint
+
 from ...algorithms.translation import tr
 from .. import cube_input
 from ..algorithm import Definition
-from ..parameters import advanced, choice, number, text
+from ..parameters import advanced, choice, explained, number, text
 
 MODULES = (*cube_input.CUBE_MODULES, "numba", "geopandas")
 METHOD_SOURCE = tr("The method follows Higgs et al. (2024), doi:10.5194/bg-21-731-2024.")
@@ -40,6 +42,10 @@ def anomaly_parameters() -> Iterator[Definition]:
     yield advanced(number("WINDOW", tr("Window of the running scores"), tooltip))
     tooltip = tr("Cells to leave out along the domain's edge, where a model follows its forcing.")
     yield advanced(number("MARGIN", tr("Margin (cells)"), tooltip))
+
+
+def point_parameter(tooltip: str) -> QgsProcessingParameterPoint:
+    return explained(QgsProcessingParameterPoint("POINT", tr("Point")), tooltip)
 
 
 def circle_parameters() -> Iterator[Definition]:

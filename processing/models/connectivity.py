@@ -1,7 +1,7 @@
 """Models that start from the connectivity of a cube."""
 
 from ...algorithms.translation import tr
-from .model import Model
+from .model import Model, parameter_of
 
 _AS_COLUMNS = 1
 
@@ -13,7 +13,8 @@ class ConnectivityStudy(Model):
         tr("Every analysis of Higgs et al. (2024) in one run, from gridded series to regions."),
         tr(
             "It finds the correlation length-scales, the length-scales of the network and the "
-            "connected regions. With three variables or more, it also groups the variables. Run "
+            "connected regions, and fits a covariance model. With three variables or more, it also "
+            "groups the variables, and with a number of stations it chooses their places. Run "
             "the algorithms one by one for their other settings and outputs."
         ),
     )
@@ -44,6 +45,25 @@ class ConnectivityStudy(Model):
                 "OUTPUT_BOUNDARIES": "OUTPUT_BOUNDARIES",
                 "OUTPUT_REPORT": "OUTPUT_REGIONS_REPORT",
             },
+        )
+        self.step(
+            "covariance",
+            cube | self.ask("covariance", "FUNCTION"),
+            {
+                "OUTPUT": "OUTPUT_COVARIANCE",
+                "OUTPUT_NETCDF": "OUTPUT_NETCDF",
+                "OUTPUT_REPORT": "OUTPUT_COVARIANCE_REPORT",
+            },
+        )
+        # Not by default: stations need a longer record than the rest, and all variables in memory.
+        count = parameter_of("stations", "COUNT")
+        count.setDefaultValue(0)
+        count.setHelp(tr("With 0, no stations are chosen."))
+        self.step(
+            "stations",
+            cube | {"COUNT": self.ask_for(count)},
+            {"OUTPUT": "OUTPUT_STATIONS", "OUTPUT_REPORT": "OUTPUT_STATIONS_REPORT"},
+            after=self.condition("wanted", "@COUNT > 0", regions),
         )
         several = self.condition("several", f"{regions.variable('VARIABLES_USED')} >= 3", regions)
         self.step(

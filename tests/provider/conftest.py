@@ -117,13 +117,14 @@ def _value(algorithm, definition, names):
             return "mlotst"
         case "VARIABLES" if "REPEATS" in names:  # The default, up to 40, would take too long.
             return "3"
+        case "POINT" if "SERIES" in names:
+            return "-33,45 [EPSG:4326]"
         case "PREDICTORS":
             return [Path("bathymetry.tif"), Path("bed_stress.tif")]
         case name if is_required:
             return {
                 "FIELDS": ["nao", AWKWARD, "nutrient"],
                 "TARGET": "nitrate",
-                "POINT": "-33,45 [EPSG:4326]",
                 "REGIONS": Path("area.geojson"),
                 "REFERENCE": Path("survey.tif"),
                 "MODEL": Path("model.npz"),

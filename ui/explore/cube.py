@@ -1,4 +1,4 @@
-"""A cell of a connectivity map: its correlations, its length circles and their decay."""
+"""A cell of a connectivity map: its correlations, its length circles, or its covariance fit."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -18,12 +18,12 @@ from . import Answer, Question
 
 _CONNECTIVITY = (
     *("anomalies", "lengthscales", "correlationmap"),
-    *("networklengthscales", "regions", "variablegroups"),
+    *("networklengthscales", "regions", "variablegroups", "covariance", "stations"),
 )
 
 
 class CubeExplorer:
-    """Keeps the last variable's ranks, so that the next click needs only one matrix product."""
+    """Keeps the last variable's series, so that the next click needs only one matrix product."""
 
     def __init__(self) -> None:
         self._key: object = None
@@ -38,34 +38,50 @@ class CubeExplorer:
     def _answer(
         self, recipe: Recipe, variable: str, lon: float, lat: float, progress: Progress
     ) -> Answer:
-        from ...reports.correlationmap import draw_neighbourhood
-        from ...reports.layout import Figure, png
-
         paths = [*recipe.files["INPUT"], *recipe.files["LAYERS"]]
         key = recipe, variable, [Path(path).stat().st_mtime_ns for path in paths]
         if self._key != key:
             self._key, self._kept = key, []
-        keywords = recipe.keywords_for(api.correlation_map) | recipe.cube_keywords()
+        keywords = recipe.cube_keywords()
         # The others are opened but not read: the coarsest of them sets the grid.
         names = [variable, *recipe.values["VARIABLES"]]
         keywords.update(variables=names, point=(lon, lat), job=_Click(progress, self._kept))
-        result = api.correlation_map(**keywords)
-        (found,) = result.neighbourhoods
-        lengths = [
-            tr("{length:.1f} km at {threshold:g}", length=length, threshold=threshold)
-            if length < float("inf")
-            else tr("never falls to {threshold:g}", threshold=threshold)
-            for threshold, length in zip(found.thresholds, found.length_km, strict=True)
-        ]
-        caption = tr(
-            "{name} at longitude {lon:.3f}, latitude {lat:.3f}: {lengths}.",
-            name=variable,
-            lon=found.lon,
-            lat=found.lat,
-            lengths="; ".join(lengths),
-        )
-        figure = Figure("", partial(draw_neighbourhood, result.grid, found, stacked=True), 5.4, 3.9)
-        return Answer(caption, png(figure, 130), list(result.circles.geometry))
+        if recipe.algorithm == "covariance":
+            return _fit(recipe.keywords_for(api.covariance) | keywords)
+        own_point = {"point_variable": "", "max_lag": 0}
+        return _correlations(recipe.keywords_for(api.correlation_map) | keywords | own_point)
+
+
+def _fit(keywords: dict[str, Any]) -> Answer:
+    from ...reports.covariance import described_fit, draw_fit
+    from ...reports.layout import Figure, png
+
+    (found,), function = api.covariance(**keywords).cell_fits, keywords["function"]
+    figure = Figure("", partial(draw_fit, found, function), 3.2, 3.9)
+    return Answer(described_fit(found, function), png(figure, 130), found.outlines(function))
+
+
+def _correlations(keywords: dict[str, Any]) -> Answer:
+    from ...reports.correlationmap import draw_neighbourhood
+    from ...reports.layout import Figure, png
+
+    result = api.correlation_map(**keywords)
+    (found,) = result.neighbourhoods
+    lengths = [
+        tr("{length:.1f} km at {threshold:g}", length=length, threshold=threshold)
+        if length < float("inf")
+        else tr("never falls to {threshold:g}", threshold=threshold)
+        for threshold, length in zip(found.thresholds, found.length_km, strict=True)
+    ]
+    caption = tr(
+        "{name} at longitude {lon:.3f}, latitude {lat:.3f}: {lengths}.",
+        name=found.name,
+        lon=found.lon,
+        lat=found.lat,
+        lengths="; ".join(lengths),
+    )
+    figure = Figure("", partial(draw_neighbourhood, result.grid, found, stacked=True), 5.4, 3.9)
+    return Answer(caption, png(figure, 130), list(result.circles.geometry))
 
 
 class _Click(Job):

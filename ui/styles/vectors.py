@@ -20,6 +20,9 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
+from ...algorithms.translation import tr
+from ...reports.palettes import EXISTING_STATION, NEW_STATION
+
 
 @dataclass(frozen=True)
 class Plain:
@@ -79,6 +82,25 @@ class Categories:
         layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
         if self.label_field:
             label_with(layer, self.label_field)
+
+
+@dataclass(frozen=True)
+class Stations:
+    """Circles for new stations and squares for existing ones, labelled with their `name`."""
+
+    def apply(self, layer: QgsVectorLayer) -> None:
+        if layer.geometryType() != Qgis.GeometryType.Point:  # Saved in a format without geometry.
+            return
+        categories = []
+        for value, label, shape, colour in (
+            (0, tr("New"), "circle", NEW_STATION),
+            (1, tr("Existing"), "square", EXISTING_STATION),
+        ):
+            marker = {"name": shape, "color": colour, "size": "3.2", "outline_color": "white"}
+            symbol = QgsMarkerSymbol.createSimple(marker | {"outline_width": "0.4"})
+            categories.append(QgsRendererCategory(value, symbol, label))
+        layer.setRenderer(QgsCategorizedSymbolRenderer('if("existing", 1, 0)', categories))
+        label_with(layer, "name")
 
 
 def label_with(layer: QgsVectorLayer, field: str) -> None:

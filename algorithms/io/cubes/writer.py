@@ -8,6 +8,7 @@ from typing import Any
 
 import h5netcdf
 import numpy as np
+import xarray as xr
 from pyproj import CRS
 
 from ...grids.frame import LON_LAT
@@ -20,6 +21,7 @@ from ..staging import unwritten
 
 _LON = {"standard_name": "longitude", "units": "degrees_east"}
 _LAT = {"standard_name": "latitude", "units": "degrees_north"}
+_ABOUT = {"Conventions": "CF-1.8", "source": "Shelf Sea"}
 _VALUES_PER_CHUNK = 250_000
 
 
@@ -52,13 +54,25 @@ class _QuietFile(io.FileIO):
             self.failure = error.strerror
 
 
+def write_dataset(path: Path, dataset: xr.Dataset) -> None:
+    """For maps that are in memory."""
+    dataset = dataset.assign_attrs(_ABOUT)
+    for coordinate in dataset.coords.values():
+        # The input's packing and chunks need not suit, and its bounds are not here.
+        coordinate.encoding = {"_FillValue": None}
+        coordinate.attrs.pop("bounds", None)
+    with _QuietFile(path, "w+") as target:
+        target.write(dataset.to_netcdf(engine="h5netcdf"))
+    target.check()
+
+
 class CubeWriter:
     """A context manager. The variables share one grid, and keep their own time axes."""
 
     def __init__(self, path: Path, grid: Grid, title: str) -> None:
         self._target = _QuietFile(path, "w+")
         self._file = h5netcdf.File(self._target, "w")
-        self._file.attrs.update(Conventions="CF-1.8", title=title, source="Shelf Sea")
+        self._file.attrs.update(_ABOUT, title=title)
         self._grid = grid
         self._times: list[TimeAxis] = []
         self._dimensions, self._links = self._write_grid()
@@ -85,9 +99,10 @@ class CubeWriter:
             chunks=(chunk_steps, *grid.shape),
         )
         variable.attrs.update({**attributes, **self._links})
+        values = np.asarray(matrix.values)
         for part in slices(steps, 16 * chunk_steps):
             progress.update(part.start / steps)
-            whole = grid.scatter(matrix.sea_cells, matrix.values[part])
+            whole = grid.scatter(matrix.sea_cells, values[part])
             variable[part] = whole.reshape(-1, *grid.shape)
             self._target.check()
 

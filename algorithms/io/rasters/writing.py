@@ -96,7 +96,7 @@ def write_raster(
     path: Path,
     frame: Frame,
     bands: Mapping[str, np.ndarray],
-    unit: str = "",
+    unit: str | Sequence[str] = "",
     classes: Sequence[MapClass] = (),
     nodata: float | None = None,
 ) -> None:

@@ -1,0 +1,121 @@
+"""The strongest correlation of one series with every cell over some lags, tested for chance."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft
+from scipy.special import stdtr
+
+from ..errors import InputError
+from ..parallel import map_pieces, slices
+from ..progress import SILENT, Progress
+from ..translation import tr
+from ..weighted import weighted_mean
+from .correlation import Ranks, correlate
+
+_VALUES_PER_PIECE = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class LaggedMap:
+    """Arrays cover the grid. At a positive `lag`, the cell follows the series by so many steps.
+
+    `p_value` allows for persistence and for the number of lags. It is NaN if it was not asked for.
+    """
+
+    name: str
+    correlation: np.ndarray
+    lag: np.ndarray
+    p_value: np.ndarray
+
+    def significant(self, rate: float) -> np.ndarray:
+        """The correlation, with NaN where chance explains it, at this false discovery rate."""
+        from scipy.stats import false_discovery_control
+
+        tested = np.flatnonzero(np.isfinite(self.p_value))
+        kept = tested[np.atleast_1d(false_discovery_control(self.p_value[tested])) <= rate]
+        masked = np.full_like(self.correlation, np.nan)
+        masked[kept] = self.correlation[kept]
+        return masked
+
+    def share_of_sea(self, significant: np.ndarray, area_km2: np.ndarray) -> float:
+        is_sea = np.isfinite(self.correlation)
+        return weighted_mean(np.isfinite(significant[is_sea]), area_km2[is_sea])
+
+
+def lagged_map(
+    ranks: Ranks,
+    slots: np.ndarray,
+    series: np.ndarray,
+    max_lag: int,
+    is_tested: bool,
+    progress: Progress = SILENT,
+    executor: Executor | None = None,
+) -> LaggedMap:
+    """`series` holds unit ranks on the same steps as `ranks`, whose places in time are `slots`."""
+    if 4 * max_lag > len(slots):
+        raise InputError(
+            tr(
+                "MAX_LAG is {lag}, but {name} has only {steps} usable steps. Lower it to {most}.",
+                lag=max_lag,
+                name=ranks.name,
+                steps=len(slots),
+                most=len(slots) // 4,
+            )
+        )
+    # Of equal correlations, the one at the shortest lag wins.
+    lags = np.array(sorted(range(-max_lag, max_lag + 1), key=abs))
+    even = np.full(slots[-1] + 1 + 2 * max_lag, np.nan, np.float32)
+    even[slots + max_lag] = series
+    shifted = even[slots + max_lag - lags[:, None]]
+    present, persistence = np.isfinite(shifted).mean(axis=1), _Persistence(series)
+
+    def strongest(piece: slice) -> np.ndarray:
+        rows = ranks.rows[piece]
+        every = correlate(shifted, present < 1, rows, ranks.has_gaps[piece]).clip(-1, 1)
+        best = np.nan_to_num(np.abs(every), nan=-1).argmax(axis=0)
+        found = every[best, np.arange(len(rows))]
+        p_value = np.full(len(rows), np.nan)
+        if is_tested:
+            steps = present[best] * np.isfinite(rows).sum(axis=1) / persistence.inflation(rows)
+            p_value = (len(lags) * _p_value(found.astype(float), steps)).clip(max=1)
+        return np.array([found, np.where(np.isnan(found), np.nan, lags[best]), p_value])
+
+    pieces = slices(len(ranks), max(64, _VALUES_PER_PIECE // len(slots)))
+    found = np.hstack(list(map_pieces(strongest, pieces, progress, executor)))
+    correlation, lag, p_value = ranks.grid.scatter(ranks.cells, found)
+    return LaggedMap(ranks.name, correlation.astype(np.float32), lag.astype(np.float32), p_value)
+
+
+class _Persistence:
+    """Bartlett's factor, by which persistence widens the variance of a chance correlation.
+
+    It is the sum over lags of the product of the two autocorrelations, up to a third of the record.
+    """
+
+    def __init__(self, series: np.ndarray) -> None:
+        longest = len(series) // 3
+        self._length = fft.next_fast_len(len(series) + longest, real=True)
+        autocorrelation = fft.irfft(self._power(series), self._length)
+        # Each sample autocorrelation is too small by the share of the record that its lag takes.
+        autocorrelation[:longest] /= (1 - np.arange(longest) / len(series)) ** 2
+        autocorrelation[longest:] = 0
+        autocorrelation[1:] *= 2
+        self._weights = fft.rfft(autocorrelation).real / self._length
+        # The frequencies between the lowest and the highest stand for their mirror images too.
+        self._weights[1 : (self._length + 1) // 2] *= 2
+
+    def inflation(self, rows: np.ndarray) -> np.ndarray:
+        return (self._power(rows) @ self._weights).clip(1)
+
+    def _power(self, rows: np.ndarray) -> np.ndarray:
+        spectrum = fft.rfft(np.where(np.isnan(rows), 0, rows), self._length)
+        return spectrum.real**2 + spectrum.imag**2
+
+
+def _p_value(correlation: np.ndarray, independent_steps: np.ndarray) -> np.ndarray:
+    """Two-sided, from Student's t."""
+    freedom = np.maximum(independent_steps - 2, 0.1)
+    with np.errstate(divide="ignore"):
+        return 2 * stdtr(freedom, -np.abs(correlation) * np.sqrt(freedom / (1 - correlation**2)))
