@@ -11,6 +11,7 @@ from ..timeaxis import TimeAxis
 from ..translation import tr
 from .regression import Method as Method
 from .regression import Regression as Regression
+from .terms import harmonic_terms, line_terms, smooth_terms
 
 _VALUES_PER_PIECE = 250_000
 
@@ -39,6 +40,15 @@ def is_standardised(method: Method, time: TimeAxis) -> bool:
 def anomaly_units(method: Method, time: TimeAxis, units: str) -> str:
     """The CF units of the anomalies of a series in `units`."""
     return "1" if is_standardised(method, time) else units
+
+
+def fitted_terms(time: TimeAxis, method: Method) -> np.ndarray:
+    """The (steps, terms) that a method fits to the whole record. Running scores fit none."""
+    if method in ("none", "running"):
+        return np.empty((len(time), 0))
+    if method == "climatology":
+        return np.column_stack([line_terms(time), np.eye(12)[time.months - 1]])
+    return {"trend": line_terms, "harmonics": harmonic_terms, "smooth": smooth_terms}[method](time)
 
 
 def anomalies(

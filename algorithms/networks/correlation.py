@@ -13,6 +13,7 @@ from ..kernels import kernel
 from ..parallel import fill_pieces, slices
 from ..progress import SILENT, Progress
 from ..seamatrix import SeaMatrix
+from ..timeaxis import TimeAxis
 from ..translation import tr
 from .unit_rows import unit_ranks, unit_values
 
@@ -70,6 +71,7 @@ class Standardised(UnitRows):
     """For Pearson's correlation. `deviation` is the standard deviation that each series had."""
 
     deviation: np.ndarray
+    time: TimeAxis
 
     @classmethod
     def of(
@@ -83,7 +85,7 @@ class Standardised(UnitRows):
 
         rows, has_gaps, kept = _rows_of(matrix, standardise, progress, executor)
         cells = matrix.sea_cells[kept]
-        return cls(matrix.name, rows, has_gaps, matrix.grid, cells, deviation[kept])
+        return cls(matrix.name, rows, has_gaps, matrix.grid, cells, deviation[kept], matrix.time)
 
     def independent_steps(self) -> float:
         """`effective_steps` of a sample of the cells."""

@@ -89,6 +89,7 @@ def design_network(
     choosing, testing, fitting = progress.split(2, 7, 1)
     with single_threaded_blas():
         cells = choose_stations(fields, [slice(None)] * len(fields), sites, count, choosing)
+        folds = [fold_steps(field) for field in fields]
     sizes = np.unique(np.linspace(1, total, _MOST_SIZES).round().astype(int))
     # A network that is only scored is compared with networks that start from nothing.
     rivals = sites if count else sites.without_existing(fields[0].series.grid.positions)
@@ -96,7 +97,6 @@ def design_network(
     areas = fields[0].series.grid.area_km2
     others = [even_network(rivals, fields[0], max(0, size - kept))[:size] for size in sizes]
     others += [random_network(rivals, areas, total - kept, random) for _ in range(RANDOM_NETWORKS)]
-    folds = [fold_steps(field) for field in fields]
 
     def score(fold: int, own: Progress) -> np.ndarray:
         """(variables, sizes, chosen + even + random networks + the error of the mean)"""

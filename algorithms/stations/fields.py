@@ -6,7 +6,9 @@ All variances are in units of each cell's variance over the whole record.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import orth
 
+from ..anomalies import Method, fitted_terms
 from ..errors import InputError
 from ..grids.tiles import tree_order
 from ..networks.correlation import Standardised, correlate
@@ -49,10 +51,32 @@ class Excerpt:
 
 
 @dataclass(frozen=True, eq=False)
+class Training:
+    """The steps of a fold, and an orthonormal basis on them of the trend and the seasons.
+
+    Those were fitted to the whole record, so the anomalies of these steps tell something of the
+    others. Removing them again, on these steps alone, takes that knowledge away.
+    """
+
+    steps: np.ndarray
+    basis: np.ndarray
+
+    def of(self, series: np.ndarray) -> np.ndarray:
+        values = series.take(self.steps, axis=1)
+        if self.basis.size:
+            values -= np.where(np.isnan(values), 0, values) @ self.basis @ self.basis.T
+        return values
+
+
+Steps = slice | Training
+
+
+@dataclass(frozen=True, eq=False)
 class Field:
     """Arrays cover the whole grid. `weight` sums to 1, and `error` is a variance."""
 
     series: Standardised
+    method: Method
     row: np.ndarray
     weight: np.ndarray
     error: np.ndarray
@@ -63,11 +87,15 @@ class Field:
     def of(
         cls,
         series: Standardised,
+        method: Method = "none",
         matters: np.ndarray | None = None,
         standardise: bool = True,
         error: float = 0.0,
     ) -> "Field":
-        """`matters` lists the cells to explain. `error` is a standard deviation in their unit."""
+        """`method` made the anomalies, and `matters` lists the cells to explain.
+
+        `error` is a standard deviation in the variable's unit.
+        """
         grid, cells = series.grid, series.cells
         weight = grid.area_km2[cells] * (1 if standardise else series.deviation**2)
         if matters is not None:
@@ -82,6 +110,7 @@ class Field:
         counted = cells[weight > 0]
         return cls(
             series,
+            method,
             grid.scatter(cells, np.arange(len(cells)), -1),
             grid.scatter(cells, weight / weight.sum(), 0),
             grid.scatter(cells, (error / series.deviation) ** 2, 0),
@@ -92,11 +121,15 @@ class Field:
     def steps(self) -> int:
         return self.series.rows.shape[1]
 
-    def excerpt(self, cells: np.ndarray, steps: np.ndarray | slice = slice(None)) -> Excerpt:
+    def training(self, steps: np.ndarray) -> Training:
+        terms = fitted_terms(self.series.time, self.method)[steps]
+        return Training(steps, (orth(terms, 1e-6) if terms.size else terms).astype(np.float32))
+
+    def excerpt(self, cells: np.ndarray, steps: Steps = slice(None)) -> Excerpt:
         row = self.row[cells]
         whole = self.series.rows[row.clip(0)]
         whole[row < 0] = np.nan
-        values = whole[:, steps] if isinstance(steps, slice) else whole.take(steps, axis=1)
+        values = whole[:, steps] if isinstance(steps, slice) else steps.of(whole)
         rows, mean, deviation = unit_values(np.ascontiguousarray(values))
         has_gaps = self.series.has_gaps[row]
         present, gap_share = np.full(len(cells), self.steps), np.zeros(len(cells))

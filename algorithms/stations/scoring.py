@@ -9,7 +9,7 @@ import numpy as np
 
 from ..parallel import map_pieces, slices
 from ..progress import SILENT, Progress
-from .fields import Excerpt, Field, made_consistent
+from .fields import Excerpt, Field, Steps, made_consistent
 
 FOLDS = 5
 _VALUES_PER_PIECE = 2_000_000
@@ -75,7 +75,7 @@ def fit_stations(
     return Fit(field.series.grid.scatter(sea, shares), np.sum(added, 0), np.sum(lost, 0))
 
 
-def fold_steps(field: Field) -> list[tuple[np.ndarray, slice]]:
+def fold_steps(field: Field) -> list[tuple[Steps, slice]]:
     """The training and the test steps of each fold.
 
     A test is one stretch of the record. The steps beside it resemble it, and are not trained on.
@@ -84,7 +84,7 @@ def fold_steps(field: Field) -> list[tuple[np.ndarray, slice]]:
     margin = min(round(2 * steps / field.series.independent_steps()), steps // (2 * FOLDS))
     ends = np.linspace(0, steps, FOLDS + 1).round().astype(int)
     return [
-        (np.r_[: max(start - margin, 0), stop + margin : steps], slice(start, stop))
+        (field.training(np.r_[: max(start - margin, 0), stop + margin : steps]), slice(start, stop))
         for start, stop in pairwise(ends)
     ]
 
@@ -92,8 +92,8 @@ def fold_steps(field: Field) -> list[tuple[np.ndarray, slice]]:
 def held_out(
     field: Field,
     networks: Sequence[np.ndarray],
-    train: np.ndarray | slice,
-    test: np.ndarray | slice,
+    train: Steps,
+    test: Steps,
     sample: tuple[np.ndarray, np.ndarray],
 ) -> tuple[list[np.ndarray], float]:
     """For each network, the squared error that its first 1, 2, … stations remove on `test`.

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 
 from ..grids.tiles import tree_order
 from ..progress import SILENT, Progress
-from .fields import Excerpt, Field, made_consistent
+from .fields import Excerpt, Field, Steps, made_consistent
 
 _SITES, _SITES_PER_STATION = 1200, 15
 _TARGETS, _FEWEST_TARGETS, _TARGETS_PER_STATION = 2000, 500, 20
@@ -44,7 +44,7 @@ class Sites:
 
 def choose_stations(
     fields: Sequence[Field],
-    steps: Sequence[np.ndarray | slice],
+    steps: Sequence[Steps],
     sites: Sites,
     count: int,
     progress: Progress = SILENT,
@@ -82,12 +82,12 @@ class _Targets:
     """The cells of one field on which the search is judged."""
 
     field: Field
-    steps: np.ndarray | slice
+    steps: Steps
     excerpt: Excerpt
     root_weight: np.ndarray
 
     @classmethod
-    def of(cls, field: Field, steps: np.ndarray | slice, offset: float, size: int) -> "_Targets":
+    def of(cls, field: Field, steps: Steps, offset: float, size: int) -> "_Targets":
         cells, weights = field.sample(size, offset)
         return cls(field, steps, field.excerpt(cells, steps), np.sqrt(weights, dtype=np.float32))
 

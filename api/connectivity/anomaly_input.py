@@ -13,7 +13,7 @@ from ...algorithms.anomalies.removed import Removed
 from ...algorithms.errors import InputError
 from ...algorithms.grids.masks import inside_margin
 from ...algorithms.io.cubes import Cube, labelled
-from ...algorithms.networks.correlation import require_steps
+from ...algorithms.networks.correlation import Standardised, require_steps
 from ...algorithms.networks.time_scale import summarised, time_scale
 from ...algorithms.networks.variables import Variable, anomalies_of
 from ...algorithms.progress import Progress
@@ -71,7 +71,7 @@ class AnomalyInput:
             )
         return matrix
 
-    def method_for(self, matrix: SeaMatrix) -> Method:
+    def method_for(self, matrix: SeaMatrix | Standardised) -> Method:
         method = self._given.anomaly
         return automatic_method(matrix.time) if method == "automatic" else method
 

@@ -55,7 +55,8 @@ class StationInput:
         for series in source.variables(working, cluster).analyse_values(unchanged):
             if not fields:
                 _require_room(series, len(source.cubes))
-            fields.append(Field.of(series, matters, given.standardise, errors[series.name]))
+            method = source.method_for(series)
+            fields.append(Field.of(series, method, matters, given.standardise, errors[series.name]))
         sea = reduce(np.union1d, [field.series.cells for field in fields])
         cells, existing = _at_sea(existing, grid, sea, job.progress)
         if table and existing.empty:

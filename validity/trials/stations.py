@@ -1,6 +1,7 @@
 """Stations on seas with nothing to explain, with planted regions, and on a real one."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 import xarray as xr
@@ -17,9 +18,9 @@ def nothing_there(setup: Setup) -> Iterator[Finding]:
     axis, scores = even_axis_km(setup.size(12, 20)), []
     for repeat in range(setup.size(small=3, full=36)):
         random = setup.random(repeat)
-        steps, persistence = (120, 400)[repeat % 2], (0.0, 0.8, 0.95)[repeat % 3]
+        steps, persistence = (48, 120, 400)[repeat // 3 % 3], (0.0, 0.8, 0.95)[repeat % 3]
         noise = red_noise(random, steps, len(axis), len(axis), persistence=persistence)
-        sea = as_sea([with_weather(random, noise, gaps=0.1 * (repeat % 4 < 2))], axis)
+        sea = as_sea([with_weather(random, noise, gaps=0.1 * (repeat % 2))], axis)
         # A station does explain its own cell.
         scores.append(api.stations(sea, count=5).variance_held_out - 5 / len(axis) ** 2)
     claim = "Highest held-out score beyond the stations' own cells: uncorrelated, persistent cells"
@@ -60,7 +61,7 @@ def planted_regions(setup: Setup) -> Iterator[Finding]:
 def north_atlantic(setup: Setup) -> Iterator[Finding]:
     """Pivoted QR of the leading modes is the method of PySensors."""
     path = setup.data("cobe/north_atlantic_1950_2009.nc")
-    sst = xr.Dataset(api.anomalies(path, anomaly="climatology").anomalies).sst
+    sst = cast(xr.Dataset, api.anomalies(path, anomaly="climatology").anomalies).sst
     series = sst.to_numpy().reshape(len(sst), -1)
     sea = np.flatnonzero(np.isfinite(series).all(axis=0))
     areas = np.cos(np.radians(sst.lat)).broadcast_like(sst[0]).to_numpy().ravel()[sea]
