@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 from ...algorithms.errors import InputError
 from ...algorithms.progress import Progress
@@ -89,9 +89,9 @@ def correlation_map(given: _Keywords, job: Job) -> CorrelationMapResult:
     quiet, maps, around = Progress(is_cancelled=job.progress.is_cancelled), [], []
     for each in variables:
         ranks, series = each.ranks, each.series
-        if series is None and given.point is not None:
-            around.append(neighbourhood(ranks, *given.point, settings))
-            (series,) = ranks.rows[[around[-1].node]]
+        if series is None:
+            around.append(neighbourhood(ranks, *cast(tuple[float, float], given.point), settings))
+            series = ranks.rows[[around[-1].node]][0]
         lags = each.slots, series, given.max_lag
         maps.append(lagged_map(ranks, *lags, is_tested, quiet, job.executor))
         del each, ranks

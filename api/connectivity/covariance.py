@@ -85,8 +85,9 @@ def covariance(given: _Keywords, job: Job) -> CovarianceResult:
     opening, working, writing = job.progress.split(1, 18, 1)
     cluster = job.cluster(given.scheduler)
     source = AnomalyInput(given, job, opening)
-    settings = {"max_radius_km": given.max_radius, "point": given.point}
-    analysis = partial(fit_covariance, function=given.function, **settings)
+    analysis = partial(
+        fit_covariance, function=given.function, max_radius_km=given.max_radius, point=given.point
+    )
     models = list(source.variables(working, cluster).analyse_values(analysis))
     table = pd.DataFrame([row for model in models for row in model.summaries()])
     covariance_output.tell(models, table, given.function, job.progress)

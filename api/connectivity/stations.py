@@ -134,7 +134,7 @@ def _points(found: "Design", grid: "Grid", existing: "pd.DataFrame") -> "pd.Data
             "variance_total": found.added.cumsum(),
             "variance_lost": found.lost,
             "existing": rank <= found.existing,
-            "name": [*existing.name, *map(str, rank[found.existing :])],
+            "name": [*existing.name, *(f"new_{number + 1}" for number in range(len(new)))],
             "geometry": shapely.points(wrap_longitude(lon, grid.middle_longitude), lat),
         }
     )

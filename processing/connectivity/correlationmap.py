@@ -67,7 +67,7 @@ class CorrelationMap(Algorithm):
         field = fields("SERIES_FIELD", tr("Field of the series"), tooltip, layer="SERIES")
         field.setAllowMultiple(False)
         yield field
-        yield advanced(time_parameter("SERIES"))
+        yield time_parameter("SERIES")
         tooltip = tr("The strongest correlation is sought up to this many steps before and after.")
         yield number("MAX_LAG", tr("Largest lag (steps)"), tooltip)
         tooltip = tr("The expected share of chance cells among those that are kept.")

@@ -47,6 +47,8 @@ def cases(run, example, sea, tmp_path_factory):
         "lengthscales": ({"INPUT": sea}, "UNREACHED TABLE"),
         "networklengthscales": ({"INPUT": sea, "COARSEN": 2}, "LENGTHS SCALED LINKS"),
         "regions": ({"INPUT": sea, "CLUSTERS": 3}, "BOUNDARIES REGIONS"),
+        "covariance": ({"INPUT": sea}, "NOISE TABLE"),
+        "stations": ({"INPUT": sea, "COUNT": 3}, "EXPLAINED CURVE"),
         "causaldiscovery": (series | {"BOOTSTRAP": 20}, "PATHS"),
         "causalmap": ({"INPUT": sea, **cells}, "LAG DOMINANT"),
         "sedimentpredict": (
@@ -99,6 +101,8 @@ def pieces_done(cluster):
         "lengthscales",
         "networklengthscales",
         "regions",
+        "covariance",
+        "stations",
         "causaldiscovery",
         "causalmap",
         "sedimentpredict",

@@ -149,3 +149,12 @@ def test_a_network_is_scored_and_a_twin_is_not_missed():
 def test_refusals(keywords, message):
     with pytest.raises(api.InputError, match=message):
         api.stations(dataset_of({"v": smooth_field()}), **keywords)
+
+
+def test_the_connectivity_study_chooses_stations_if_asked(load, run, example):
+    ocean = {"INPUT": [example / "ocean.nc"], "END": "2001-03", "VARIABLES": "nitrate"}
+    ocean |= {"OUTPUT_STATIONS": TEMPORARY, "OUTPUT_COVARIANCE": TEMPORARY}
+    layers = load("connectivitystudy", **ocean, COUNT=3)
+    assert layers["Stations"].featureCount() == 3
+    assert layers["Covariance length: nitrate"].bandCount() == 1
+    assert "OUTPUT_STATIONS" not in run("connectivitystudy", **ocean)

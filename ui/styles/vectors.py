@@ -86,7 +86,7 @@ class Categories:
 
 @dataclass(frozen=True)
 class Stations:
-    """Circles for new stations and squares for existing ones, labelled with their `name`."""
+    """Circles for new stations and squares for existing ones, labelled with their `rank`."""
 
     def apply(self, layer: QgsVectorLayer) -> None:
         if layer.geometryType() != Qgis.GeometryType.Point:  # Saved in a format without geometry.
@@ -100,7 +100,7 @@ class Stations:
             symbol = QgsMarkerSymbol.createSimple(marker | {"outline_width": "0.4"})
             categories.append(QgsRendererCategory(value, symbol, label))
         layer.setRenderer(QgsCategorizedSymbolRenderer('if("existing", 1, 0)', categories))
-        label_with(layer, "name")
+        label_with(layer, "rank")
 
 
 def label_with(layer: QgsVectorLayer, field: str) -> None:

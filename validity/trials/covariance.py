@@ -110,7 +110,9 @@ def ellipses(setup: Setup) -> Iterator[Finding]:
 
 
 def nothing_there(setup: Setup) -> Iterator[Finding]:
-    axis, with_length, without_decay = even_axis_km(setup.size(14, 30)), [], []
+    axis = even_axis_km(setup.size(14, 30))
+    with_length: list[float] = []
+    without_decay: list[float] = []
     for repeat in range(setup.size(small=2, full=12)):
         random = setup.random(repeat)
         steps, persistence = (60, 400)[repeat % 2], (0.0, 0.9, 0.6)[repeat % 3]
