@@ -24,6 +24,7 @@ from .connectivity.regions import regions as regions
 from .connectivity.stations import stations as stations
 from .connectivity.variable_groups import variable_groups as variable_groups
 from .delivery.habitat_polygons import habitat_polygons as habitat_polygons
+from .delivery.next_samples import next_samples as next_samples
 from .delivery.print_layout import print_layout as print_layout
 from .example import example_data as example_data
 from .indices.bloom_timing import bloom_timing as bloom_timing

@@ -48,9 +48,9 @@ def open_band(
 
 @contextmanager
 def open_classes(
-    source: str, name: str, crs: str, frame: Frame, progress: Progress = SILENT
+    source: str, name: str, crs: str, frame: Frame, progress: Progress = SILENT, number: int = 1
 ) -> Iterator[Band]:
-    """The first band on another frame, each cell taking the value under its centre.
+    """A band on another frame, each cell taking the value under its centre.
 
     Where one of the two has no CRS, it is taken to be the other's.
     """
@@ -72,8 +72,10 @@ def open_classes(
                 tolerance=0.001,
             )
             view = stack.enter_context(warped)
-        codes = missing_codes(dataset, 1, name, holds_classes=True, progress=progress)
-        yield Band(name, frame, partial(_read, view, source, 1, codes), attributes_of(dataset, 1))
+        codes = missing_codes(dataset, number, name, holds_classes=True, progress=progress)
+        yield Band(
+            name, frame, partial(_read, view, source, number, codes), attributes_of(dataset, number)
+        )
 
 
 def band_at_points(

@@ -1,5 +1,6 @@
 """Polygons, such as official sea areas, as a map of classes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from pyproj import CRS
 from rasterio.features import rasterize
 
 from ..columns import labels, parse_numbers
-from ..errors import InputError
+from ..errors import InputError, listing
 from ..grids.blocks import Band, Block, cut
 from ..grids.frame import Frame
 from ..grids.overlap import no_overlap
@@ -34,8 +35,8 @@ class ClassAreas:
     has_codes: bool
 
     @classmethod
-    def of(cls, table: Table, field: str, progress: Progress) -> "ClassAreas":
-        """By the codes or names in `field`. Without one, each polygon is a class."""
+    def of(cls, table: Table, fields: Sequence[str], progress: Progress) -> "ClassAreas":
+        """By the codes or names in `fields`. Without any, each polygon is a class."""
         shapes = table.geometries_in("")
         is_kept = (shapely.get_dimensions(shapes) == 2) & ~shapely.is_empty(shapes)
         if not is_kept.any():
@@ -43,12 +44,12 @@ class ClassAreas:
                 tr("{name} has no polygons. Give polygons or a raster.", name=table.name)
             )
         rows = table.rows[is_kept]
-        if field := table.field(field) if field else _usual_field(rows):
+        if fields := [table.field(name) for name in fields] or _usual_field(rows):
             progress.inform(
-                tr("The classes of {name} are in {field}.", name=table.name, field=field)
+                tr("The classes of {name} are in {field}.", name=table.name, field=listing(fields))
             )
-            names = labels(rows, [field], progress)
-            numbers, is_text = parse_numbers(rows[field])
+            names = labels(rows, fields, progress)
+            numbers, is_text = parse_numbers(pd.Series(names, name=fields[0]))
         else:
             progress.inform(tr("Each polygon of {name} is a class.", name=table.name))
             names = np.array([f"area {row + 1}" for row in rows.index], object)
@@ -105,10 +106,10 @@ def frame_over(first: ClassAreas, second: ClassAreas, progress: Progress) -> Fra
     return Frame(Affine(side, 0, west, 0, -side, north), crs, rows, columns)
 
 
-def _usual_field(rows: pd.DataFrame) -> str:
+def _usual_field(rows: pd.DataFrame) -> list[str]:
     """That of our habitat polygons, or the only text field that tells all polygons apart."""
     if "class_name" in rows:
-        return "class_name"
+        return ["class_name"]
     texts = rows.select_dtypes([object, "string"])
     unique = [str(name) for name in texts if texts[name].astype("string").nunique() == len(rows)]
-    return unique[0] if len(unique) == 1 else ""
+    return unique if len(unique) == 1 else []

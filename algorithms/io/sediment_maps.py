@@ -128,15 +128,24 @@ def write_maps(
 
 
 def mapped_places(
-    bands: Sequence[PredictorBand], grid: Frame, progress: Progress = SILENT
+    bands: Sequence[PredictorBand],
+    grid: Frame,
+    progress: Progress = SILENT,
+    area: shapely.Geometry | None = None,
+    enough: int = MAP_POINTS // 10,
 ) -> Places | None:
-    """Random cells among those that have every predictor; None if hardly any has."""
+    """Random cells among those that have every predictor; None if hardly any has.
+
+    They lie inside any `area`, which is in the grid's CRS.
+    """
     random = np.random.default_rng(0)
     for tried in (10 * MAP_POINTS, 500 * MAP_POINTS):
         cells = random.choice(grid.rows * grid.columns, min(tried, grid.rows * grid.columns), False)
         places = cell_centres(grid, *np.divmod(cells, grid.columns))
+        if area is not None:
+            places = places.chosen(shapely.contains_xy(area, places.x, places.y))
         mapped = np.flatnonzero(~np.isnan(read_at(bands, places, progress)).any(axis=0))
-        if len(mapped) >= MAP_POINTS / 10:
+        if len(mapped) >= enough:
             break
     return places.chosen(mapped[:MAP_POINTS]) if len(mapped) >= 10 else None
 

@@ -1,5 +1,6 @@
 """`api.compare_maps`"""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import field
 from math import isnan
@@ -39,8 +40,8 @@ class _Keywords(ReportKeywords):
 
     input: "RasterLike | TableLike" = field(kw_only=False)
     reference: "RasterLike | TableLike" = field(kw_only=False)
-    input_field: str = ""
-    reference_field: str = ""
+    input_field: Sequence[str] = ()
+    reference_field: Sequence[str] = ()
     grid: Literal["finer", "map", "reference"] = "finer"
     match: Literal["automatic", "codes", "names", "emodnet", "overlap"] = "automatic"
     output: TableOutput = True

@@ -18,10 +18,13 @@ from ..job import Job
 
 
 def open_sides(
-    given: Sequence[tuple[Any, str]], side_with_grid: int | None, job: Job, stack: ExitStack
+    given: Sequence[tuple[Any, Sequence[str]]],
+    side_with_grid: int | None,
+    job: Job,
+    stack: ExitStack,
 ) -> list[Side]:
-    """Each map comes with its field. Against polygons, a raster gives the grid."""
-    maps = [_class_map(source, field, job) for source, field in given]
+    """Each map comes with its class fields. Against polygons, a raster gives the grid."""
+    maps = [_class_map(source, fields, job) for source, fields in given]
     rasters = [each for each in maps if isinstance(each, Raster)]
     bands = [stack.enter_context(open_band(r.source, r.name, r.crs)) for r in rasters]
     if len(bands) == 2:
@@ -41,14 +44,14 @@ def open_sides(
     return list(map(side, maps))
 
 
-def _class_map(given: Any, field: str, job: Job) -> Raster | ClassAreas:
+def _class_map(given: Any, fields: Sequence[str], job: Job) -> Raster | ClassAreas:
     if not isinstance(given, Table | pd.DataFrame):
         try:
             return job.raster_from(given)
         except InputError:
             if (given := _features_in(given, job)) is None:
                 raise
-    return ClassAreas.of(job.table_from(given), field, job.progress)
+    return ClassAreas.of(job.table_from(given), fields, job.progress)
 
 
 def _features_in(given: Any, job: Job) -> Table | None:

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 class _Keywords(ReportKeywords):
     """input: A raster with class codes in its first band. Its legend gives the names.
-    confidence: A raster on any grid, whose first band is averaged over each polygon.
+    confidence: A raster on any grid, which is averaged over each polygon. Of several
+        bands, that with the name of the map's is taken, or else the first.
     min_area: The minimum mapping unit, in m². Smaller patches take the class around them.
     simplify: Bends smaller than about this many metres are taken out of the shared borders.
     output: A file for `polygons`.
@@ -50,20 +51,22 @@ class HabitatPolygonsResult(Result):
 def habitat_polygons(given: _Keywords, job: Job) -> HabitatPolygonsResult:
     """Turn a raster of classes into polygons with their names, areas and mean confidence."""
     from ...algorithms.habitats import polygons as method
-    from ...algorithms.io.blocks import open_band, open_classes
+    from ...algorithms.io.blocks import open_bands, open_classes
 
-    raster, others = job.raster_from(given.input), job.rasters_from(given.confidence)
-    with open_band(raster.source, raster.name, raster.crs) as first:
-        frame = first.frame
+    raster, confidence = job.raster_from(given.input), None
+    with open_bands(raster.source, raster.name, raster.crs) as bands:
+        subject, frame = bands[0][0], bands[0][1].frame
     with ExitStack() as stack:
-        classes, *confidence = (
-            stack.enter_context(open_classes(each.source, each.name, each.crs, frame, job.progress))
-            for each in (raster, *others)
-        )
+        place = frame, job.progress
+        classes = stack.enter_context(open_classes(raster.source, raster.name, raster.crs, *place))
+        for other in job.rasters_from(given.confidence):
+            with open_bands(*(source := (other.source, other.name, other.crs))) as bands:
+                number = next((n for n, (name, _) in enumerate(bands, 1) if name == subject), 1)
+            confidence = stack.enter_context(open_classes(*source, *place, number))
         found = method.habitat_polygons(
             classes,
             raster.legend,
-            next(iter(confidence), None),
+            confidence,
             given.min_area,
             given.simplify,
             job.progress,

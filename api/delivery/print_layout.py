@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 class _Keywords(ReportKeywords):
     """input: The map: a raster of classes or of values.
     model: The model that made the map. It gives the score and the samples' positions.
-    confidence: A raster of confidence or of intervals, for the inset.
+    confidence: A raster of confidence, for the inset.
+    intervals: A raster of intervals, whose width is the inset if there is no confidence.
     samples: Points to show in place of the model's samples.
     title: By default, it says what is mapped.
     notes: Plain text for the foot of the sheet, such as the client and the sources.
@@ -33,6 +34,7 @@ class _Keywords(ReportKeywords):
     input: RasterLike = field(kw_only=False)
     model: "str | PathLike[str] | TrainResult | SeabedModel | None" = None
     confidence: "RasterLike | None" = None
+    intervals: "RasterLike | None" = None
     samples: "TableLike | None" = None
     title: str = ""
     notes: str = ""
@@ -65,7 +67,8 @@ def print_layout(given: _Keywords, job: Job) -> PrintLayoutResult:
     from .sheet_input import read_panels, sample_places
 
     model = None if given.model is None else model_from(given.model, job)
-    main, inset = read_panels(given.input, given.band or 1, given.confidence, job)
+    doubt = given.intervals if given.confidence is None else given.confidence
+    main, inset = read_panels(given.input, given.band or 1, doubt, job)
     sheet = MapSheet(
         title=given.title or tr("Seabed map: {subject}", subject=main.heading),
         main=main,

@@ -44,6 +44,7 @@ _SERIES = {"INPUT": "{data}/series.csv", "FIELDS": [f"x{number}" for number in r
 _BATHYMETRY = {"INPUT": "{data}/bathymetry.tif"}
 _RASTERS = {"PREDICTORS": [f"{{data}}/{name}.tif" for name in PREDICTORS]}
 _SAMPLES = {"INPUT": "{data}/samples.csv", "MUD": "mud", "SAND": "sand", "GRAVEL": "gravel"}
+_TRAINED = {"MODEL": "{data}/sedimenttrain/OUTPUT.npz"}
 _SURVEY = {**_SAMPLES, **_RASTERS, "XY_FIELDS": ["x", "y"], "SAMPLE_CRS": "EPSG:32631"}
 
 JOBS = {
@@ -83,7 +84,7 @@ JOBS = {
         Job("sedimenttrain", _SURVEY),
         Job(
             "sedimentpredict",
-            {**_RASTERS, "MODEL": "{data}/sedimenttrain/OUTPUT.npz"},
+            {**_RASTERS, **_TRAINED},
             "sedimenttrain",
             library.fractions_of,
         ),
@@ -103,6 +104,12 @@ JOBS = {
             {"INPUT": "{data}/sedimentclassify/OUTPUT.tif", "MIN_AREA": 1e6, "SIMPLIFY": 1000},
             "sedimentclassify",
         ),
+        Job(
+            "printlayout",
+            {"INPUT": "{data}/sedimentpredict/OUTPUT_EUNIS.tif", **_TRAINED},
+            "sedimentpredict",
+        ),
+        Job("nextsamples", {**_RASTERS, **_TRAINED}, "sedimenttrain"),
         Job("exampledata", {"SIZE": cells_across}),
     )
 }

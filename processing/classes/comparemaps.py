@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from qgis.core import (
     QgsProcessingOutputNumber,
-    QgsProcessingParameterField,
     QgsProcessingParameterMapLayer,
 )
 
@@ -18,6 +17,7 @@ from ..parameters import (
     advanced,
     choice,
     explained,
+    fields,
     raster_output,
     report_output,
     table_output,
@@ -107,4 +107,5 @@ def _class_map(name: str, label: str, tooltip: str) -> Definition:
 
 def _class_field(layer: str, label: str) -> Definition:
     tooltip = tr("Codes or names. If not set, it is class_name, or else each polygon is a class.")
-    return explained(QgsProcessingParameterField(f"{layer}_FIELD", label, None, layer), tooltip)
+    # QGIS's own widget for a field crashes if its parent holds a raster.
+    return fields(f"{layer}_FIELD", label, tooltip, layer=layer)

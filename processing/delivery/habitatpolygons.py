@@ -34,7 +34,9 @@ class HabitatPolygons(Algorithm):
 
     def declare(self) -> Iterator[Definition]:
         yield raster("INPUT", tr("Map of classes"), tr("Class codes, in the first band."))
-        tooltip = tr("On any grid. Its first band is averaged over each polygon.")
+        tooltip = tr(
+            "On any grid. The band that is named as the map's is averaged, or else the first."
+        )
         yield raster("CONFIDENCE", tr("Confidence"), tooltip)
         tooltip = tr("Smaller patches are merged. A hectare is 10000 m². 0 keeps every patch.")
         yield number("MIN_AREA", tr("Minimum mapping unit (m²)"), tooltip)

@@ -53,8 +53,9 @@ class PrintLayout(Algorithm):
     def declare(self) -> Iterator[Definition]:
         yield raster("INPUT", tr("Map"), tr("A raster of classes or of values."))
         yield model_parameter(tr("The model that made the map, for its score and its samples."))
-        tooltip = tr("For the inset: the map's confidence, or its 95% intervals.")
-        yield raster("CONFIDENCE", tr("Confidence or intervals"), tooltip)
+        yield raster("CONFIDENCE", tr("Confidence"), tr("For the inset of a map of classes."))
+        tooltip = tr("For the inset of a map of values. It shows their width.")
+        yield raster("INTERVALS", tr("95% intervals"), tooltip)
         yield text("TITLE", tr("Title"), tr("If not set, it says what is mapped."))
         tooltip = tr("For the foot of the sheet, such as the client and the sources.")
         yield text("NOTES", tr("Notes"), tooltip)

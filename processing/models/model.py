@@ -1,6 +1,6 @@
 """Processing models that are built in code, so that they translate and follow their algorithms."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -21,7 +21,7 @@ from qgis.PyQt.QtCore import QPointF
 from ...algorithms.translation import tr
 from ..algorithm import help_text
 from ..layers import with_stand_ins
-from ..parameters import with_defaults
+from ..parameters import advanced, with_defaults
 
 Source = QgsProcessingModelChildParameterSource
 _OPTIONAL = Qgis.ProcessingParameterFlag.Optional
@@ -59,7 +59,8 @@ class Model(QgsProcessingModelAlgorithm):
         super().__init__(self.title, tr("Whole studies"), "studies")
         self._inputs: list[str] = []
         self._outputs: dict[tuple[str, str], str] = {}
-        self._passed_on: set[tuple[str, str]] = set()
+        self._taken: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        self._extras: set[str] = set()
         self._rows: Counter[int] = Counter()
         self.build()
         self.setParameterOrder(self._inputs)
@@ -94,16 +95,26 @@ class Model(QgsProcessingModelAlgorithm):
 
     def processAlgorithm(self, parameters: dict[Any, Any], context: Any, feedback: Any) -> Any:
         """QGIS gives a model's steps neither its defaults, nor a place for what was skipped."""
+        given = with_defaults(self, parameters)
+        asked_for = {step for (step, _), name in self._outputs.items() if name in given}
+        skipped = self._extras - asked_for
+        for step in self._extras:  # Not deactivateChildAlgorithm, which renames the outputs.
+            self.childAlgorithm(step).setActive(step in asked_for)
+        passed_on = {output for s in self._taken.keys() - skipped for output in self._taken[s]}
         needed = {
             name: QgsProcessing.TEMPORARY_OUTPUT
             for (step, output), name in self._outputs.items()
-            if output == "OUTPUT" or (step, output) in self._passed_on
+            if step not in skipped and (output == "OUTPUT" or (step, output) in passed_on)
         }
-        return super().processAlgorithm(needed | with_defaults(self, parameters), context, feedback)
+        return super().processAlgorithm(needed | given, context, feedback)
 
     def ask(self, algorithm: str, *names: str) -> dict[str, Source]:
         """Make these parameters of an algorithm inputs of the model."""
         return {name: self.ask_for(parameter_of(algorithm, name)) for name in names}
+
+    def ask_rarely(self, algorithm: str, *names: str) -> dict[str, Source]:
+        """As `ask`, but under Advanced."""
+        return {name: self.ask_for(advanced(parameter_of(algorithm, name))) for name in names}
 
     def ask_for(self, parameter: QgsProcessingParameterDefinition) -> Source:
         box = QgsProcessingModelParameter(parameter.name())
@@ -132,7 +143,7 @@ class Model(QgsProcessingModelAlgorithm):
             sources = [_as_source(v) for v in (value if isinstance(value, list) else [value])]
             child.addParameterSources(name, sources)
             taken = {(s.outputChildId(), s.outputName()) for s in sources if s.outputChildId()}
-            self._passed_on |= taken
+            self._taken[child.childId()] |= taken
             earlier += [step for step, _ in taken]
         if after:
             is_condition = self.childAlgorithm(after.key).algorithmId() == "native:condition"
@@ -143,6 +154,10 @@ class Model(QgsProcessingModelAlgorithm):
         child.setModelOutputs(self._offered(child, outputs or {}))
         self.addChildAlgorithm(child)
         return Step(child.childId())
+
+    def step_on_request(self, algorithm: str, inputs: Mapping[str, Any], output: str) -> None:
+        """A last step. It runs only if its OUTPUT is asked for, which the model calls `output`."""
+        self._extras.add(self.step(algorithm, inputs, {"OUTPUT": output}).key)
 
     def condition(self, key: str, expression: str, after: Step) -> Step:
         step = self.step("native:condition", {}, key=key, after=after)
@@ -176,6 +191,8 @@ class Model(QgsProcessingModelAlgorithm):
             made[place].setName(name)
             flags = made[place].flags() | _OPTIONAL
             made[place].setFlags(flags ^ _OPTIONAL if name == "OUTPUT" else flags)
+            if place[0] in self._extras:
+                made[place].setCreateByDefault(False)
             self.addParameter(made[place])
 
     def _own_name(self, parameter: QgsProcessingParameterDefinition) -> str:

@@ -19,6 +19,10 @@ class SedimentMap(Model):
             "such as bed stress, they train a model, which is then applied to every sea cell. "
             "Read the score at the top of the report before using the map."
         ),
+        tr(
+            "Habitat polygons of a map of classes, a printed map and the next samples are made "
+            "only if you give their outputs a name."
+        ),
     )
     train, predict = "sedimenttrain", "sedimentpredict"
     target_fields: tuple[str, ...] = ("MUD", "SAND", "GRAVEL")
@@ -43,11 +47,19 @@ class SedimentMap(Model):
             {"OUTPUT_METRICS": "OUTPUT_METRICS", "OUTPUT_REPORT": "OUTPUT_TRAINING_REPORT"},
         )
         doubts = "OUTPUT_INTERVALS", "OUTPUT_CONFIDENCE", "OUTPUT_APPLICABILITY"
-        self.step(
+        model = {"MODEL": trained["OUTPUT"]}
+        mapped = self.step(
             self.predict,
-            predictors | {"MODEL": trained["OUTPUT"]},
+            predictors | model,
             {name: name for name in (*self.maps, *doubts, "OUTPUT_REPORT")},
         )
+        main = {"INPUT": mapped[self.maps[0]], "CONFIDENCE": mapped["OUTPUT_CONFIDENCE"]}
+        shapes = self.ask_rarely("habitatpolygons", "MIN_AREA", "SIMPLIFY")
+        self.step_on_request("habitatpolygons", main | shapes, "OUTPUT_POLYGONS")
+        sheet = {"INTERVALS": mapped["OUTPUT_INTERVALS"]} | self.ask_rarely("printlayout", "TITLE")
+        self.step_on_request("printlayout", main | model | sheet, "OUTPUT_LAYOUT")
+        count = self.ask_rarely("nextsamples", "COUNT")
+        self.step_on_request("nextsamples", predictors | model | count, "OUTPUT_NEXT_SAMPLES")
 
     def choose_predictors(
         self, samples: dict[str, Source], relief: dict[str, Source], rasters: list[Source]
@@ -60,7 +72,7 @@ class PropertyMap(SedimentMap):
     title = tr("Map of a seabed property from samples and bathymetry")
     manual = (
         tr("Maps one number or class, such as carbon or hard ground, and validates the map."),
-        SedimentMap.manual[1],
+        *SedimentMap.manual[1:],
     )
     train, predict = "propertytrain", "propertypredict"
     target_fields = ("TARGET",)
@@ -79,6 +91,7 @@ class SedimentStudy(SedimentMap):
             "Selection takes longer than all the rest, and has seen the samples that "
             "validation holds out, so the scores can be slightly high."
         ),
+        SedimentMap.manual[2],
     )
 
     def choose_predictors(

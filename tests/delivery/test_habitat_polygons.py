@@ -107,6 +107,13 @@ def test_confidence_is_averaged_from_another_grid(tmp_path):
         api.habitat_polygons(classes, confidence=elsewhere)
 
 
+def test_a_folk_map_gets_the_confidence_in_its_own_classes(tmp_path):
+    folk = save_raster(tmp_path / "folk.tif", np.ones((2, 2), "u1"), names=["folk"])
+    both = np.float32([0.75, 0.25]).repeat(4).reshape(2, 2, 2)
+    confidence = save_raster(tmp_path / "confidence.tif", both, names=["eunis", "folk"])
+    assert api.habitat_polygons(folk, confidence=confidence).polygons.confidence[0] == 0.25
+
+
 def test_what_cannot_be_traced_is_refused(tmp_path):
     with pytest.raises(api.InputError, match="Classify it first"):
         polygons_of([[0.5, 1]])

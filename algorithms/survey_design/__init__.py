@@ -1,0 +1,1 @@
+"""Where the next seabed samples would improve a map most."""
