@@ -102,7 +102,8 @@ def test_a_depth_is_picked_from_the_levels(tmp_path):
         "regionseries", INPUT=[*map(str, save(tmp_path / "model", cube)[0].iterdir())]
     )
     picker = options_of(widget_of(dialog, "DEPTH").wrappedWidget())
-    assert [float(depth) for (depth,) in rows_of(picker)] == pytest.approx(DEPTH_M)
+    *levels, bottom = (depth for depth, _ in rows_of(picker))
+    assert (list(map(float, levels)), bottom) == (pytest.approx(DEPTH_M), "bottom")
     choose(picker, rows_of(picker)[2][0])
     start(dialog)()
     (series,) = QgsProject.instance().mapLayers().values()

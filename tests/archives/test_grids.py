@@ -1,0 +1,142 @@
+"""Variables on different grids, and Zarr stores."""
+
+import sys
+
+import numpy as np
+import pytest
+import xarray as xr
+from qgis.core import QgsProcessingException, QgsProcessingFeedback
+
+from shelfsea import api
+from shelfsea.algorithms.errors import InputError
+from shelfsea.algorithms.grids.layouts import curvilinear_grid, mesh_grid, rectilinear_grid
+from shelfsea.algorithms.grids.regridding import overlaps_km2
+from shelfsea.tests.indices.synthetic import EDGES_M, field, months, polygons, save, turned
+from shelfsea.tests.indices.test_inflow import BOX, MIXED_M, TIME, channel
+from shelfsea.tests.support import bands_of
+from shelfsea.tests.synthetic import dataset_of, smooth_field
+
+FINE = dataset_of({"chl": smooth_field(90, (24, 30), (4, 4), 1) + 5}, middle=55.0)
+FINE.chl[:, :4, :7] = 0
+AREA = np.cos(np.radians(FINE.lat)) * (FINE.chl[0] != 0)
+
+
+def thirds(array):
+    return array.coarsen(lat=3, lon=3).mean()
+
+
+AVERAGED = (thirds(FINE.chl * AREA) / thirds(AREA)).where(thirds(AREA > 0) > 0.5)
+MODEL = AVERAGED.fillna(5).shift(time=1, fill_value=5) + 0.3 * smooth_field(90, (8, 10), seed=2)
+ON_ONE_GRID = (
+    xr.Dataset({"chl": AVERAGED, "o2": MODEL}).drop_vars("time").assign_coords(time=FINE.time)
+)
+
+
+@pytest.fixture
+def files(tmp_path):
+    return save(tmp_path / "two", FINE, ON_ONE_GRID[["o2"]])
+
+
+def test_lengths_are_those_of_the_averaged_variable(run, tmp_path, files):
+    feedback = QgsProcessingFeedback()
+    found = bands_of(run("lengthscales", feedback, INPUT=files)["OUTPUT"])
+    expected = bands_of(run("lengthscales", INPUT=save(tmp_path / "one", ON_ONE_GRID))["OUTPUT"])
+    for name, band in expected.items():
+        np.testing.assert_allclose(found[name], band, rtol=1e-3)
+    assert "The coarsest is that of o2" in feedback.textLog()
+
+
+@pytest.mark.parametrize("coarsen", [1, 2])
+def test_a_causal_map_lies_on_the_coarsest_grid_whichever_is_the_target(files, coarsen):
+    for target in ("o2", "chl"):
+        found, expected = (
+            api.causal_map(cubes, target=target, coarsen=coarsen, anomaly="trend").strength
+            for cubes in (files, ON_ONE_GRID)
+        )
+        xr.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_a_mask_applies_to_the_common_grid(tmp_path, files):
+    mask = polygons(tmp_path / "m.geojson", part=(10.5, 54, 12.1, 55.5))
+    found, expected = (api.anomalies(c, mask=mask).anomalies for c in (files, ON_ONE_GRID))
+    np.testing.assert_allclose(found.chl, expected.chl, atol=1e-3)
+
+
+def test_grids_without_a_common_area_are_sorted_into_sets():
+    far = dataset_of({"a": smooth_field(), "b": smooth_field()}, west=-40.0)
+    with pytest.raises(InputError, match=r"no area in common.* sets: a, b; chl"):
+        api.regions([far, FINE])
+
+
+def test_the_indices_average_a_variable_on_another_grid(tmp_path):
+    lon, lat = np.arange(-30, -20, 0.25) + 0.125, np.arange(50, 58, 0.25) + 0.125
+    ripple = 3 * (-1.0) ** np.arange(len(lon))
+    mixed = field("mlotst", MIXED_M[:, None, None] + ripple, TIME, "m", lon, lat)
+    settings = {"regions": polygons(tmp_path / "b.geojson", box=BOX), "period": "monthly"}
+    found, expected = (
+        api.nutrient_inflow([*channel()[:3], last], **settings).table
+        for last in (mixed, channel()[3])
+    )
+    assert found.iloc[:, -1].tolist() == pytest.approx(expected.iloc[:, -1].tolist(), rel=1e-5)
+
+    salt = field("so", 34 + np.arange(5)[:, None, None] / 4, months(1), "psu", edges=EDGES_M)
+    fine = field("thetao", 10 + ripple, months(1), "degC", lon, lat, EDGES_M)
+    even = field("thetao", 10, months(1), "degC", edges=EDGES_M)
+    for depth in (60, "bottom"):
+        maps = [api.stratification([heat, salt], depth=depth).map for heat in (fine, even)]
+        xr.testing.assert_allclose(*maps, atol=1e-5)
+
+
+def sources():
+    lon, lat, _ = turned(np.arange(-9, 9, 0.2), np.arange(-9, 9, 0.2), 30, 180, 50)
+    scattered = np.mgrid[172:188:0.2, 45:55:0.13].reshape(2, -1).T
+    scattered += np.random.default_rng(0).uniform(-0.04, 0.04, scattered.shape)
+    boxes = rectilinear_grid(np.arange(170.1, 190, 0.3), np.arange(56, 44, -0.35))
+    return [boxes, curvilinear_grid(lon, lat), mesh_grid(*scattered.T)]
+
+
+@pytest.mark.parametrize("fine", sources())
+@pytest.mark.parametrize("turn", [0, 20])
+def test_overlaps_across_the_date_line_fill_each_cell_and_centre_on_it(fine, turn):
+    axis = np.arange(-2, 2.1, 1.0)
+    coarse = rectilinear_grid(180 + axis, 50 - axis)
+    if turn:
+        coarse = curvilinear_grid(*turned(axis, axis, turn, 180, 50)[:2])
+    overlaps = overlaps_km2(coarse, fine)
+    areas = overlaps.sum(axis=1)
+    np.testing.assert_allclose(areas, coarse.area_km2, rtol=0.06 if len(fine.shape) == 1 else 0.04)
+    offsets = np.linalg.norm(overlaps @ fine.positions / areas[:, None] - coarse.positions, axis=1)
+    assert offsets.max() < 0.04 * coarse.spacing_km()
+    np.testing.assert_allclose(overlaps_km2(fine, coarse).T.toarray(), overlaps.toarray())
+
+
+@pytest.mark.filterwarnings("ignore:Consolidated metadata")
+@pytest.mark.parametrize(
+    ("version", "given"), [(2, "s.zarr/.zgroup"), (3, "s.zarr"), (3, "*.zarr")]
+)
+def test_a_zarr_store_is_read_as_a_netcdf_file_is(run, tmp_path, version, given):
+    pytest.importorskip("zarr")
+    packed = {"dtype": "int16", "scale_factor": 0.001, "_FillValue": -32768}
+    cube = FINE.where(FINE != 0)
+    cube.to_zarr(
+        tmp_path / "s.zarr", zarr_format=version, encoding={"chl": {**packed, "chunks": (90, 7, 7)}}
+    )
+    cube.to_netcdf(tmp_path / "s.nc", engine="h5netcdf", encoding={"chl": packed})
+    found, expected = (run("lengthscales", INPUT=[tmp_path / name]) for name in (given, "s.nc"))
+    np.testing.assert_equal(bands_of(found["OUTPUT"]), bands_of(expected["OUTPUT"]))
+    tables = [api.region_series(tmp_path / name).table for name in (given, "s.nc")]
+    assert tables[0].equals(tables[1])
+
+    for chunk in (tmp_path / "s.zarr" / "chl").rglob("*1"):
+        if chunk.is_file():
+            chunk.write_bytes(b"damaged")
+    with pytest.raises(InputError, match=r"s\.zarr cannot be read as a Zarr store"):
+        api.region_series(tmp_path / given)
+
+
+def test_a_store_without_the_package_says_how_to_get_it(run, tmp_path, monkeypatch):
+    (tmp_path / "s.zarr").mkdir()
+    (tmp_path / "s.zarr" / "zarr.json").write_text("{}")
+    monkeypatch.setitem(sys.modules, "zarr", None)
+    with pytest.raises(QgsProcessingException, match="needs the Python package zarr"):
+        run("regions", INPUT=[tmp_path])
