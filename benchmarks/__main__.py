@@ -2,7 +2,7 @@
 
 import sys
 
-from . import archives, causal, design, networks, sediment, terrain
+from . import accuracy, archives, causal, design, networks, sediment, terrain
 from .command import chosen_with_folder
 from .contest import hold
 
@@ -11,7 +11,7 @@ CONTESTS = [
     *networks.CONTESTS,
     *design.CONTESTS,
     *causal.CONTESTS,
-    *sediment.CONTESTS,
+    *sediment.CONTESTS, *accuracy.CONTESTS,
     *terrain.CONTESTS,
 ]
 

@@ -17,6 +17,7 @@ from ..algorithms.sediment.estimates import Estimator
 from ..algorithms.sediment.logratios import LogRatios
 from ..algorithms.sediment.mapping import Mapper, Product
 from ..algorithms.sediment.model import Settings, Training
+from ..algorithms.sediment.places import Plane
 from ..algorithms.sediment.survey import Predictor, Survey, encode
 from ..algorithms.sediment.targets import Fractions
 from ..algorithms.sediment.trained import SeabedModel
@@ -27,6 +28,7 @@ from .seabeds import PREDICTORS, SIDE, shelf_survey
 
 _TREES, _FEW_TREES = 1000, 100
 _BLOCK = 512
+_CELL_KM = 0.5
 _WINDOW = np.s_[..., _BLOCK : 2 * _BLOCK, : 2 * _BLOCK]
 _STRIP = np.s_[..., _BLOCK : _BLOCK + 128, : 2 * _BLOCK]
 _PEER_CELLS_AT_ONCE = 65_536
@@ -38,8 +40,10 @@ def _inputs(folder: Path) -> tuple[np.ndarray, Survey]:
         rasters, cells, percent = file["predictors"], file["cells"], file["percent"]
     predictors = [Predictor(name) for name in PREDICTORS]
     design = encode(predictors, rasters.reshape(len(rasters), -1)[:, cells])
-    plane_km = 0.5 * np.column_stack(np.divmod(cells, SIDE))
-    return rasters, Survey(predictors, design, percent, np.arange(len(cells)), plane_km)
+    plane_km = _CELL_KM * np.column_stack(np.divmod(cells, SIDE))
+    return rasters, Survey(
+        predictors, design, percent, np.arange(len(cells)), plane_km, Plane(False, 0, 0)
+    )
 
 
 def _fitted(kind: Any, survey: Survey, trees: int = _FEW_TREES) -> list[Any]:
@@ -130,11 +134,15 @@ def same_intervals(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
 
 
 def our_map(trial: Trial) -> np.ndarray:
+    """The default model is timed. The paper's, which is the peer's kind, gives the result."""
     rasters, survey = _inputs(trial.folder)
+    placed = np.vstack([rasters, _CELL_KM * np.indices(rasters.shape[1:])], dtype=np.float32)
     # Compiles the kernels.
-    _mapped(Training(survey, Settings(2)).fit()[0], _WITH_INTERVALS, rasters[:, :8])
+    _mapped(Training(survey, Settings(2)).fit()[0], _WITH_INTERVALS, placed[:, :8])
     model = trial.time(lambda: Training(survey, Settings(_TREES)).fit()[0])
-    return trial.time(partial(_mapped, model, _WITH_INTERVALS, rasters))[_STRIP]
+    trial.time(partial(_mapped, model, _WITH_INTERVALS, placed))
+    model, _ = Training(survey, Settings(_TREES, method=Method.FOREST)).fit()
+    return _mapped(model, _WITH_INTERVALS, rasters[_STRIP])
 
 
 def quantile_forest_map(trial: Trial) -> np.ndarray:
@@ -143,8 +151,10 @@ def quantile_forest_map(trial: Trial) -> np.ndarray:
     rasters, survey = _inputs(trial.folder)
     rows = _rows(rasters[_STRIP])
     trial.notes.append(
-        "Shelf Sea also finds importance and the area of applicability. The peer is trained in "
-        f"full; its prediction is timed on {len(rows):,} cells, and scaled to all."
+        "Shelf Sea is timed with its default ensemble, which includes its spatial validation, "
+        "importance and the area of applicability. The agreement is that of its plain forests. "
+        f"The peer is trained in full; its prediction is timed on {len(rows):,} cells, and "
+        "scaled to all."
     )
     forests = trial.time(partial(_fitted, RandomForestQuantileRegressor, survey, _TREES))
     return trial.time(partial(_peer_intervals, forests, rows), 1, SIDE**2 / len(rows))
@@ -188,7 +198,7 @@ CONTESTS = [
         "quantile-forest",
         quantile_forest_map,
         alike_maps,
-        least_ratio=3,
+        least_ratio=12,
         most_bytes=3e9,
         packages=["quantile-forest"],
     ),

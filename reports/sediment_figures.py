@@ -1,5 +1,6 @@
 """The figures of the report on a seabed model."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 
@@ -122,7 +123,8 @@ def draw_importance(training: Training, importance: Importance, canvas: Canvas) 
         axes.set(xlabel=label, ylim=(-0.6, len(order) - 0.4))
         axes.locator_params(axis="x", nbins=5)
     panels[0].set_yticks(rows, [training.survey.predictors[index].name for index in order])
-    _legend_beside(panels[1])
+    if len(titles) > 1:
+        _legend_beside(panels[1])
 
 
 def draw_one_way(dependences: Sequence[Dependence], canvas: Canvas) -> None:
@@ -195,7 +197,9 @@ def _legend_beside(axes: Axes, **options: object) -> None:
 def _label_axis(axis: Axis, dependence: Dependence, index: int) -> np.ndarray:
     """Name the axis after a predictor, and give the places of its levels."""
     predictor = dependence.predictors[index]
-    axis.set_label_text(textwrap.fill(predictor.name, _LABEL_LETTERS, max_lines=3))
+    # Long names break after an underscore or a colon, where they have one.
+    words = re.sub("([_:])", r"\1 ", predictor.name)
+    axis.set_label_text(re.sub("([_:]) ", r"\1", textwrap.fill(words, _LABEL_LETTERS, max_lines=3)))
     if not predictor.categories:
         axis.get_major_locator().set_params(nbins=4)  # type: ignore[call-arg]
         return dependence.levels[index]

@@ -99,10 +99,10 @@ def _member_table(ensemble: Ensemble, uses_position: bool) -> Table:
     )
     weights.loc[tr("Mean of the samples")] = 1 - weights.sum()
     caption = tr(
-        "The weight of each member of the ensemble. For the scores, each fold's weights and "
-        "calibration were chosen without that fold."
+        "The weight of each member of the ensemble, in percent. For the scores, each fold's "
+        "weights and calibration were chosen without that fold."
     )
-    weights = weights.round(2) if uses_position else weights.round(2).iloc[:, :1]
+    weights = (100 * weights).round().astype(int).iloc[:, : 1 + uses_position]
     return Table(caption, weights.reset_index(names=tr("Member")))
 
 

@@ -1,14 +1,19 @@
-"""Simulated seabeds, whose truth is known in every cell, and surveys of them."""
+"""Simulated seabeds, whose truth is known in every cell, and simulated and real surveys."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ..algorithms.example.fields import rough_surface
+from ..algorithms.learning.folds import joined_folds
 from ..algorithms.sediment.estimates import Estimates
 from ..algorithms.sediment.logratios import LogRatios
 from ..algorithms.sediment.model import Training
 from ..algorithms.sediment.places import Places, Plane
+from ..algorithms.sediment.samples import PARTS
 from ..algorithms.sediment.survey import Predictor, Survey, encode, join_repeats
 from ..algorithms.sediment.trained import SeabedModel, Settings
 from ..algorithms.sediment.validation import assess, validate
@@ -85,3 +90,41 @@ class Seabed:
         ratios = self.log_ratios[:, cells] + self.noise * random.standard_normal((2, len(cells)))
         plane_km = _CELL_KM * np.column_stack(np.divmod(cells, _SIDE))
         return Samples(self.predictors[:, cells], LogRatios().to_percent(ratios), plane_km)
+
+
+def read_survey(path: Path) -> tuple[Samples, dict[str, np.ndarray]]:
+    """A real survey with predictors p0, p1, ..., and its fixed folds: random, and in blocks."""
+    table = pd.read_csv(path)
+    values, percent = table.filter(regex=r"^p\d").to_numpy().T, table[list(PARTS)].to_numpy().T
+    folds = {kind: table[f"{kind}_fold"].to_numpy() for kind in ("random", "block")}
+    return Samples(values, percent, table[["x_km", "y_km"]].to_numpy()), folds
+
+
+def held_out(
+    samples: Samples, folds: np.ndarray, settings: Settings, map_km: np.ndarray | None = None
+) -> np.ndarray:
+    """Each fold is predicted by a model that never saw it, not even in its own validation."""
+
+    def predict(known: Samples, held: Samples) -> np.ndarray:
+        return held.predicted_by(known.training(settings, map_km).fit()[0]).values()
+
+    return by_fold(samples, folds, predict)
+
+
+def by_fold(
+    samples: Samples, folds: np.ndarray, predict: Callable[[Samples, Samples], np.ndarray]
+) -> np.ndarray:
+    parts = [
+        predict(samples.chosen(folds != f), samples.chosen(folds == f))
+        for f in range(folds.max() + 1)
+    ]
+    return joined_folds(parts, folds)
+
+
+def rmse(measured: np.ndarray, predicted: np.ndarray) -> float:
+    return float(np.sqrt(np.mean((measured - predicted) ** 2)))
+
+
+def explained(measured: np.ndarray, predicted: np.ndarray) -> float:
+    """The percentage of the variance, pooled over the rows."""
+    return 100 * (1 - rmse(measured, predicted) ** 2 / measured.var(axis=1).mean())

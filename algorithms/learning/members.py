@@ -23,7 +23,9 @@ _SHARE_TRIED, _SHARE_TRIED_WITH_POSITION = 1 / 2, 1 / 4
 _SUBSAMPLE = 0.8
 _MOST_TREES_FOR_RESIDUALS = 200
 _MOST_OUT_OF_BAG_VALUES = 2_000_000
-_SPACINGS_WITH_POSITION = 2
+# Away from the samples, the position forest's splits show as rays. From this many times the
+# samples' spacing, it gives way to the other forest. Its intervals show rays sooner than its means.
+_SPACINGS_FOR_MEANS, _SPACINGS_FOR_INTERVALS = 12, 2
 
 ForestAt = Callable[[Forests, SampleValues, np.ndarray], np.ndarray]
 
@@ -182,7 +184,8 @@ class MemberPredictor:
     ) -> list[np.ndarray]:
         """The summaries of both forests. One that has no say at any point is spared the work."""
         members = self.members
-        if members.position_forest is None or (faded == 1).all():
+        unplaced = np.maximum(faded, _fading(distance_km, _SPACINGS_FOR_MEANS * self._spacing_km))
+        if members.position_forest is None or (unplaced == 1).all():
             return [forest_at(members.forest, self._with_intervals, points.features)] * 2
         is_sparse = self._plain_share(distance_km, faded).any()
         wanted = self._with_intervals if is_sparse else self._means_only
@@ -192,8 +195,8 @@ class MemberPredictor:
         ]
 
     def _plain_share(self, distance_km: np.ndarray, faded: np.ndarray) -> np.ndarray:
-        """Of the intervals. Away from the samples, the position forest's have straight edges."""
-        return np.maximum(faded, _fading(distance_km, _SPACINGS_WITH_POSITION * self._spacing_km))
+        """The share of each interval that comes from the forest without position."""
+        return np.maximum(faded, _fading(distance_km, _SPACINGS_FOR_INTERVALS * self._spacing_km))
 
     def _gathered(
         self,
@@ -207,6 +210,8 @@ class MemberPredictor:
         plain, placed = forests
         means = np.array([plain[:count], placed[:count], plain[:count] + kriged, additive])
         bounds = placed[count:]
+        unplaced = _fading(distance_km, _SPACINGS_FOR_MEANS * self._spacing_km)
+        means[1] += unplaced * (plain[:count] - means[1])
         if faded.any():
             means += faded * (plain[:count] - means)
         if (share := self._plain_share(distance_km, faded)).any():

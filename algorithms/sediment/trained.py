@@ -20,7 +20,9 @@ from .rock import RockModel
 from .survey import Predictor
 from .targets import Target
 
-_CLEARLY_BETTER_P = 0.05
+# The test is cautious, since the mean that must be beaten includes the held-out samples. At this
+# level it passes under 5% of maps of pure noise.
+_CLEARLY_BETTER_P = 0.1
 
 
 class Method(Enum):

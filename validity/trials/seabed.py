@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ... import api
-from ...algorithms.sediment.samples import PARTS
 from ...algorithms.sediment.schemes import EUNIS
 from ...algorithms.sediment.trained import Method, SeabedModel, Settings
-from ..seabeds import Samples, Seabed
+from ..seabeds import Samples, Seabed, explained, held_out, read_survey, rmse
 from ..trial import Finding, Setup
 
 # Variance explained in percent, on random folds and on blocks, by an ensemble that uses position.
@@ -20,19 +19,17 @@ _QUICK = Settings(trees=50)
 
 def real_surveys(setup: Setup) -> Iterator[Finding]:
     for name in setup.size(["petrel"], list(_TO_REACH)):
-        table = pd.read_csv(setup.data(f"folds/{name}.csv"))
-        columns = table.filter(regex=r"^p\d"), table[list(PARTS)]
-        samples = Samples(*(c.to_numpy().T for c in columns), table[["x_km", "y_km"]].to_numpy())
+        samples, folds = read_survey(setup.data(f"folds/{name}.csv"))
         settings = Settings(setup.size(20, 1000), setup.seed)
         for kind, least in zip(
             setup.size(["random"], ["random", "block"]), _TO_REACH[name], strict=False
         ):
-            predicted = _held_out(samples, table[f"{kind}_fold"].to_numpy(), settings)
+            predicted = held_out(samples, folds[kind], settings)
             claim = f"Variance explained (%): {name.title()}, {kind} folds"
             slack = setup.size(4, 0)
-            yield Finding(claim, _explained(samples.percent, predicted), least - slack, style=".1f")
+            yield Finding(claim, explained(samples.percent, predicted), least - slack, style=".1f")
             if (name, kind) == ("petrel", "random"):
-                gravel = _explained(samples.percent[2:], predicted[2:])
+                gravel = explained(samples.percent[2:], predicted[2:])
                 yield Finding(
                     f"{claim}, gravel alone", gravel, _PUBLISHED_PETREL_GRAVEL - slack, style=".1f"
                 )
@@ -47,7 +44,7 @@ def spread_samples(setup: Setup) -> Iterator[Finding]:
         model = samples.assessed_model(_QUICK, fresh.plane_km)
         plain, _ = samples.training(Settings(_QUICK.trees, method=Method.FOREST)).fit()
         error, plain_error = (
-            _rmse(fresh.percent, fresh.predicted_by(m).values()) for m in (model, plain)
+            rmse(fresh.percent, fresh.predicted_by(m).values()) for m in (model, plain)
         )
         found.append(
             (_stated_rmse(model) / error, error / plain_error, *_calibration(model, fresh))
@@ -67,12 +64,10 @@ def clustered_samples(setup: Setup) -> Iterator[Finding]:
             samples, fresh = seabed.clustered(random, clusters, each), seabed.spread(random, 2000)
             settings = Settings(setup.size(10, 30))
             model = samples.assessed_model(settings, fresh.plane_km)
-            left_out = _held_out(
-                samples, np.arange(clusters).repeat(each), settings, fresh.plane_km
-            )
+            left_out = held_out(samples, np.arange(clusters).repeat(each), settings, fresh.plane_km)
             truths = (
-                _rmse(samples.percent, left_out),
-                _rmse(fresh.percent, fresh.predicted_by(model).values()),
+                rmse(samples.percent, left_out),
+                rmse(fresh.percent, fresh.predicted_by(model).values()),
             )
             found.append((*(_stated_rmse(model) / np.array(truths)), *_calibration(model, fresh)))
         to_left_out, to_map, coverage, excess = np.mean(found, axis=0)
@@ -132,17 +127,6 @@ def real_properties(setup: Setup) -> Iterator[Finding]:
             )
 
 
-def _held_out(
-    samples: Samples, folds: np.ndarray, settings: Settings, map_km: np.ndarray | None = None
-) -> np.ndarray:
-    """Each fold is predicted by a model that never saw it, not even in its own validation."""
-    predicted = np.empty_like(samples.percent)
-    for fold in np.unique(folds):
-        model, _ = samples.chosen(folds != fold).training(settings, map_km).fit()
-        predicted[:, folds == fold] = samples.chosen(folds == fold).predicted_by(model).values()
-    return predicted
-
-
 def _calibration(model: SeabedModel, fresh: Samples) -> tuple[float, float]:
     """The coverage of the fractions' intervals, and the EUNIS confidence less the accuracy."""
     estimates = fresh.predicted_by(model)
@@ -164,14 +148,6 @@ def _calibration_findings(
 
 def _stated_rmse(model: SeabedModel) -> float:
     return model.assessment.stated(model.target.name)["rmse"] if model.assessment else np.nan
-
-
-def _rmse(measured: np.ndarray, predicted: np.ndarray) -> float:
-    return float(np.sqrt(np.mean((measured - predicted) ** 2)))
-
-
-def _explained(measured: np.ndarray, predicted: np.ndarray) -> float:
-    return 100 * (1 - _rmse(measured, predicted) ** 2 / measured.var(axis=1).mean())
 
 
 TRIALS = [real_surveys, spread_samples, clustered_samples, featureless_seabed, real_properties]
