@@ -20,7 +20,7 @@ from ..algorithms.sediment.model import Settings, Training
 from ..algorithms.sediment.places import Plane
 from ..algorithms.sediment.survey import Predictor, Survey, encode
 from ..algorithms.sediment.targets import Fractions
-from ..algorithms.sediment.trained import SeabedModel
+from ..algorithms.sediment.trained import Method, SeabedModel
 from .contest import Agreement, Contest
 from .measuring import CORES, Trial
 from .scikit_trees import from_scikit_learn

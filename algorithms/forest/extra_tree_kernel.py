@@ -94,12 +94,12 @@ def grow_extra_tree(
                 placed += 1
         else:
             nodes[node].column, nodes[node].value = best_column, best_limit
-            group, column = divmod(np.uint64(best_column), np.uint64(GROUP_COLUMNS))
+            values = groups[best_column // GROUP_COLUMNS, :, best_column % GROUP_COLUMNS]
             middle, right = start, np.uint64(0)
             for place in range(start, stop):
-                sample = order[place]
-                goes_left = np.uint64(groups[group, sample, column] <= best_limit)
-                order[middle] = spare[right] = sample
+                moving = order[place]
+                goes_left = np.uint64(values[moving] <= best_limit)
+                order[middle] = spare[right] = moving
                 middle += goes_left
                 right += one - goes_left
             for moved in range(right):

@@ -160,7 +160,7 @@ class _Reader:
             float(header["applicability_limit"]),
         )
         plane = header["plane"] and Plane(**header["plane"])
-        plane_km = plane and self._array("plane_km", np.float64, samples, 2)
+        plane_km = self._array("plane_km", np.float64, samples, 2) if plane else None
         learner: PlainForests | Ensemble
         if settings.method is Method.ENSEMBLE:
             points = Points(applicability.features, plane_km)

@@ -4,6 +4,7 @@ It is a ridge regression. Each curve is piecewise linear in the predictor's rank
 outside the sampled range. The surface is a low-rank Gaussian process, which fades with distance.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +40,7 @@ class Basis:
         if plane_km is None:
             return cls(ranks, np.empty((0, 2)), 1.0)
         sites = np.unique(plane_km, axis=0)
-        return cls(ranks, _evenly(sites, _MOST_CENTRES), np.linalg.norm(sites.std(axis=0)) or 1.0)
+        return cls(ranks, _evenly(sites, _MOST_CENTRES), math.hypot(*sites.std(axis=0)) or 1.0)
 
     def at(self, features: np.ndarray, plane_km: np.ndarray | None) -> np.ndarray:
         """(functions, places): those of the curves, and then one for each centre."""

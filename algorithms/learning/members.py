@@ -143,7 +143,7 @@ class MemberPredictor:
         """
         is_known = ~np.isnan(points.features[0])
         known = points.chosen(is_known)
-        kriged, distance_km = np.float32(0), np.zeros(is_known.sum(), np.float32)
+        kriged = distance_km = np.zeros(is_known.sum(), np.float32)
         if correlogram := self.members.correlogram:
             plane_km = np.asarray(known.plane_km)
             kriged, distance_km = self._sites.krige(correlogram, self._site_residuals, plane_km)
@@ -201,7 +201,7 @@ class MemberPredictor:
     def _gathered(
         self,
         forests: list[np.ndarray],
-        kriged: np.ndarray | np.float32,
+        kriged: np.ndarray,
         additive: np.ndarray,
         distance_km: np.ndarray,
         faded: np.ndarray,

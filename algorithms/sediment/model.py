@@ -125,9 +125,7 @@ class Training:
         model = SeabedModel(
             survey.predictors, settings, survey.target, learner, survey.measured, area
         )
-        return replace(
-            model, plane=survey.plane, plane_km=survey.plane and survey.plane_km
-        ), importance
+        return replace(model, plane=survey.plane, plane_km=self._points.plane_km), importance
 
     def held_out(
         self, members: Members, progress: Progress = SILENT, executor: Executor | None = None
@@ -187,7 +185,8 @@ class Training:
     @cached_property
     def _points(self) -> Points:
         """Positions are of use to a model only if it can put the map's cells on their plane."""
-        return Points(self.survey.design.features, self.survey.plane and self.survey.plane_km)
+        survey = self.survey
+        return Points(survey.design.features, survey.plane_km if survey.plane else None)
 
     @cached_property
     def _blocks(self) -> np.ndarray:

@@ -31,7 +31,8 @@ class Validation:
     @property
     def scheme(self) -> Classification | None:
         """The classification that is scored, if the target has one."""
-        return next(iter(self.training.survey.target.schemes), None)
+        schemes = self.training.quantities.schemes
+        return schemes[0] if schemes else None
 
     @property
     def numbers(self) -> np.ndarray:
@@ -153,9 +154,9 @@ def sample_table(validations: Sequence[Validation]) -> pd.DataFrame:
             columns[prefix + class_name] = pd.Series(codes, dtype="Int64").where(codes > 0)
         return columns
 
-    columns = described("", survey.measured, scheme and first.classes(scheme))
+    columns = described("", survey.measured, first.classes(scheme) if scheme else None)
     for each in validations:
-        codes = scheme and each.estimates.classes(scheme)
+        codes = each.estimates.classes(scheme) if scheme else None
         columns |= described(f"{each.kind}_", each.estimates.values(), codes)
     if scheme:
         name, is_good = "is_right", first.estimates.classes(scheme) == first.classes(scheme)

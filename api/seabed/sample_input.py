@@ -94,12 +94,12 @@ class SampleInput:
             return survey
         places = self._places.chosen(self.used)
         plane = Plane.around(places)
-        mapped = self.grid and mapped_places(self.bands, self.grid, progress)
+        mapped = mapped_places(self.bands, self.grid, progress) if self.grid else None
         return replace(
             survey,
             plane_km=plane.km(places),
             plane=plane,
-            map_points_km=mapped and plane.km(mapped),
+            map_points_km=plane.km(mapped) if mapped else None,
         )
 
     def _read_predictor_names(self, target: TargetInput) -> None:
