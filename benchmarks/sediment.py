@@ -176,7 +176,7 @@ CONTESTS = [
         "scikit-learn",
         scikit_means,
         same_fractions,
-        least_ratio=3,
+        least_ratio=4,
         packages=["scikit-learn"],
     ),
     Contest(

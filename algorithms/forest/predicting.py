@@ -3,6 +3,7 @@
 import math
 from concurrent.futures import Executor
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,10 @@ from scipy.spatial import KDTree
 
 from ..parallel import map_pieces, slices
 from ..progress import SILENT, Progress
+from .descent_kernels import TILES_AT_ONCE, sum_leaf_means
 from .growing import Forests
-from .simd import TILE_CELLS
-from .tile_kernels import PAGE, TILES_AT_ONCE, VISIT, descend, weigh_visits
+from .simd import GROUP_COLUMNS, TILE_CELLS
+from .tile_kernels import PAGE, VISIT, descend, weigh_visits
 
 
 class SampleValues(NamedTuple):
@@ -48,7 +50,7 @@ def predict_cells(
     """
     columns, cells = features.shape
     count = -(-cells // TILE_CELLS)
-    (samples, quantities), (trees, targets) = sample_values.values.shape, forests.roots.shape
+    quantities, trees = sample_values.values.shape[1], len(forests.roots)
     tiles = _aligned((count, columns, TILE_CELLS))
     padded = np.pad(features, [(0, 0), (0, -cells % TILE_CELLS)], constant_values=np.nan)
     tiles[:] = padded.reshape(columns, count, TILE_CELLS).swapaxes(0, 1)
@@ -58,6 +60,25 @@ def predict_cells(
     trees_used = (takes_part.sum(axis=0) * (trees // len(takes_part))).reshape(count, TILE_CELLS)
     masks = np.packbits(takes_part, axis=1, bitorder="little").copy().view(np.uint64)
 
+    if len(sample_values.order) or quantities > GROUP_COLUMNS:
+        summary = _sums_by_weights(forests, sample_values, tiles, masks, trees_used)
+    else:
+        summary = _sums_by_leaves(forests, sample_values.values, tiles, masks)
+    summary[:quantities] /= np.maximum(trees_used.ravel(), 1)
+    summary[:, trees_used.ravel() == 0] = np.nan
+    return summary[:, :cells]
+
+
+def _sums_by_weights(
+    forests: Forests,
+    sample_values: SampleValues,
+    tiles: np.ndarray,
+    masks: np.ndarray,
+    trees_used: np.ndarray,
+) -> np.ndarray:
+    """Each quantity's sum over the trees, and then the bounds."""
+    (samples, quantities), (trees, targets) = sample_values.values.shape, forests.roots.shape
+    count = len(tiles)
     result = np.zeros((count, quantities + 2 * len(sample_values.order), TILE_CELLS), np.float32)
     # Of these two, only the rows that are used ever take up memory.
     weights = _aligned((targets, samples, TILE_CELLS))
@@ -75,10 +96,25 @@ def predict_cells(
             weights,
             result[group],
         )
-    summary = result.swapaxes(0, 1).reshape(result.shape[1], -1)
-    summary[:quantities] /= np.maximum(trees_used.ravel(), 1)
-    summary[:, trees_used.ravel() == 0] = np.nan
-    return summary[:, :cells]
+    return result.swapaxes(0, 1).reshape(result.shape[1], -1)
+
+
+def _sums_by_leaves(
+    forests: Forests, values: np.ndarray, tiles: np.ndarray, masks: np.ndarray
+) -> np.ndarray:
+    """The same sums without bounds. For a few quantities, this is quicker than by weights."""
+    (samples, quantities), targets = values.shape, forests.roots.shape[1]
+    padded = _aligned((samples, GROUP_COLUMNS))
+    padded[:, :quantities], padded[:, quantities:] = values, 0
+    sums = np.zeros((quantities, len(tiles), TILE_CELLS), np.float32)
+    for target, group in product(range(targets), slices(len(tiles), TILES_AT_ONCE)):
+        own = tiles[group].reshape(-1, TILE_CELLS), masks[:, group].copy()
+        roots = forests.roots[:, target].copy()
+        found = sum_leaf_means(forests.nodes, roots, *own, forests.members, forests.draws, padded)
+        found = found.T.reshape(GROUP_COLUMNS, -1, TILE_CELLS)
+        sums[target, group] = found[target]
+        sums[targets:, group] += found[targets:quantities] / targets
+    return sums.reshape(quantities, -1)
 
 
 def tiles_per_piece(forests: Forests) -> int:

@@ -32,9 +32,9 @@ def _row(context: Any, builder: Any, kind: Any, array: Any, row: Any, vector: An
     return builder.gep(builder.bitcast(first, vector.as_pointer()), [row])
 
 
-def _repeat(builder: Any, value: Any) -> Any:
-    one = builder.insert_element(_TILE(ir.Undefined), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), TILE_CELLS)(None))
+def _repeat(builder: Any, value: Any, vector: Any = _TILE) -> Any:
+    one = builder.insert_element(vector(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), vector.count)(None))
 
 
 @intrinsic
@@ -73,17 +73,35 @@ def add_where(_: Any, array: Any, row: Any, mask: Any, amount: Any) -> Any:
     return types.void(array, types.int64, types.uint64, types.float32), build
 
 
+def _scaled_addition(vector: Any) -> Any:
+    def add(_: Any, array: Any, row: Any, source: Any, source_row: Any, scale: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+            place = _row(context, builder, array, *values[:2], vector)
+            given = builder.load(_row(context, builder, source, *values[2:4], vector), align=4)
+            scaled = builder.fmul(given, _repeat(builder, values[4], vector))
+            builder.store(builder.fadd(builder.load(place, align=4), scaled), place, align=4)
+
+        return types.void(array, types.int64, source, types.int64, types.float32), build
+
+    return intrinsic(add)
+
+
+add_scaled, add_group = _scaled_addition(_TILE), _scaled_addition(_GROUP)
+"""`array[row] += source[source_row] * scale`, for rows of 64 and of 8."""
+
+
 @intrinsic
-def add_scaled(_: Any, array: Any, row: Any, source: Any, source_row: Any, scale: Any) -> Any:
-    """`array[row] += source[source_row] * scale`"""
+def label_where(_: Any, labels: Any, row: Any, mask: Any, label: Any) -> Any:
+    """`labels[row, mask] = label`, in an array of uint16."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        place = _row(context, builder, array, *values[:2])
-        cells = builder.load(_row(context, builder, source, *values[2:4]), align=4)
-        scaled = builder.fmul(cells, _repeat(builder, values[4]))
-        builder.store(builder.fadd(builder.load(place, align=4), scaled), place, align=4)
+        vector = ir.VectorType(ir.IntType(16), TILE_CELLS)
+        place = _row(context, builder, labels, *values[:2], vector)
+        chosen = builder.bitcast(values[2], ir.VectorType(ir.IntType(1), TILE_CELLS))
+        new = _repeat(builder, values[3], vector)
+        builder.store(builder.select(chosen, new, builder.load(place, align=2)), place, align=2)
 
-    return types.void(array, types.int64, source, types.int64, types.float32), build
+    return types.void(labels, types.int64, types.uint64, types.uint16), build
 
 
 @intrinsic

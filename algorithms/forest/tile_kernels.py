@@ -1,13 +1,13 @@
-"""Kernels that predict for tiles of 64 cells.
+"""Kernels that find the samples' weights for tiles of 64 cells.
 
-Cells that are alike share most of their paths, so 64 of them go down a tree together as the bits
-of a mask. The leaves that they reach add to a table of weights, with a row per sample and a column
-per cell, from which every mean and quantile is read.
+The leaves that a tile reaches add to a table of weights, with a row per sample and a column per
+cell. Every mean and quantile is read from that table.
 """
 
 import numpy as np
 
 from ..kernels import kernel
+from .descent_kernels import NODE_STEP, QUEUE, USUAL_LEAF, reach_leaves
 from .simd import (
     TILE_CELLS,
     add_scaled,
@@ -23,13 +23,8 @@ from .tree_kernels import NODE
 TAIL = 0.025
 """The weight outside each end of an interval."""
 
-# Tiles that go down a tree side by side, so that waiting for one node overlaps work on others.
-TILES_AT_ONCE = 64
-_QUEUE = 2 * TILES_AT_ONCE * TILE_CELLS
 PAGE = 128
 """Each tile lists its visits in pages of this many, so that the part in use lies together."""
-# Larger leaves arise only from ties.
-_USUAL_LEAF = 5
 VISIT = np.dtype([*NODE.descr, ("mask", np.uint64)], align=True)
 # A tail that holds its share exactly must count as full, despite float32 sums.
 _NEARLY = 1 - 2e-5
@@ -40,44 +35,19 @@ def descend(
     nodes: np.ndarray, roots: np.ndarray, tiles: np.ndarray, masks: np.ndarray, visits: np.ndarray
 ) -> np.ndarray:
     """List in `visits` the leaves that each tile reaches in each forest, and count them."""
-    one, last, page = np.uint64(1), np.uint64(_QUEUE - 1), np.uint64(PAGE)
-    tile_count, targets = masks.shape[1], roots.shape[1]
-    columns = len(tiles) // tile_count
+    page, tile_count, targets = np.uint64(PAGE), masks.shape[1], roots.shape[1]
     ends = np.zeros((targets, tile_count), np.uint64)
-    # An entry is a node with its tile, and a mask.
-    queue, leaves = np.empty((_QUEUE, 2), np.uint64), np.empty((_QUEUE, 2), np.uint64)
-    node_step, tile_bits = np.uint64(256), np.uint64(255)
+    queue, leaves = np.empty((QUEUE, 2), np.uint64), np.empty((QUEUE, 2), np.uint64)
     for target in range(targets):
         for tree in range(len(roots)):
-            head = tail = reached = np.uint64(0)
-            for index in range(tile_count):
-                queue[tail, 0] = np.uint64(roots[tree, target]) * node_step + np.uint64(index)
-                queue[tail, 1] = masks[tree if len(masks) > 1 else 0, index]
-                tail += np.uint64(queue[tail, 1] != 0)
-            # Without branches, which no processor could predict: an entry is always written, and
-            # kept only by moving past it.
-            while head < tail:
-                for place in range(head, tail):
-                    entry, mask = queue[place & last, 0], queue[place & last, 1]
-                    node, tile = nodes[entry // node_step], entry & tile_bits
-                    column, child = node.column, np.uint64(node.link) * node_step + tile
-                    prefetch(nodes, node.link if column >= 0 else 0)
-                    row = np.int64(tile) * columns + max(column, 0)
-                    left = at_most(tiles, row, node.value) & mask
-                    leaves[reached, 0], leaves[reached, 1] = entry, mask
-                    reached += np.uint64(column < 0)
-                    queue[tail & last, 0], queue[tail & last, 1] = child, left
-                    tail += np.uint64((column >= 0) & (left != 0))
-                    queue[tail & last, 0], queue[tail & last, 1] = child + node_step, mask ^ left
-                    tail += np.uint64((column >= 0) & (left != mask))
-                    head += one
-            for leaf in range(reached):
-                node, tile = nodes[leaves[leaf, 0] // node_step], leaves[leaf, 0] & tile_bits
+            own = masks[tree if len(masks) > 1 else 0]
+            for leaf in range(reach_leaves(nodes, roots[tree, target], tiles, own, queue, leaves)):
+                node, tile = nodes[leaves[leaf, 0] // NODE_STEP], leaves[leaf, 0] % NODE_STEP
                 end = ends[target, tile]
                 visit = visits[target, end // page, tile, end % page]
                 visit.column, visit.value, visit.link = node.column, node.value, node.link
                 visit.mask = leaves[leaf, 1]
-                ends[target, tile] += one
+                ends[target, tile] += np.uint64(1)
     return ends
 
 
@@ -99,7 +69,7 @@ def weigh_visits(
     slots, met = np.empty(samples, np.int32), np.empty(samples + 1, np.uint32)
     for sample in range(samples):
         slots[sample] = -1
-    entries = np.empty((PAGE * _USUAL_LEAF + samples + _USUAL_LEAF, 2), np.uint32)
+    entries = np.empty((PAGE * USUAL_LEAF + samples + USUAL_LEAF, 2), np.uint32)
     present = np.empty((len(order), samples // 64 + 1), np.uint64)
     excess = np.empty((1, TILE_CELLS), np.float32)
     for tile in range(len(results)):
@@ -153,14 +123,14 @@ def _weigh(
     samples, done = len(slots), 0
     while done < len(leaves):
         count = np.uint64(0)
-        while done < len(leaves) and count < PAGE * _USUAL_LEAF:
+        while done < len(leaves) and count < PAGE * USUAL_LEAF:
             first, size = leaves[done].link, -leaves[done].column
             prefetch(members, first)
             prefetch(draws, first)
-            for member in range(_USUAL_LEAF):
+            for member in range(USUAL_LEAF):
                 free = count + np.uint64(member)
                 entries[free, 0], entries[free, 1] = first + member, done
-            for member in range(_USUAL_LEAF, size):
+            for member in range(USUAL_LEAF, size):
                 free = count + np.uint64(member)
                 entries[free, 0], entries[free, 1] = first + member, done
             count += np.uint64(size)

@@ -80,6 +80,8 @@ def test_means_and_intervals_are_those_of_a_plain_quantile_forest(seed, cells, t
     points[1, cells // 2] = np.nan
     summary = predict_cells(forests, SampleValues.of(quantities, intervals=3), points)
     assert np.isnan(summary).any(axis=0).tolist() == [i == cells // 2 for i in range(cells)]
+    means_only = predict_cells(forests, SampleValues.of(quantities), points)
+    np.testing.assert_allclose(means_only, summary[:4], atol=2e-5)
     for cell in {0, cells // 3, cells - 1} - {cells // 2}:
         own = [plain_weights(forests, target, points[:, cell], 90) for target in range(2)]
         weights = [*own, *[np.mean(own, axis=0)] * 2]
