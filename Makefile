@@ -29,8 +29,8 @@ validity: ## Run the null and power trials; ROWS="causal anomalies.recall" picks
 # The peers go beside the environment and not into it, so that nothing else can come to need them.
 bench: ## Time Shelf Sea beside its peers; ROWS="network bpi" picks rows
 	@$(RUN) bash -c 'peers=$$CONDA_PREFIX-peers-$$(cksum <benchmarks/peers.txt | cut -d" " -f1); \
-		[ -d "$$peers" ] || pip install -q --no-deps --target "$$peers" -r benchmarks/peers.txt >&2; \
-		PYTHONPATH=$$PYTHONPATH:$$peers python -m shelfsea.benchmarks $(ROWS)'
+		[ -d "$$peers" ] || pip install -q --no-deps --ignore-installed --prefix "$$peers" -r benchmarks/peers.txt >&2; \
+		PYTHONPATH=$$PYTHONPATH:$$(echo $$peers/lib/python*/site-packages) python -m shelfsea.benchmarks $(ROWS)'
 
 # With Python's bytecode kept between runs, as it is for users.
 bench-wide: ## Time every algorithm at two sizes, in each way of running it; ROWS picks rows

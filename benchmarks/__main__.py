@@ -11,7 +11,8 @@ CONTESTS = [
     *networks.CONTESTS,
     *design.CONTESTS,
     *causal.CONTESTS,
-    *sediment.CONTESTS, *accuracy.CONTESTS,
+    *sediment.CONTESTS,
+    *accuracy.CONTESTS,
     *terrain.CONTESTS,
 ]
 

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
-from ..algorithms.forest.growing import LEAST_TO_SPLIT
+from ..algorithms.forest.bags import Bags
+from ..algorithms.forest.growing import LEAST_TO_SPLIT, grow_forests
+from ..algorithms.forest.predicting import SampleValues, predict_points
 from ..algorithms.learning.applicability import Applicability
 from ..algorithms.learning.learners import PlainForests
 from ..algorithms.parallel import slices
@@ -87,6 +89,27 @@ def scikit_means(trial: Trial) -> np.ndarray:
     forests, rows = _fitted(RandomForestRegressor, survey), _rows(rasters[_WINDOW])
     means = trial.time(lambda: np.array([forest.predict(rows) for forest in forests]), 3)
     return LogRatios().to_percent(means)
+
+
+def our_growing(trial: Trial) -> np.ndarray:
+    rasters, survey = _inputs(trial.folder)
+    known = survey.design, LogRatios().of(survey.measured), Bags(survey.stations), _FEW_TREES
+    forests = trial.time(partial(grow_forests, *known), 3)
+    return predict_points(forests, SampleValues.of(known[1]), _rows(rasters[_STRIP]).T)
+
+
+def intel_growing(trial: Trial) -> np.ndarray:
+    from sklearnex.ensemble import RandomForestRegressor as IntelForest
+
+    rasters, survey = _inputs(trial.folder)
+    trial.notes.append("scikit-learn-intelex splits on 256 bins of each predictor; ours are exact.")
+    forests = trial.time(partial(_fitted, IntelForest, survey), 3)
+    return np.array([forest.predict(_rows(rasters[_STRIP])) for forest in forests])
+
+
+def alike_log_ratios(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
+    correlation = min(np.corrcoef(pair)[0, 1] for pair in zip(ours, theirs, strict=True))
+    return Agreement(correlation > 0.95, f"log-ratios correlate at {correlation:.2f}")
 
 
 def same_fractions(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
@@ -168,6 +191,17 @@ def alike_maps(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
 
 
 CONTESTS = [
+    Contest(
+        "forest-grow",
+        "Grow 2 × 100 trees on 38,009 samples and 8 predictors",
+        shelf_survey,
+        our_growing,
+        "scikit-learn-intelex",
+        intel_growing,
+        alike_log_ratios,
+        least_ratio=3,
+        packages=["scikit-learn-intelex"],
+    ),
     Contest(
         "forest-mean",
         "Means of 2 × 100 trees on 38,009 samples and 8 predictors, at 524,288 cells",

@@ -106,6 +106,8 @@ def grow_tree(
                 goes_left[lists[best_column, place]] = place < middle
             ends_here = middle - start < least_to_split and stop - middle < least_to_split
             for column in range(1 if ends_here else columns):
+                if column == best_column:
+                    continue
                 row = np.uint64(column)
                 left, right = start, np.uint64(0)
                 for place in range(start, stop):

@@ -2,18 +2,16 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
+from ... import api
 from ...algorithms.causal.discovery import Settings, discover_all
 from ...algorithms.causal.series import Series
 from ...algorithms.io.blocks import open_band
 from ...algorithms.io.cubes import open_cubes
 from ...algorithms.io.model_file import read_model
-from ...algorithms.io.predictors import bands_of, read_block
 from ...algorithms.networks.circles import Circles, length_scales
 from ...algorithms.networks.network import coarsening_for
-from ...algorithms.sediment.mapping import Mapper
 from ...algorithms.terrain.measures import Measures, Terrain
 from ...algorithms.terrain.scales import Ring, Window
 from ...algorithms.timeaxis import TimeAxis
@@ -47,6 +45,9 @@ def terrain_of(data: Path) -> object:
 
 def fractions_of(data: Path) -> object:
     model = read_model(data / "sedimenttrain" / "OUTPUT.npz")
-    bands = [bands_of(str(data / f"{predictor.name}.tif"))[0] for predictor in model.predictors]
-    grid = bands[0].frame
-    return Mapper(model).map_block(read_block(bands, grid, *np.s_[0 : grid.rows, 0 : grid.columns]))
+    rasters = [data / f"{predictor.name}.tif" for predictor in model.predictors]
+    skipped = {
+        f"output_{name}": False
+        for name in ("intervals", "eunis", "folk", "confidence", "applicability")
+    }
+    return api.sediment_predict(model, rasters, **skipped).fractions.to_numpy()

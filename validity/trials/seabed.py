@@ -12,6 +12,7 @@ from ..seabeds import Samples, Seabed, explained, held_out, read_survey, rmse
 from ..trial import Finding, Setup
 
 # Variance explained in percent, on random folds and on blocks, by an ensemble that uses position.
+# Each target is the least value that rounds to its figure, as does that of the published one.
 _TO_REACH = {"petrel": (28, -2), "fundy": (51, 40), "wadden": (40, 29)}
 _PUBLISHED_PETREL_GRAVEL = 39.9
 _QUICK = Settings(trees=50)
@@ -26,12 +27,12 @@ def real_surveys(setup: Setup) -> Iterator[Finding]:
         ):
             predicted = held_out(samples, folds[kind], settings)
             claim = f"Variance explained (%): {name.title()}, {kind} folds"
-            slack = setup.size(4, 0)
+            slack = setup.size(4, 0.5)
             yield Finding(claim, explained(samples.percent, predicted), least - slack, style=".1f")
             if (name, kind) == ("petrel", "random"):
                 gravel = explained(samples.percent[2:], predicted[2:])
                 yield Finding(
-                    f"{claim}, gravel alone", gravel, _PUBLISHED_PETREL_GRAVEL - slack, style=".1f"
+                    f"{claim}, gravel alone", gravel, _PUBLISHED_PETREL_GRAVEL - setup.size(4, 0.05)
                 )
 
 
