@@ -74,6 +74,7 @@ def _follow(command: list[str | Path], environment: dict[str, str], log: Path) -
             process.kill()
     if _PASSED not in said:
         print(chatter.read_text(errors="replace")[-2000:])
+        print(f"QGIS ended with the code {process.returncode}.")
     return said, has_ended
 
 
@@ -83,6 +84,7 @@ def inside_qgis(home: str) -> None:
     with Path(home, "log.txt").open("a", encoding="utf-8", buffering=1) as log:
         sys.stdout = sys.stderr = log
         # QGIS's own handlers would open a crash report, and wait for someone to close it.
+        faulthandler.disable()
         for fault in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGILL):
             signal.signal(fault, signal.SIG_DFL)
         faulthandler.enable(log)

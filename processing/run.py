@@ -77,6 +77,16 @@ class Run(Job):
             self._cleanup.push(stack.pop_all())
         return self
 
+    def __exit__(self, *error: Any) -> None:
+        """Lets go of the context and its layers now, and does not wait for the garbage collector.
+
+        That may run on the thread of a later task, and QGIS can crash if they are deleted there.
+        """
+        try:
+            super().__exit__(*error)
+        finally:
+            vars(self).clear()
+
     def call(self, function: Callable[..., Found], **special: Any) -> Found:
         """With each parameter as the keyword of its name, unless it is among `special`."""
         arguments = {

@@ -23,12 +23,16 @@ def table_extensions() -> list[str]:
 
 def require_rows(path: Path, rows: int, name: object) -> None:
     """Read a new file back. Many formats are put together as they close, and fail in silence."""
-    from osgeo import gdal
+    from osgeo import gdal, ogr
 
     if path.suffix.lower() in _WRITTEN_LINE_BY_LINE:
         return
     try:
-        with gdal.ExceptionMgr(), gdal.OpenEx(str(path), gdal.OF_VECTOR) as dataset:
+        with (
+            gdal.ExceptionMgr(),
+            ogr.ExceptionMgr(),
+            gdal.OpenEx(str(path), gdal.OF_VECTOR) as dataset,
+        ):
             found = 0
             for index in range(dataset.GetLayerCount()):
                 layer = dataset.GetLayer(index)
