@@ -4,6 +4,7 @@ Usage: tools/run python -m shelfsea.tools.demo FOLDER
 """
 
 import sys
+import textwrap
 import time
 from pathlib import Path
 from typing import Any
@@ -59,12 +60,11 @@ def save_picture(
     legend.setAutoUpdateModel(False)
     legend.model().rootGroup().removeAllChildren()
     node = legend.model().rootGroup().addLayer(layer)
-    node.setCustomProperty("legend/title-label", layer.metadata().title())
+    node.setCustomProperty("legend/title-label", textwrap.fill(layer.metadata().title(), 28))
     if isinstance(layer, QgsRasterLayer):  # Its first entry would be "Band 1 (Gray)".
         entries = len(legend.model().layerOriginalLegendNodes(node))
         QgsMapLayerLegendUtils.setLegendNodeOrder(node, list(range(1, entries)))
         legend.model().refreshLayerLegend(node)
-    legend.setAutoWrapLinesAfter(_LEGEND_MM - 20)
     legend.attemptSetSceneRect(QRectF(_MAP_MM + 1, 2, _LEGEND_MM, height))
     layout.addLayoutItem(chart)
     layout.addLayoutItem(legend)
