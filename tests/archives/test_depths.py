@@ -25,6 +25,7 @@ from shelfsea.tests.indices.synthetic import (
 )
 from shelfsea.tests.support import bands_of, table_of
 from shelfsea.tests.synthetic import smooth_field
+from shelfsea.ui.choosers.options import depths
 
 TIME = months(5)
 SHAPE = len(LAT), len(LON)
@@ -300,3 +301,9 @@ def test_a_shipped_model_takes_the_bottom(run, tmp_path):
     found = run("regioncausality", INPUT=deep, DEPTH="bottom", **outputs)["OUTPUT_SERIES"]
     expected = run("regioncausality", INPUT=flat, **outputs)["OUTPUT_SERIES"]
     pd.testing.assert_frame_equal(table_of(found), table_of(expected))
+
+
+def test_the_chooser_offers_the_bottom_and_no_nominal_depths():
+    fixed, moving = (depths(open_cubes([cube]))[1] for cube in (stored("0"), terrain("thickness")))
+    assert [row[0] for row in fixed] == ["5", "20", "50", "100", "190", "bottom"]
+    assert [row[0] for row in moving] == ["bottom", "5", "10", "20", "30", "50", "100", "200"]

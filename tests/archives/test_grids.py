@@ -15,6 +15,8 @@ from shelfsea.tests.indices.synthetic import EDGES_M, field, months, polygons, s
 from shelfsea.tests.indices.test_inflow import BOX, MIXED_M, TIME, channel
 from shelfsea.tests.support import bands_of
 from shelfsea.tests.synthetic import dataset_of, smooth_field
+from shelfsea.tests.test_explorer import click
+from shelfsea.ui.explore.cube import CubeExplorer
 
 FINE = dataset_of({"chl": smooth_field(90, (24, 30), (4, 4), 1) + 5}, middle=55.0)
 FINE.chl[:, :4, :7] = 0
@@ -140,3 +142,13 @@ def test_a_store_without_the_package_says_how_to_get_it(run, tmp_path, monkeypat
     monkeypatch.setitem(sys.modules, "zarr", None)
     with pytest.raises(QgsProcessingException, match="needs the Python package zarr"):
         run("regions", INPUT=[tmp_path])
+
+
+def test_a_click_gives_the_length_on_the_common_grid_at_the_bottom(run, tmp_path):
+    deep = xr.concat([FINE.shift(lon=9, fill_value=5), FINE], xr.Variable("depth", [1.0, 9]))
+    files = save(tmp_path / "two", deep, ON_ONE_GRID[["o2"]])
+    settings = {"THRESHOLDS": "0.6", "DEPTH": "bottom", "OUTPUT": tmp_path / "l.tif"}
+    run("lengthscales", INPUT=files, VARIABLES="chl,o2", **settings)
+    expected = api.length_scales(ON_ONE_GRID, thresholds=0.6).lengths[0, 0, 4, 5]
+    caption = click(CubeExplorer(), tmp_path / "l.tif", float(expected.lon), float(expected.lat))
+    assert caption.endswith(f": {float(expected):.1f} km at 0.6.")
