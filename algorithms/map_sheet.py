@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from pyproj import CRS, Transformer
+from pyproj import CRS
 
 from .errors import InputError
 from .grids.blocks import Band, Overview, blocks
@@ -19,7 +19,7 @@ from .translation import tr
 MOST_CLASSES = 32
 
 _MOST_UNNAMED_CLASSES = 12
-_MERCATOR_LIMIT = 80
+_MERCATOR_LIMIT, _WIDEST_CHART = 80, 170
 _MARGIN = 0.02
 
 Bounds = tuple[float, float, float, float]
@@ -45,6 +45,7 @@ class View:
     crs: str
     bounds: Bounds
     description: str
+    is_in_degrees: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,23 +98,21 @@ def view_of(overview: Overview) -> View:
     places = Places(x, y, frame.crs)
     degrees = places if own.is_geographic else places.to(LON_LAT)
     south, north = np.nanmin(degrees.y), np.nanmax(degrees.y)
-    is_polar = max(-south, north) > _MERCATOR_LIMIT
-    if not own.is_geographic and (is_polar or not cell_size(frame).distortion):
-        return View(frame.crs, _padded(x, y), tr("Projection: {name}.", name=own.name))
     lon = np.unwrap(degrees.x[~np.isnan(degrees.x)], period=360)
+    fits_chart = max(-south, north) <= _MERCATOR_LIMIT and np.ptp(lon) < _WIDEST_CHART
+    if own.is_geographic and not fits_chart:
+        description = tr("Longitude and latitude are not projected, so there is no single scale.")
+        return View(frame.crs, _padded(x, y), description, is_in_degrees=True)
+    if not (fits_chart and (own.is_geographic or cell_size(frame).distortion)):
+        return View(frame.crs, _padded(x, y), tr("Projection: {name}.", name=own.name))
     middle, latitude = (lon.min() + lon.max()) / 2, round((south + north) / 2, 1)
-    kind = "eqc" if is_polar else "merc"
-    chart = CRS(f"+proj={kind} +lon_0={middle:.4f} +lat_ts={latitude} +datum=WGS84").to_wkt()
-    # Just inside the outline, since both ends of a map of the world are the same meridian.
-    inside = middle + (np.array([lon.min(), lon.max()]) - middle).clip(-179.99, 179.99)
-    to_chart = Transformer.from_crs(LON_LAT, chart, always_xy=True)
+    chart = CRS(f"+proj=merc +lon_0={middle:.4f} +lat_ts={latitude} +datum=WGS84").to_wkt()
+    corners = Places(np.array([lon.min(), lon.max()]), np.array([south, north]), LON_LAT).to(chart)
     description = tr(
-        "Projection: {name}. The scale is true at {latitude}.",
-        name=tr("equirectangular") if is_polar else tr("Mercator"),
+        "Projection: Mercator. The scale is true at {latitude}.",
         latitude=f"{abs(latitude):g}°{'N' if latitude >= 0 else 'S'}",
     )
-    corners = to_chart.transform(inside, np.clip([south, north], -90, 90))
-    return View(chart, _padded(*corners), description)
+    return View(chart, _padded(corners.x, corners.y), description)
 
 
 def _outline(frame: Frame, has_value: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

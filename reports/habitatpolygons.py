@@ -15,9 +15,9 @@ def habitat_report(found: Habitats) -> Report:
     classes, polygons, view = found.table, found.polygons, found.overview
     largest = classes.iloc[classes["share"].argmax()]
     summary = tr(
-        "{count} polygons cover {area:.5g} km². The commonest class is {name}, on {share:.0%}.",
+        "{count} polygons cover {area} km². The commonest class is {name}, on {share:.0%}.",
         count=len(polygons),
-        area=classes["area_km2"].sum(),
+        area=np.format_float_positional(classes["area_km2"].sum(), 4, fractional=False, trim="-"),
         name=largest["class_name"],
         share=largest["share"],
     )

@@ -61,16 +61,20 @@ def _map(found: Proposals) -> Figure:
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
-        cells = axes.scatter(*plane_km.T, 22, found.uncertainty, cmap=colormap(MAGMA_REVERSED[:5]))
+        cells = axes.scatter(
+            *plane_km.T, s=22, c=found.uncertainty, cmap=colormap(MAGMA_REVERSED[:5])
+        )
         label = tr("Uncertainty of the class") if is_class else tr("Width of the 95% interval")
         canvas.colorbar(cells, ax=axes, label=label, shrink=0.7)
         axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim(), aspect="equal")
         axes.set(xlabel=tr("East (km)"), ylabel=tr("North (km)"))
         if model.plane:
-            axes.scatter(*np.transpose(model.plane_km), 3, "black", lw=0, label=tr("Samples"))
+            axes.scatter(*np.asarray(model.plane_km).T, s=3, c="black", lw=0, label=tr("Samples"))
         chosen = plane_km[found.cells]
         size = 130 if len(chosen) <= _MOST_NUMBERED else 20
-        axes.scatter(*chosen.T, size, "white", edgecolors="C0", label=tr("Proposed"), clip_on=False)
+        axes.scatter(
+            *chosen.T, s=size, c="white", edgecolors="C0", label=tr("Proposed"), clip_on=False
+        )
         for rank, (east, north) in enumerate(chosen if size > 20 else (), 1):
             axes.text(east, north, str(rank), ha="center", va="center_baseline", fontsize=6.5)
         canvas.legend(loc="outside lower center", ncols=2)
@@ -85,4 +89,6 @@ def _gains(points: pd.DataFrame) -> Figure:
         axes.set(xlabel=tr("New samples"), ylabel=tr("Error variance removed (%)"), ylim=0, xlim=0)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 
-    return Figure(tr("The expected gain, of the error that more samples can remove."), draw, 2.4)
+    return Figure(
+        tr("The expected gain, as a share of the error variance and the noise."), draw, 2.4
+    )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import shapely
 from scipy.spatial import KDTree
+from scipy.stats import rankdata
 
 from ..grids.frame import LON_LAT
 from ..grids.spacing import is_on_earth
@@ -62,9 +63,9 @@ def propose(
     """Among cells that are spread evenly over the map. `features` is (columns, cells)."""
     estimating, fitting, choosing = progress.split(3, 3, 4)
     uncertainty = _uncertainty(model.estimate(features, places, None, estimating, executor))
-    area = model.applicability
-    samples = Locations(np.zeros((area.features.shape[1], 2)), area.features.T * area.scales)
-    cells = Locations(np.zeros((features.shape[1], 2)), features.T * area.scales)
+    samples, cells = (
+        Locations(np.zeros((len(ranks), 2)), ranks) for ranks in _ranked(model, features)
+    )
     if model.plane:
         samples = samples._replace(plane_km=np.asarray(model.plane_km))
         cells = cells._replace(plane_km=model.plane.km(places))
@@ -83,9 +84,9 @@ def greedy(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The cells that, in turn, most reduce the weighted sum of variances; and by what share.
 
-    `covariance` is updated in place.
+    That share is of the sum with the noise. `covariance` is updated in place.
     """
-    total = weights @ covariance.diagonal()
+    total = weights @ (covariance.diagonal() + noise)
     chosen, gains = np.zeros(count, int), np.zeros(count)
     for rank in range(count):
         progress.update(rank / count)
@@ -97,6 +98,18 @@ def greedy(
         shared = covariance[best] / np.sqrt(covariance[best, best] + noise)
         covariance -= np.outer(shared, shared)
     return chosen, gains
+
+
+def _ranked(model: SeabedModel, features: np.ndarray) -> list[np.ndarray]:
+    """The predictors of the samples and of the cells as ranks, scaled by their importance.
+
+    With the values themselves, a few extreme cells would draw all the proposals.
+    """
+    known = model.applicability.features
+    ranks = rankdata(np.hstack([known, features]).T, axis=0)
+    spread = np.where(np.ptp(ranks, axis=0) > 0, ranks.std(axis=0), np.inf)
+    scales = model.applicability.scales * known.std(axis=1) / spread
+    return np.split(ranks * scales, [known.shape[1]])
 
 
 def _uncertainty(estimates: Estimates) -> np.ndarray:

@@ -21,6 +21,7 @@ from ...reports.sediment_words import part_titles
 from ..job import Job
 
 _WIDTH = "_width"
+_MOST_INSET_CLASSES = 6
 
 
 def read_panels(given: Any, number: int, confidence: Any, job: Job) -> tuple[Panel, Panel | None]:
@@ -77,6 +78,13 @@ def _inset(raster: Raster, of_map: Band, subject: str, progress: Progress) -> Pa
     is_share = np.nanmin(panel.overview.image) >= 0 and np.nanmax(panel.overview.image) <= 1
     if is_share and not raster.legend:
         return replace(panel, heading=tr("Confidence"), classes=())
+    if len(panel.classes) > _MOST_INSET_CLASSES:
+        raise InputError(
+            tr(
+                "{name} is a map of classes. Give a map of confidence for the inset.",
+                name=raster.name,
+            )
+        )
     return replace(panel, heading=_subject(name or raster.name))
 
 

@@ -38,7 +38,8 @@ def test_each_choice_is_the_best_when_every_cell_is_tried_afresh(seed):
     for rank in range(3):
         before = chosen[:rank].tolist()
         assert chosen[rank] == min({*range(12)} - {*before}, key=lambda c: left([*before, c]))
-    assert gains.sum() == pytest.approx(1 - left(chosen) / left([]))
+    total = left([]) + PROCESS.noise * weights.sum()
+    assert gains.sum() == pytest.approx((left([]) - left(chosen)) / total)
 
 
 def test_thinning_many_samples_keeps_the_pattern_of_error(monkeypatch):

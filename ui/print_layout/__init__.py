@@ -2,6 +2,7 @@
 
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from qgis.core import Qgis, QgsLayoutExporter, QgsLayoutRenderContext, QgsProject
 
@@ -23,7 +24,7 @@ def write_pdf(sheet: MapSheet, page_mm: tuple[float, float], path: Path, shown_a
         settings = QgsLayoutExporter.PdfExportSettings()
         settings.appendGeoreference = settings.exportMetadata = False
         settings.textRenderFormat = Qgis.TextRenderFormat.AlwaysText
-        flags = QgsLayoutRenderContext.Flag
+        flags: Any = QgsLayoutRenderContext.Flag  # By the names that older QGIS has too.
         settings.flags = flags.FlagAntialiasing | flags.FlagLosslessImageRendering
         result = QgsLayoutExporter(layout).exportToPdf(str(path), settings)
     finally:

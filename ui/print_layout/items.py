@@ -34,8 +34,6 @@ from ...algorithms.map_sheet import View
 Item = TypeVar("Item", bound=QgsLayoutItem)
 
 INK, FAINT_INK = "#1a1a1a", "#555555"
-ROW_MM = 4.6
-"""Of one line in a legend."""
 
 _NO_DATA = "#efede8"
 _MM_PER_POINT = 25.4 / 72
@@ -104,7 +102,9 @@ class Page:
         label.setHAlign(Qt.AlignmentFlag.AlignLeft)
         return self._placed(label, name, box)
 
-    def map(self, name: str, layers: list[QgsMapLayer], view: View, box: Box) -> QgsLayoutItemMap:
+    def map(
+        self, name: str, layers: Sequence[QgsMapLayer], view: View, box: Box
+    ) -> QgsLayoutItemMap:
         item = self._placed(QgsLayoutItemMap(self.layout), name, box)
         item.setCrs(QgsCoordinateReferenceSystem(view.crs))
         item.setLayers(layers)

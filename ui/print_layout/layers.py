@@ -17,7 +17,7 @@ from qgis.core import (
 
 from ...algorithms.grids.frame import Frame
 from ...algorithms.grids.spacing import is_on_earth
-from ...algorithms.map_sheet import MapSheet, Panel
+from ...algorithms.map_sheet import MapSheet, Panel, View
 from ...algorithms.sediment.places import Places
 from ...algorithms.translation import tr
 from ...reports.printlayout import ramp_of
@@ -35,8 +35,8 @@ class SheetLayers(NamedTuple):
     def of(cls, sheet: MapSheet) -> "SheetLayers":
         return cls(
             _points(sheet.samples, sheet.view.crs) if sheet.samples else None,
-            _raster(sheet.main),
-            _raster(sheet.inset) if sheet.inset else None,
+            _raster(sheet.main, sheet.view),
+            _raster(sheet.inset, sheet.view) if sheet.inset else None,
         )
 
     @property
@@ -44,11 +44,12 @@ class SheetLayers(NamedTuple):
         return [layer for layer in self if layer is not None]
 
 
-def _raster(panel: Panel) -> QgsRasterLayer:
+def _raster(panel: Panel, view: View) -> QgsRasterLayer:
     options = QgsRasterLayer.LayerOptions(loadDefaultStyle=False)
     options.skipCrsValidation = True
     layer = QgsRasterLayer(panel.raster.source, panel.heading, "gdal", options)
-    layer.setCrs(_crs_of(panel.overview.frame))
+    frame = panel.overview.frame
+    layer.setCrs(QgsCoordinateReferenceSystem(frame.crs) if view.is_in_degrees else _crs_of(frame))
     if panel.classes:
         Classes(panel.classes, panel.band).apply(layer)
     else:
@@ -72,7 +73,7 @@ def _crs_of(frame: Frame) -> QgsCoordinateReferenceSystem:
 def _points(places: Places, crs: str) -> QgsVectorLayer:
     """A virtual layer, whose query holds the points. Those of a memory layer would not be saved."""
     shown = places.to(crs)
-    points = ",".join(f"{x:.2f} {y:.2f}" for x, y in zip(shown.x, shown.y, strict=True))
+    points = ",".join(f"{x:.10g} {y:.10g}" for x, y in zip(shown.x, shown.y, strict=True))
     source = QgsVirtualLayerDefinition()
     source.setQuery(f"SELECT 1 AS id, GeomFromText('MULTIPOINT({points})') AS geometry")
     source.setUid("id")

@@ -12,13 +12,14 @@ from ...algorithms.map_sheet import MapSheet, Panel
 from ...algorithms.translation import tr
 from ...reports.printlayout import ramp_of
 from .graticule import add_graticule
-from .items import FAINT_INK, ROW_MM, Box, Key, Page, lines_of, text_height
+from .items import FAINT_INK, Box, Key, Page, lines_of, text_height
 from .layers import SheetLayers
 
 # In mm on A4, and in points.
 _A4_SHORT_SIDE, _MARGIN, _GAP = 210, 12, 6
 _TICK_LABELS, _SCALE_STRIP = 4, 14
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 62, 90
+_LEGEND_LINE, _ENTRY_GAP = 3.2, 1.4
 _INSET_HEIGHTS = (90, 65, 50, 38)
 _TITLE, _HEADING, _BODY, _FOOT = 16, 9, 8, 7
 
@@ -76,7 +77,8 @@ def build_layout(
     layout.setReferenceMap(main)
     add_graticule(page, main, sheet.view.crs)
     left, top, width, height = plan.map
-    page.scale_bar(main, Box(left, top + height + 7, min(0.8 * width, 70), 6))
+    if not sheet.view.is_in_degrees:
+        page.scale_bar(main, Box(left, top + height + 7, min(0.8 * width, 70), 6))
     for block, box in plan.blocks:
         used = block.heading_height(box.width)
         page.label("heading", block.heading, box._replace(height=used), page.font(_HEADING, True))
@@ -171,7 +173,8 @@ def _key(layer: Any, panel: Panel) -> Key:
 
 def _legend_height(entries: list[Key], width: float) -> float:
     labels = [label for key in entries for label in key.labels]
-    return ROW_MM * sum(len(lines_of(label, _BODY, width - 8)) or 1 for label in labels) + 1
+    lines = sum(len(lines_of(label, _BODY, width - 8)) for label in labels)
+    return _ENTRY_GAP * len(labels) + _LEGEND_LINE * lines + 1
 
 
 def _legend(entries: list[Key], page: Page, box: Box) -> None:
