@@ -14,7 +14,7 @@ from ...algorithms.sediment.targets import Number
 from ...algorithms.sediment.trained import SeabedModel, Settings
 from ...algorithms.survey_design.process import farthest_first
 from ...algorithms.survey_design.proposals import propose
-from ..seabeds import Samples, Seabed
+from ..seabeds import Samples, Seabed, read_survey
 from ..trial import Finding, Setup
 
 _FIRST, _ADDED, _POOL, _HELD_OUT = 60, 30, 800, 2000
@@ -40,12 +40,12 @@ def simulated(setup: Setup) -> Iterator[Finding]:
 
 
 def wadden(setup: Setup) -> Iterator[Finding]:
-    table = pd.read_csv(setup.data("folds/wadden.csv"))
-    columns = table.filter(regex=r"^p\d"), table[list(PARTS)]
-    samples = Samples(*(c.to_numpy().T for c in columns), table[["x_km", "y_km"]].to_numpy())
+    samples, _ = read_survey(setup.data("folds/wadden.csv"))
 
     def drawn(random: np.random.Generator) -> tuple[Samples, Samples, Samples]:
-        parts = np.split(random.permutation(len(table)), np.cumsum([_FIRST, _POOL, _HELD_OUT]))
+        parts = np.split(
+            random.permutation(len(samples.plane_km)), np.cumsum([_FIRST, _POOL, _HELD_OUT])
+        )
         return samples.chosen(parts[0]), samples.chosen(parts[1]), samples.chosen(parts[2])
 
     yield from _findings(setup, "sediment in the Wadden Sea", drawn)
@@ -84,7 +84,8 @@ def _errors(case: Case, target: Number | None, random: np.random.Generator) -> d
             training = replace(training, survey=survey)
         return training.fit()[0]
 
-    cells = pool.values.astype(np.float32), Places(*1000 * pool.plane_km.T, "")
+    east, north = 1000 * pool.plane_km.T
+    cells = pool.values.astype(np.float32), Places(east, north, "")
     regions = pd.DataFrame(pool.plane_km).groupby(k_means(pool.plane_km.astype("f4"), _ADDED))
     designs = {
         "proposed": propose(trained(np.arange(0)), *cells, _ADDED).cells,
