@@ -62,7 +62,7 @@ def covariance_report(
                 function=function_label(function),
             ),
             partial(_draw_maps, grid, model),
-            maps.panels_height(grid.view.frame, 4, 2) * 0.85,
+            maps.panels_height(grid.view.frame, 2, 2) * 0.9,
         )
         sections.append(Section(model.name, [fit, atlas]))
     sentences = [_headline(model, table, function) for model in models[:_MOST_HEADLINES]]
@@ -134,11 +134,11 @@ def draw_fit(cell: CellFit, function: str, canvas: Canvas) -> None:
 
 def _draw_maps(grid: Grid, model: CovarianceModel, canvas: Canvas) -> None:
     frame, values = grid.view.frame, model.maps()
-    panels = maps.panels(canvas, 4, 2)
+    panels = maps.panels(canvas, 2, 2)
     for axes, quantity, title in zip(
         panels,
-        ("length", "noise", "deviation", "misfit"),
-        (tr("L (km)"), tr("Noise share"), tr("Standard deviation"), tr("Misfit")),
+        ("length", "noise"),
+        (tr("L (km)"), tr("Noise share")),
         strict=True,
     ):
         image = grid.to_map(grid.scatter(model.cells, values[quantity]))

@@ -18,7 +18,7 @@ from .correlogram import SECTORS, Correlograms
 from .functions import FORMULAS, number_of, value_and_slope
 from .points import COLUMNS, FITTED, OBSERVED, choose_points
 
-_COMPARED_CELLS = 1500
+_COMPARED_CELLS = 1000
 # Functions whose misfits are closer than this cannot be told apart.
 _EQUAL_MISFITS = 1.2
 _CLOSE_MISFIT = 0.03
@@ -134,6 +134,7 @@ class CovarianceModel:
             "minor": fits.minor_km,
             "bearing": fits.bearing,
             "misfit": fits.misfit,
+            "status": self.status.astype(np.float32),
         }
 
     def is_close(self, misfit: float) -> bool:

@@ -76,6 +76,8 @@ class CorrelationMapResult(Result):
 @takes(_Keywords)
 def correlation_map(given: _Keywords, job: Job) -> CorrelationMapResult:
     """Map how the anomalies at one point, or a series, correlate with those everywhere else."""
+    import numpy as np
+
     from ...algorithms.grids.frame import LON_LAT
     from ...algorithms.networks.circles import Circles
     from ...algorithms.networks.lagged import lagged_map
@@ -115,11 +117,14 @@ def correlation_map(given: _Keywords, job: Job) -> CorrelationMapResult:
         page = source.with_time_scale(page) if around else page
         return replace(page, sections=[*page.sections, removed_section(read.removed)])
 
-    axes = {"variable": names}
+    # Placed once, since the input is opened for its coordinates each time.
+    bands = [correlation, lag, *[significant] * is_tested]
+    axes = {"part": range(len(bands)), "variable": names}
+    placed = source.labelled("correlation", np.array(bands), axes).drop_vars("part")
     return CorrelationMapResult(
-        correlation=source.labelled("correlation", correlation, axes),
-        significant=source.labelled("correlation", significant, axes) if is_tested else None,
-        lag=source.labelled("lag", lag, axes, "steps"),
+        correlation=placed[0],
+        significant=placed[2] if is_tested else None,
+        lag=placed[1].rename("lag").assign_attrs(units="steps"),
         circles=circles,
         neighbourhoods=around,
         grid=grid,

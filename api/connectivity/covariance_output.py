@@ -1,6 +1,7 @@
 """The maps, the NetCDF file and the log of `api.covariance`."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -43,32 +44,40 @@ def write(
     """Gives the lengths by variable, and the content of the NetCDF file."""
     grid, names = source.grid, [model.name for model in models]
     own_units = {cube.name: cube.units for cube in source.cubes}
-    formula = f"f(z) = {FORMULAS[function]}"
-    described = {"correlation_function": function, "formula": formula}
-    arrays = {}
-    for quantity, (output, unit, long_name) in _MAPS.items():
-        maps = [grid.scatter(model.cells, model.maps()[quantity]) for model in models]
+    described = {"correlation_function": function, "formula": f"f(z) = {FORMULAS[function]}"}
+    quantities, maps = [*_MAPS, "status"], [model.maps() for model in models]
+    values = np.array(
+        [
+            [
+                grid.scatter(model.cells, own[quantity])
+                for model, own in zip(models, maps, strict=True)
+            ]
+            for quantity in quantities
+        ]
+    )
+    for (output, unit, _), bands in zip(_MAPS.values(), values, strict=False):
         units = [unit or own_units[name] for name in names]
-        job.write_cells(output, grid, names, maps, "" if unit == "1" else units)
-        for name, values, own_unit in zip(names, maps, units, strict=True):
-            array = arrays[name, quantity] = source.labelled(quantity, values)
-            array.attrs = {"long_name": f"{name}: {long_name}"}
-            array.attrs |= {"units": own_unit} if own_unit else {}
-            array.attrs |= described if unit == "km" else {}
-        if quantity == "length":
-            lengths = source.labelled(quantity, maps, {"variable": names}, unit)
-    for model in models:
-        status = source.labelled("status", grid.scatter(model.cells, model.status.astype("f4")))
-        status.encoding.update(dtype="int8", _FillValue=-1)
-        status.attrs = _STATUS
-        arrays[model.name, "status"] = status
-    # A slash would make a group in the file.
-    variables = {f"{name.replace('/', '_')}_{part}": arrays[name, part] for name, part in arrays}
+        job.write_cells(output, grid, names, bands, "" if unit == "1" else units)
+    # All at once, since the input is opened for its coordinates each time.
+    placed = source.labelled("length", values, {"quantity": quantities, "variable": names}, "km")
+    variables = {}
+    for name, quantity in product(names, quantities):
+        array = placed.sel(variable=name, quantity=quantity, drop=True).copy(deep=False)
+        if quantity == "status":
+            array.attrs = _STATUS
+            array.encoding.update(dtype="int8", _FillValue=-1)
+        else:
+            _, unit, long_name = _MAPS[quantity]
+            attributes = {"long_name": f"{name}: {long_name}", "units": unit or own_units[name]}
+            attributes |= described if unit == "km" else {}
+            array.attrs = {key: text for key, text in attributes.items() if text}
+        # A slash would make a group in the file.
+        variables[f"{name.replace('/', '_')}_{quantity}"] = array
     about = {"covariance": _COVARIANCE, "time_scale": source.time_scale()}
     dataset = xr.Dataset(variables, attrs={"title": "Covariance model", **described, **about})
     if path := job.staged("output_netcdf"):
         write_dataset(path, dataset)
-    return lengths, dataset
+    return placed.sel(quantity="length", drop=True), dataset
 
 
 def tell(
