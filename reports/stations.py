@@ -109,7 +109,7 @@ def _draw_maps(grid: Grid, design: Design, points: pd.DataFrame, canvas: Canvas)
         ):
             axes.scatter(x[chosen], y[chosen], 22, colour, marker=marker, edgecolors="white")
         for row in range(min(len(points), _MOST_LABELS)):
-            style = {"textcoords": "offset points", "fontsize": 7, "path_effects": halo}
+            style: dict = {"textcoords": "offset points", "fontsize": 7, "path_effects": halo}
             axes.annotate(str(row + 1), (x[row], y[row]), (3, 3), **style)
         axes.set_title(name)
     canvas.colorbar(shown, ax=panels, shrink=0.85)
