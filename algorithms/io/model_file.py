@@ -3,19 +3,15 @@
 import json
 import zipfile
 import zlib
-from dataclasses import asdict
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
 
 import numpy as np
-from affine import Affine
-from pyproj import CRS
 
 from ..errors import InputError
 from ..forest.growing import Forests
 from ..forest.tree_kernels import NODE
-from ..grids.frame import Frame
 from ..learning.applicability import Applicability
 from ..learning.blending import Blend
 from ..learning.kriging import Correlogram
@@ -23,17 +19,23 @@ from ..learning.learners import Ensemble, PlainForests
 from ..learning.members import DIRECTIONS, MEMBERS, Members, Points
 from ..memory import require_memory
 from ..progress import SILENT, Progress
-from ..sediment.logratios import LogRatios
 from ..sediment.places import Plane
 from ..sediment.rock import RockModel
 from ..sediment.samples import PARTS
-from ..sediment.survey import MOST_CATEGORIES, Predictor, predictor_of_columns
-from ..sediment.targets import Classes, Fractions, Number, Target
-from ..sediment.trained import Assessment, Balance, Method, Score, SeabedModel, Settings
+from ..sediment.survey import Predictor, predictor_of_columns
+from ..sediment.targets import Classes, Fractions, Target
+from ..sediment.trained import Balance, Method, SeabedModel, Settings
 from ..translation import tr
-
-FORMAT = "shelfsea-sediment-model"
-VERSION = 2
+from .model_header import (
+    FORMAT,
+    VERSION,
+    expect,
+    from_format_1,
+    header_of,
+    read_assessment,
+    read_frame,
+    read_target,
+)
 
 _HEADER = "model.json"
 _MEMORY_PER_STORED_BYTE = 3
@@ -44,20 +46,7 @@ _SIGNS_OF_DAMAGE = (
 
 
 def write_model(path: Path, model: SeabedModel, progress: Progress = SILENT) -> None:
-    grid, settings, learner = model.grid, model.settings, model.learner
-    header = {
-        "format": FORMAT,
-        "version": VERSION,
-        "target": {"kind": type(model.target).__name__.lower(), **asdict(model.target)},
-        "predictors": [asdict(predictor) for predictor in model.predictors],
-        "settings": asdict(settings)
-        | {"method": settings.method.value, "balance": settings.balance.value},
-        "grid": grid and vars(grid) | {"transform": grid.transform[:6]},
-        "plane": model.plane and asdict(model.plane),
-        "applicability_limit": model.applicability.limit,
-        "has_rock": model.rock is not None,
-        "assessment": model.assessment and _assessment_header(model.assessment),
-    }
+    learner = model.learner
     arrays = {
         _measured_name(model.target): model.measured,
         "features": model.applicability.features,
@@ -68,11 +57,6 @@ def write_model(path: Path, model: SeabedModel, progress: Progress = SILENT) -> 
         arrays["plane_km"] = model.plane_km
     if isinstance(learner, Ensemble):
         members, blend = learner.members, learner.blend
-        header["ensemble"] = {
-            "correlogram": members.correlogram and members.correlogram._asdict(),
-            "reach_km": learner.reach_km,
-            "exponents": {name: pair.tolist() for name, pair in blend.exponents.items()},
-        }
         arrays |= {name: getattr(blend, name) for name in ("distances_km", "weights", "widening")}
         arrays["sample_weights"] = members.weights
         if members.position_forest:
@@ -80,7 +64,7 @@ def write_model(path: Path, model: SeabedModel, progress: Progress = SILENT) -> 
     if model.rock:
         arrays |= {"is_rock": model.rock.is_rock, **_forest_arrays("rock", model.rock.forests)}
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header, indent=1))
+        archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header_of(model), indent=1))
         for name, part in progress.each(list(arrays)):
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, arrays[name], allow_pickle=False)
@@ -94,7 +78,7 @@ def read_model(path: Path, progress: Progress = SILENT) -> SeabedModel:
     try:
         with zipfile.ZipFile(path) as archive:
             header = json.loads(archive.read(_HEADER))
-            _expect(header["format"] == FORMAT)
+            expect(header["format"] == FORMAT)
             if header["version"] > VERSION:
                 raise InputError(
                     tr(
@@ -133,22 +117,17 @@ def _forest_arrays(prefix: str, forests: Forests) -> dict[str, np.ndarray]:
     }
 
 
-def _expect(is_true: Any) -> None:
-    if not is_true:
-        raise ValueError("the parts of the model do not fit together")
-
-
 class _Reader:
     def __init__(self, archive: zipfile.ZipFile, progress: Progress) -> None:
         self._archive, self._progress = archive, progress
 
     def model(self, header: dict[str, Any]) -> SeabedModel:
         if header["version"] == 1:
-            header = _from_format_1(header)
+            header = from_format_1(header)
         predictors = [
             Predictor(str(p["name"]), tuple(p["categories"])) for p in header["predictors"]
         ]
-        given, target = header["settings"], _target(**header["target"])
+        given, target = header["settings"], read_target(**header["target"])
         settings = Settings(
             **given | {"method": Method(given["method"]), "balance": Balance(given["balance"])}
         )
@@ -176,8 +155,8 @@ class _Reader:
             rock = RockModel(
                 self._forests("rock", settings.trees, 1, columns, len(is_rock)), is_rock
             )
-        grid = header["grid"] and _frame(**header["grid"])
-        assessment = header["assessment"] and _assessment(**header["assessment"])
+        grid = header["grid"] and read_frame(**header["grid"])
+        assessment = header["assessment"] and read_assessment(**header["assessment"])
         learnt = predictors, settings, target, learner, measured, applicability
         return SeabedModel(*learnt, plane, plane_km, grid, rock, assessment)
 
@@ -185,9 +164,9 @@ class _Reader:
         rows = len(PARTS) if isinstance(target, Fractions) else 1
         measured = self._array(_measured_name(target), np.float64, rows, -1)
         if isinstance(target, Fractions):
-            _expect(np.allclose(measured.sum(axis=0), 100))
+            expect(np.allclose(measured.sum(axis=0), 100))
         elif isinstance(target, Classes):
-            _expect(np.isin(measured, np.arange(len(target.labels)) + 1).all())
+            expect(np.isin(measured, np.arange(len(target.labels)) + 1).all())
         return measured
 
     def _ensemble(
@@ -198,7 +177,7 @@ class _Reader:
         if points.plane_km is not None:
             position_forest = self._forests("position", trees, 1, columns + DIRECTIONS, samples)
             correlogram = Correlogram(**{k: float(v) for k, v in header["correlogram"].items()})
-            _expect(correlogram.range_km > 0 and 0 < correlogram.nugget < 1)
+            expect(correlogram.range_km > 0 and 0 < correlogram.nugget < 1)
         members = Members(
             points,
             self._array("sample_weights", np.float64, samples),
@@ -212,7 +191,7 @@ class _Reader:
             self._array("widening", np.float64, len(target.number_names), 2),
             {s.key: np.array(header["exponents"][s.key], float).reshape(2) for s in target.schemes},
         )
-        _expect(0 < blend.distances_km[0] < blend.distances_km[1] and header["reach_km"] > 0)
+        expect(0 < blend.distances_km[0] < blend.distances_km[1] and header["reach_km"] > 0)
         return Ensemble(members, blend, float(header["reach_km"]))
 
     def _forests(
@@ -221,8 +200,8 @@ class _Reader:
         tested = self._array(f"{prefix}_columns", np.int32, -1)
         members = self._array(f"{prefix}_members", np.uint32, -1)
         draws = self._array(f"{prefix}_draws", np.uint16, len(members))
-        _expect(tested.max() < columns and members.max() < samples and draws.min() > 0)
-        _expect(0 < trees <= len(tested))
+        expect(tested.max() < columns and members.max() < samples and draws.min() > 0)
+        expect(0 < trees <= len(tested))
         splits = np.flatnonzero(tested >= 0)
         nodes = np.empty(len(tested), NODE)
         nodes["column"] = tested
@@ -234,49 +213,11 @@ class _Reader:
         self._progress.check()
         with self._archive.open(f"{name}.npy") as member:
             array = np.lib.format.read_array(member, allow_pickle=False)
-            _expect(not member.read(1))  # The checksum is compared only at the end.
-        _expect(all(wanted in (-1, size) for wanted, size in zip(shape, array.shape, strict=True)))
-        _expect(array.dtype.kind != "f" or np.isfinite(array).all())
+            expect(not member.read(1))  # The checksum is compared only at the end.
+        expect(all(wanted in (-1, size) for wanted, size in zip(shape, array.shape, strict=True)))
+        expect(array.dtype.kind != "f" or np.isfinite(array).all())
         return array.astype(kind, "C", casting="safe", copy=False)
-
-
-def _frame(transform: list[float], crs: str, rows: int, columns: int) -> Frame:
-    frame = Frame(Affine(*transform), crs and CRS(crs).srs, int(rows), int(columns))
-    _expect(min(frame.shape) > 0 and not frame.transform.is_degenerate)
-    return frame
-
-
-def _from_format_1(header: dict[str, Any]) -> dict[str, Any]:
-    """It held only plain forests of the fractions."""
-    settings = {**header["settings"], "method": Method.FOREST.value}
-    target = {"kind": "fractions", "ratios": settings.pop("ratios")}
-    return header | {"settings": settings, "target": target, "plane": None, "assessment": None}
-
-
-def _target(kind: str, **described: Any) -> Target:
-    if kind == "fractions":
-        ratios = LogRatios(**described["ratios"])
-        _expect(ratios.denominator in PARTS and ratios.floor_percent > 0)
-        return Fractions(ratios)
-    if kind == "number":
-        return Number(str(described["name"]))
-    _expect(kind == "classes" and len(described["labels"]) <= MOST_CATEGORIES)
-    return Classes(str(described["name"]), tuple(map(str, described["labels"])))
 
 
 def _measured_name(target: Target) -> str:
     return "percent" if isinstance(target, Fractions) else "values"
-
-
-def _assessment_header(assessment: Assessment) -> dict[str, Any]:
-    """JSON has no NaN."""
-    scores = [(*s[:3], s.value if np.isfinite(s.value) else None) for s in assessment.scores]
-    return vars(assessment) | {"scores": scores}
-
-
-def _assessment(scores: list[list[Any]], **method: Any) -> Assessment:
-    found = [
-        Score(kind, name, metric, np.nan if v is None else float(v))
-        for kind, name, metric, v in scores
-    ]
-    return Assessment(found, **method)

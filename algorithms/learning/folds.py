@@ -8,7 +8,6 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial import ConvexHull, Delaunay, KDTree, QhullError
 
 from ..errors import InputError
-from ..progress import SILENT, Progress
 from ..translation import tr
 
 FOLDS = 5
@@ -53,7 +52,6 @@ def matched_folds(
     stations: np.ndarray,
     map_km: np.ndarray,
     seed: int,
-    progress: Progress = SILENT,
 ) -> np.ndarray:
     """A fold for each sample, by nearest-neighbour distance matching (Linnenbrink et al. 2024).
 
@@ -74,7 +72,6 @@ def matched_folds(
     leading = random.permutation(len(centres))[:_MOST_CLUSTERED]
     best, least_mismatch = random_folds(np.arange(len(centres)), count, seed), np.inf
     for folds in (best, *_clustered_folds(centres, leading, count)):
-        progress.check()
         if np.bincount(folds).max() > _LARGEST_FOLD_SHARE * len(folds):
             continue
         distances = np.log(held_out_distances(centres, folds, leading) + offset_km)

@@ -156,7 +156,7 @@ class MemberPredictor:
     ) -> Predictions:
         """At the samples: out-of-bag for the forests, and by `folds` for the other members."""
         members, (values, scored) = self.members, (self.measured.values, self.measured.scored)
-        first, second = progress.split(1, 1)
+        first, *for_forests = progress.split(2, 1, 1)
         kriged, additive = np.zeros((2, *values.shape), np.float32)
         distance_km, faded = np.zeros((2, len(folds)), np.float32)
         for fold, _ in first.each(np.unique(folds).tolist()):
@@ -174,7 +174,7 @@ class MemberPredictor:
 
         def out_of_bag(forest: Forests, wanted: SampleValues, features: np.ndarray) -> np.ndarray:
             fewer = forest.first(_MOST_OUT_OF_BAG_VALUES // len(folds) + _MOST_TREES_FOR_RESIDUALS)
-            return predict_points(fewer, wanted, features, True, second, executor)
+            return predict_points(fewer, wanted, features, True, for_forests.pop(0), executor)
 
         forests = self._forests(members.samples, out_of_bag, distance_km, faded)
         return self._gathered(forests, kriged, additive, distance_km, faded)

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..learning import folds as folding
-from ..progress import SILENT, Progress
 from .survey import Survey
 
 
@@ -25,9 +24,7 @@ class Split:
     map_km: np.ndarray | None = None
 
 
-def split_survey(
-    survey: Survey, block_km: float | None, seed: int, progress: Progress = SILENT
-) -> Split:
+def split_survey(survey: Survey, block_km: float | None, seed: int) -> Split:
     stations, plane_km, map_points = survey.stations, survey.plane_km, survey.map_points_km
     if plane_km is None:
         return Split("random", folding.random_folds(stations, folding.FOLDS, seed))
@@ -36,6 +33,6 @@ def split_survey(
     if block_km:
         folds = folding.spatial_blocks(plane_km, stations, block_km, seed).folds
     else:
-        folds = folding.matched_folds(plane_km, stations, map_points, seed, progress)
+        folds = folding.matched_folds(plane_km, stations, map_points, seed)
     distances = folding.held_out_distances(plane_km, folds), KDTree(plane_km).query(map_points)[0]
     return Split("blocks" if block_km else "matched", folds, block_km, *distances)
