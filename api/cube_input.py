@@ -164,8 +164,9 @@ class CubeInput:
 
     def _plan(self, cube: Cube, size: BlockSize, progress: Progress) -> tuple[Wanted, Plan]:
         cells, overlaps = self.cells, self.common.overlaps.get(cube.grid)
-        if overlaps is not None:
-            overlaps = overlaps.multiply(np.isin(np.arange(len(self.grid)), cells)[:, None]).tocsr()
+        if overlaps is not None and cells is not None:
+            is_wanted = self.grid.scatter(cells, np.ones(len(cells)), 0)
+            overlaps = overlaps.multiply(is_wanted[:, None]).tocsr()
             cells = np.unique(overlaps.nonzero()[1])
 
         def plan(sea_cells: np.ndarray) -> Averaging | None:

@@ -193,7 +193,12 @@ def _coarsen_by_xarray(trial: Trial) -> np.ndarray:
 def _open_mesh(trial: Trial) -> float:
     """Gives the longest wait for a cancel to be seen."""
     checks = [time.perf_counter()]
-    progress = Progress(is_cancelled=lambda: bool(checks.append(time.perf_counter())))
+
+    def is_cancelled() -> bool:
+        checks.append(time.perf_counter())
+        return False
+
+    progress = Progress(is_cancelled=is_cancelled)
     trial.time(lambda: open_cubes([_mesh(trial.folder)], progress=progress))
     return float(np.diff([*checks, time.perf_counter()]).max())
 

@@ -66,7 +66,10 @@ class Layer:
 
     def during(self, *edges: np.ndarray) -> "Layer":
         """For a batch of `edge_fields`. Its tops and bottoms are then (steps, levels, cells)."""
-        return Layer(self.levels, *np.split(edges[0], 2, axis=1), self.range_m) if edges else self
+        if not edges:
+            return self
+        tops, bottoms = np.split(edges[0], 2, axis=1)
+        return Layer(self.levels, tops, bottoms, self.range_m)
 
     @property
     def thickness_m(self) -> np.ndarray:

@@ -206,12 +206,13 @@ def _by_formula(
     if lacking := [names.get(key, key) for key in formula.needs if key not in terms]:
         label = f"{name} ({Path(dataset.encoding['source']).name})"
         return _Incomplete(label, lacking, formula.ends_at_bed)
-    interfaces = None
+    layers = _ByFormula(points, levels, formula, terms)
     if dataset.sizes.get(between := _INTERFACES.get(vertical)) == levels.count + 1:
         order = (points.order[0], between, *points.order[2:])
         interfaces = _by_formula(dataset, name, replace(points, order=order), levels)
-    is_complete = isinstance(interfaces, _ByFormula)
-    return _ByFormula(points, levels, formula, terms, interfaces if is_complete else None)
+        if isinstance(interfaces, _ByFormula):
+            return replace(layers, interfaces=interfaces)
+    return layers
 
 
 def _term(dataset: Outline, name: str) -> xr.Variable | None:

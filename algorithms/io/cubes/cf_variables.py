@@ -103,7 +103,7 @@ class Series:
                     other = self.measurement.read(read_part, chosen | {_VERSIONS: version})
                     part = part.fillna(other)
                 values = part.values.transpose([part.dims.index(d) for d in order if d])
-                return values[tuple(slice(None) if d else None for d in order)]
+                return values.reshape([part.sizes.get(d, 1) for d in order])
 
             yield read
 

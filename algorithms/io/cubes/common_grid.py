@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ...errors import InputError, listing
 from ...grids.grid import Grid
@@ -13,16 +13,13 @@ from ...progress import SILENT, Progress
 from ...translation import tr
 from .cube import Cube
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 
 @dataclass(frozen=True, eq=False)
 class CommonGrid:
     """That of `cube`. `overlaps` has, for each other grid, the area that their cells share."""
 
     cube: Cube
-    overlaps: "dict[Grid, csr_array]"
+    overlaps: dict[Grid, csr_array]
     cells: np.ndarray | None
     """Those that every grid covers; None if there is only one grid."""
 
@@ -30,7 +27,8 @@ class CommonGrid:
     def of(cls, cubes: Sequence[Cube], progress: Progress) -> "CommonGrid":
         sets, chosen = _by_grid(cubes), coarsest_of(cubes)
         grid, others = chosen.grid, [own for own in sets if own[0] is not chosen]
-        overlaps, is_covered = {}, np.ones(len(grid), bool)
+        overlaps: dict[Grid, csr_array] = {}
+        is_covered = np.ones(len(grid), bool)
         for own in others:
             shared = overlaps_km2(grid, own[0].grid, replace(progress, show=SILENT.show))
             overlaps |= dict.fromkeys((cube.grid for cube in own), shared)

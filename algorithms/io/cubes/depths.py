@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -22,10 +23,12 @@ if TYPE_CHECKING:
 Depth = float | Literal["bottom"] | None
 """In metres below the surface. None and 0 are the surface."""
 
-_SAMPLED_ROWS = 7
+_SAMPLED_ROWS = 9
 _ONE_LEVEL = Levels(1, 0)
 # A depth that lies on the bed may miss it by rounding.
 _SLACK_M = 1e-3
+# The variables of a file share their levels, and the thickness is slow to read.
+_FOLLOW_TERRAIN: WeakKeyDictionary[Levels, bool] = WeakKeyDictionary()
 
 
 def follows_terrain(piece: Piece) -> bool:
@@ -33,10 +36,17 @@ def follows_terrain(piece: Piece) -> bool:
     nominal = piece.levels.depth_m
     if piece.columns is None or nominal is None or len(nominal) == 1:
         return piece.columns is not None and nominal is None
+    piece = piece.lender or piece
+    if piece.levels not in _FOLLOW_TERRAIN:
+        _FOLLOW_TERRAIN[piece.levels] = _are_moved(piece, nominal)
+    return _FOLLOW_TERRAIN[piece.levels]
+
+
+def _are_moved(piece: Piece, nominal: np.ndarray) -> bool:
     rows, *others = piece.layout.shape
     spacing = np.abs(np.gradient(nominal))[:, None]
-    with _columns_of(piece.lender or piece) as read:
-        for row in np.unique(np.linspace(0, rows - 1, _SAMPLED_ROWS + 2).astype(int)).tolist():
+    with _columns_of(piece) as read:
+        for row in np.unique(np.linspace(0, rows - 1, _SAMPLED_ROWS).astype(int)).tolist():
             box = (slice(row, row + 1), *(slice(0, size) for size in others))
             centre = read(slice(0, 1), box).centre_m.reshape(len(nominal), -1)
             if (np.abs(centre - nominal[:, None]) > spacing).any():
@@ -118,7 +128,7 @@ def _at_fixed_level(cube: "Cube", depth_m: float | None, progress: Progress) -> 
                 depths=listing(sorted(depths)),
             )
         )
-    elif depths and not cube.follows_terrain:
+    elif depths and (depth_m or not cube.pieces[0].columns):  # Else the depth may be nominal.
         progress.inform(tr("The level at {depth:.1f} m is used.", depth=depths.pop()))
     if not depth_m:
         return cube

@@ -116,7 +116,8 @@ class Pattern:
     def _scan(self, file: RawFile, path: str) -> tuple[Sequence[Series], dict[Axes, TimeAxis]]:
         if [file.names(group) for group in self._subgroups] != self._names:
             raise _Differs
-        variables, sizes, is_repacked = dict(self._variables), {}, False
+        sizes: dict[Hashable, int] = {}
+        variables, is_repacked = dict(self._variables), False
         for name, stored in self._stored.items():
             header, first = file.header(stored.address, self._forms[name]), self._headers[name]
             if name in self._fixed:
