@@ -88,7 +88,8 @@ def test_smooth_residuals_equal_least_squares_on_the_steps_present(seed, steps, 
     values = 280 + random.uniform(size=(steps, 3))
     values[random.random(values.shape) < gaps] = np.nan
     values[(time.months < 3) & (not has_winter)] = np.nan
-    design = smooth_terms(time)
+    always, optional = smooth_terms(time)
+    design = np.column_stack([always, *optional])
     for column, found in zip(values.T, LeastSquares(design).residuals(values).T, strict=True):
         known = np.isfinite(column)
         fit = design @ np.linalg.lstsq(design[known], column[known], rcond=1e-9)[0]
@@ -158,3 +159,15 @@ def test_automatic_method_follows_the_spacing():
 def test_what_cannot_give_anomalies_is_refused(time, method, window, message):
     with pytest.raises(InputError, match=message):
         anomalies(np.ones((len(time), 1)), time, method, window)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.3])
+def test_a_curve_is_fitted_only_to_series_that_have_one(gaps):
+    random, time = np.random.default_rng(0), TimeAxis.undated(400)
+    noise = np.where(random.random((400, 100)) < gaps, np.nan, random.normal(size=(400, 100)))
+    curve = 8 * np.sin(np.linspace(0, 7, 400))[:, None]
+    linear = anomalies(noise, time, "trend")[0]
+    plain, curved = (anomalies(v, time, "smooth")[0] - linear for v in (noise, noise + curve))
+    # Each term that is fitted takes one step's variance from the noise. The spline has ten more.
+    assert np.nansum(plain**2, axis=0).mean() < 1
+    assert np.nansum(curved**2, axis=0).mean() == pytest.approx(10, abs=2)

@@ -1,8 +1,9 @@
 """Anomalies as residuals of a least-squares fit to each column, over the steps that it has."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from scipy.linalg import orth
-from scipy.linalg.lapack import dposv
+from scipy.linalg.lapack import dposv, dpotrf, dtrtrs
 
 from ..parallel import single_threaded_blas
 
@@ -10,15 +11,28 @@ from ..parallel import single_threaded_blas
 _ROUNDING = 1e-12
 # Keeps the equations solvable where gaps hide a term, as the polar night hides the winter.
 _RIDGE = 1e-13
+_STANDARD_ERRORS = 2
 
 
 class LeastSquares:
-    """Fits one (step, term) design matrix, which must span the constant, to many columns."""
+    """Fits one (step, term) design matrix, which must span the constant, to many columns.
 
-    def __init__(self, design: np.ndarray) -> None:
+    Each set of `optional` terms is removed only as far as a column has more in it than red noise
+    would. A term that is fitted to noise lowers every autocorrelation by 1 / steps, and many such
+    terms make false links from a variable's own past.
+    """
+
+    def __init__(self, design: np.ndarray, optional: Sequence[np.ndarray] = ()) -> None:
         # With orthonormal terms, a column without gaps needs no equations to be solved.
+        self._basis = np.empty((len(design), 0))
+        self._optional: list[tuple[slice, float]] = []
         with single_threaded_blas():
-            self._basis = np.ascontiguousarray(orth(design, rcond=1e-9))
+            for index, terms in enumerate([design, *optional]):
+                start, new = self._basis.shape[1], _orthonormal(terms, self._basis)
+                self._basis = np.hstack([self._basis, new])
+                if index and new.size:
+                    smoothness = (new[1:] * new[:-1]).sum() / new.shape[1]
+                    self._optional.append((slice(start, self._basis.shape[1]), smoothness))
         self.terms = self._basis.shape[1]
         self._identity = np.eye(self.terms)
 
@@ -28,17 +42,43 @@ class LeastSquares:
         # Measured from one of its values, so that a constant column is exactly 0.
         residuals = np.subtract(values, lowest, dtype=float)
         np.putmask(residuals, gaps, 0)
-        weights = residuals.T @ self._basis
+        # With gaps, a Cholesky factor makes the terms orthonormal again, in the same order.
+        scores, factors = residuals.T @ self._basis, {}
         identity = (1 + _RIDGE) * self._identity
         for column in np.flatnonzero(gaps.any(axis=0)):
             absent = self._basis[gaps[:, column]]
-            weights[column] = dposv(identity - absent.T @ absent, weights[column])[1]
-        residuals -= self._basis @ weights.T
-        np.putmask(residuals, gaps, 0)
+            factors[column] = dpotrf(identity - absent.T @ absent)[0]
+            scores[column] = dtrtrs(factors[column], scores[column], trans=1)[0]
+
+        def subtract(scores: np.ndarray) -> None:
+            weights = scores.copy()
+            for column, factor in factors.items():
+                weights[column] = dtrtrs(factor, scores[column])[0]
+            np.subtract(residuals, self._basis @ weights.T, out=residuals)
+            np.putmask(residuals, gaps, 0)
+
+        subtract(scores)
+        if self._optional:
+            subtract(-self._noise_in(scores, residuals, len(gaps) - gaps.sum(axis=0)))
         largest = np.maximum(residuals.max(axis=0), -residuals.min(axis=0))
         residuals[:, largest <= 100 * _ROUNDING * np.maximum(highest, -lowest)] = 0
         np.putmask(residuals, gaps, np.nan)
         return residuals
+
+    def _noise_in(self, scores: np.ndarray, residuals: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        """The part of the (column, term) scores that is put back, after James and Stein."""
+        squares = np.einsum("ij,ij->j", residuals, residuals)
+        lagged = np.einsum("ij,ij->j", residuals[1:], residuals[:-1])
+        persistence = lagged / np.maximum(squares, 1e-300)
+        innovation = squares / np.maximum(steps - self.terms, 1) * (1 - persistence**2)
+        noise = np.zeros(scores.shape)
+        for terms, smoothness in self._optional:
+            # The spectrum of red noise at these terms' frequency, and what sampling may add to it.
+            chance = innovation / (1 + persistence**2 - 2 * persistence * smoothness)
+            chance *= 1 + _STANDARD_ERRORS * np.sqrt(2 / (terms.stop - terms.start))
+            found = np.maximum((scores[:, terms] ** 2).mean(axis=1), 1e-300)
+            noise[:, terms] = scores[:, terms] * (np.minimum(chance, found) / found)[:, None] ** 2
+        return noise
 
     def reweighted(self, residuals: np.ndarray, spread: np.ndarray) -> np.ndarray:
         """One column's residuals after a new fit, in which each step counts by 1 / spread²."""
@@ -48,6 +88,15 @@ class LeastSquares:
         normal = weighted.T @ weighted + _RIDGE * self._identity
         change = dposv(normal, np.where(present, residuals * weights, 0) @ weighted)[1]
         return residuals - self._basis @ change
+
+
+def _orthonormal(terms: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+    """A basis of what the terms add to an earlier one."""
+    least = 1e-7 * np.linalg.norm(terms)
+    for _ in range(2):  # The second pass removes the rounding of the first.
+        terms = terms - earlier @ (earlier.T @ terms)
+    directions, sizes, _ = np.linalg.svd(terms, full_matrices=False)
+    return directions[:, sizes > least]
 
 
 def remove_means_and_trend(

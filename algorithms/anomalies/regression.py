@@ -26,14 +26,15 @@ class Regression:
             _require_seasons(time)
         self._spread = SeasonalSpread(time) if has_seasons else None
         self._fit = None
-        if method in ("smooth", "harmonics"):
-            design = smooth_terms(time) if method == "smooth" else harmonic_terms(time)
-            self._fit = LeastSquares(design)
+        if method == "smooth":
+            self._fit = LeastSquares(*smooth_terms(time))
+        elif method == "harmonics":
+            self._fit = LeastSquares(harmonic_terms(time))
         self._seasons = time.months if method == "climatology" else np.zeros(len(time), int)
 
     @property
     def terms(self) -> int:
-        """The degrees of freedom that the fit takes from each series, besides its mean."""
+        """The degrees of freedom that the fit can take from each series, besides its mean."""
         if self._fit:
             return self._fit.terms - 1
         return 0 if self.method == "none" else len(np.unique(self._seasons))

@@ -22,10 +22,18 @@ def harmonic_terms(time: TimeAxis) -> np.ndarray:
     return np.column_stack([line_terms(time), _annual_harmonics(time, 3), _tides(time)])
 
 
-def smooth_terms(time: TimeAxis) -> np.ndarray:
-    """A curved trend, a seasonal cycle of any shape that may drift, and the tides."""
+def smooth_terms(time: TimeAxis) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The terms that are always removed, and sets of terms that a series may or may not need."""
     trend = trend_terms(time)
-    return np.column_stack([trend, cycle_terms(time)]) if time.resolves_seasons else trend
+    curves = [_spline(time, min(4, trend.shape[1])), trend]
+    if not time.resolves_seasons:
+        return line_terms(time), curves
+    if _is_in_calendar_months(time):
+        return np.column_stack([line_terms(time), _seasons(time)]), [*curves, _seasonal_drift(time)]
+    count = _harmonic_count(time)
+    cycles = [_annual_harmonics(time, min(count, most)) for most in (3, 6, 12, 24)]
+    always = np.column_stack([line_terms(time), cycles[0], _tides(time)])
+    return always, [*cycles[1:], *curves, _seasonal_drift(time)]
 
 
 def cycle_terms(time: TimeAxis) -> np.ndarray:
@@ -75,9 +83,13 @@ def _seasons(time: TimeAxis) -> np.ndarray:
     if _is_in_calendar_months(time):
         # The same as all six harmonics. Five would leave a part of a bloom that lasts one month.
         return np.eye(12)[time.months - 1]
+    return _annual_harmonics(time, _harmonic_count(time))
+
+
+def _harmonic_count(time: TimeAxis) -> int:
     resolved = round(time.year_days / time.step_days) // 2
     wanted = min(24, max(12, round(2 * _years(time))))
-    return _annual_harmonics(time, max(2, min(wanted, resolved, len(time) // 16)))
+    return max(2, min(wanted, resolved, len(time) // 16))
 
 
 def _seasonal_drift(time: TimeAxis) -> np.ndarray:

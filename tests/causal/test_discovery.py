@@ -52,7 +52,7 @@ def test_the_example_gives_its_true_links(example, tmp_path):
     missed = both[both.strength.isna()]
     assert len(missed) <= 2
     assert (missed.source == missed.target).all()
-    assert both.coefficient.isna().sum() <= 6  # Of 975 tests at the 1% level.
+    assert both.coefficient.isna().sum() <= 2  # Of 975 tests at the 1% level.
     assert not (both.strength * both.coefficient < 0).any()
 
     strength = links.set_index(KEY).strength.sort_index()["Fulmar"]
@@ -144,7 +144,7 @@ def test_a_shared_season_and_trend_make_no_link(discover, step, steps):
     shared = 3 * np.sin(2 * np.pi * time.dayofyear.to_numpy() / 365.25) + np.linspace(0, 5, steps)
     a, b = shared + np.random.default_rng(1).standard_normal((2, steps))
     table = pd.DataFrame({"time": time, "a": a, "b": b})
-    assert found(discover(table, ALPHA=0.001)).query("source != target").empty
+    assert found(discover(table, ALPHA=0.001)).empty
     assert not found(discover(table, ALPHA=0.001, ANOMALY=1)).query("source != target").empty
 
 

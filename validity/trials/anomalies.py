@@ -44,6 +44,27 @@ def shared_signals(setup: Setup) -> Iterator[Finding]:
         yield Finding(claim, sum(counts) / len(counts), most=setup.size(1.5, 1))
 
 
+def own_past(setup: Setup) -> Iterator[Finding]:
+    """Every fitted term lowers the autocorrelation, and that could pass for a link."""
+    records = {
+        "500 years": TimeAxis.undated(500),
+        "1,100 days": TimeAxis(np.arange(1100.0), "standard"),
+    }
+    for name, time in records.items():
+        for colour, persistence in (("white", 0.0), ("red", 0.6)):
+            counts = []
+            for repeat in range(setup.size(10, 200)):
+                values = red_noise(
+                    setup.random(name, colour, repeat), len(time), 5, persistence=persistence
+                )
+                graph = discover(prepared(Series("", tuple("abcde"), values, time)), Settings())
+                counts.append(graph.presence.diagonal()[2 if persistence else 1 :].mean())
+            claim = f"False self-links, of those tested at the 1% level: {colour} noise of {name}"
+            yield Finding(
+                claim, sum(counts) / len(counts), most=setup.size(0.05, 0.02), style=".1%"
+            )
+
+
 def recall(setup: Setup) -> Iterator[Finding]:
     records = {"240 months": axis_of(months(20)), "165 years": TimeAxis.undated(165)}
     for name, time in records.items():
@@ -69,4 +90,4 @@ def unrelated_composites(setup: Setup) -> Iterator[Finding]:
         yield Finding(claim, np.median(pairs), -0.05, 0.05, ".3f")
 
 
-TRIALS = [shared_signals, recall, unrelated_composites]
+TRIALS = [shared_signals, own_past, recall, unrelated_composites]
