@@ -89,8 +89,8 @@ def test_smooth_residuals_equal_least_squares_on_the_steps_present(seed, steps, 
     values[random.random(values.shape) < gaps] = np.nan
     values[(time.months < 3) & (not has_winter)] = np.nan
     always, optional = smooth_terms(time)
-    design = np.column_stack([always, *optional])
-    for column, found in zip(values.T, LeastSquares(design).residuals(values).T, strict=True):
+    design = np.column_stack([always, *(each.terms for each in optional)])
+    for column, found in zip(values.T, LeastSquares(time, design).residuals(values).T, strict=True):
         known = np.isfinite(column)
         fit = design @ np.linalg.lstsq(design[known], column[known], rcond=1e-9)[0]
         assert found == pytest.approx(column - fit, abs=1e-5, nan_ok=True)
@@ -171,3 +171,14 @@ def test_a_curve_is_fitted_only_to_series_that_have_one(gaps):
     # Each term that is fitted takes one step's variance from the noise. The spline has ten more.
     assert np.nansum(plain**2, axis=0).mean() < 1
     assert np.nansum(curved**2, axis=0).mean() == pytest.approx(10, abs=2)
+
+
+@given(seeds)
+def test_blank_steps_equal_missing_ones(seed):
+    random, time = np.random.default_rng(seed), monthly(260)
+    values = random.normal(size=(260, 3)).cumsum(axis=0) * (2 + np.sin(time.months))[:, None]
+    is_kept = ~np.isin(np.arange(260), random.integers(1, 259, 8))
+    blank = anomalies(np.where(is_kept[:, None], values, np.nan), time, "smooth")[0]
+    assert blank[is_kept] == pytest.approx(
+        anomalies(values[is_kept], time[is_kept], "smooth")[0], abs=1e-7
+    )

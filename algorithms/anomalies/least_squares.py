@@ -6,6 +6,8 @@ import numpy as np
 from scipy.linalg.lapack import dposv, dpotrf, dtrtrs
 
 from ..parallel import single_threaded_blas
+from ..timeaxis import TimeAxis
+from .terms import OptionalTerms
 
 # Residuals this small beside the values are the fit's rounding, not a signal.
 _ROUNDING = 1e-12
@@ -22,17 +24,19 @@ class LeastSquares:
     terms make false links from a variable's own past.
     """
 
-    def __init__(self, design: np.ndarray, optional: Sequence[np.ndarray] = ()) -> None:
-        # With orthonormal terms, a column without gaps needs no equations to be solved.
-        self._basis = np.empty((len(design), 0))
+    def __init__(
+        self, time: TimeAxis, design: np.ndarray, optional: Sequence[OptionalTerms] = ()
+    ) -> None:
+        self._time = time
         self._optional: list[tuple[slice, float]] = []
         with single_threaded_blas():
-            for index, terms in enumerate([design, *optional]):
-                start, new = self._basis.shape[1], _orthonormal(terms, self._basis)
-                self._basis = np.hstack([self._basis, new])
-                if index and new.size:
-                    smoothness = (new[1:] * new[:-1]).sum() / new.shape[1]
-                    self._optional.append((slice(start, self._basis.shape[1]), smoothness))
+            # With orthonormal terms, a column without gaps needs no equations to be solved.
+            self._basis = _orthonormal(design, design[:, :0])
+            for terms, cycles_a_step in optional:
+                start = self._basis.shape[1]
+                self._basis = np.hstack([self._basis, _orthonormal(terms, self._basis)])
+                if self._basis.shape[1] > start:
+                    self._optional.append((slice(start, self._basis.shape[1]), cycles_a_step))
         self.terms = self._basis.shape[1]
         self._identity = np.eye(self.terms)
 
@@ -68,13 +72,14 @@ class LeastSquares:
     def _noise_in(self, scores: np.ndarray, residuals: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """The part of the (column, term) scores that is put back, after James and Stein."""
         squares = np.einsum("ij,ij->j", residuals, residuals)
-        lagged = np.einsum("ij,ij->j", residuals[1:], residuals[:-1])
+        lagged = lag_products(residuals, self._time)
         persistence = lagged / np.maximum(squares, 1e-300)
         innovation = squares / np.maximum(steps - self.terms, 1) * (1 - persistence**2)
         noise = np.zeros(scores.shape)
-        for terms, smoothness in self._optional:
+        for terms, cycles_a_step in self._optional:
             # The spectrum of red noise at these terms' frequency, and what sampling may add to it.
-            chance = innovation / (1 + persistence**2 - 2 * persistence * smoothness)
+            phase = np.cos(2 * np.pi * cycles_a_step)
+            chance = innovation / (1 + persistence**2 - 2 * persistence * phase)
             chance *= 1 + _STANDARD_ERRORS * np.sqrt(2 / (terms.stop - terms.start))
             found = np.maximum((scores[:, terms] ** 2).mean(axis=1), 1e-300)
             noise[:, terms] = scores[:, terms] * (np.minimum(chance, found) / found)[:, None] ** 2
@@ -88,6 +93,13 @@ class LeastSquares:
         normal = weighted.T @ weighted + _RIDGE * self._identity
         change = dposv(normal, np.where(present, residuals * weights, 0) @ weighted)[1]
         return residuals - self._basis @ change
+
+
+def lag_products(values: np.ndarray, time: TimeAxis) -> np.ndarray:
+    """Each column's sum of products with its last step. Gaps are 0, and missing steps are gaps."""
+    before = np.flatnonzero(np.diff(time.slots) > 1)
+    across_gaps = (values[before] * values[before + 1]).sum(axis=0)
+    return np.einsum("ij,ij->j", values[1:], values[:-1]) - across_gaps
 
 
 def _orthonormal(terms: np.ndarray, earlier: np.ndarray) -> np.ndarray:

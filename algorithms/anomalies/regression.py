@@ -27,9 +27,9 @@ class Regression:
         self._spread = SeasonalSpread(time) if has_seasons else None
         self._fit = None
         if method == "smooth":
-            self._fit = LeastSquares(*smooth_terms(time))
+            self._fit = LeastSquares(time, *smooth_terms(time))
         elif method == "harmonics":
-            self._fit = LeastSquares(harmonic_terms(time))
+            self._fit = LeastSquares(time, harmonic_terms(time))
         self._seasons = time.months if method == "climatology" else np.zeros(len(time), int)
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..timeaxis import TimeAxis
+from .least_squares import lag_products
 
 _MOST_SEASONS = 24
 # A season with almost no variance, as under ice, holds little but the error of the fitted trend.
@@ -17,6 +18,7 @@ class SeasonalSpread:
     """Estimates a variance for each month or half month, and interpolates between them."""
 
     def __init__(self, time: TimeAxis) -> None:
+        self._time = time
         steps_a_year = time.year_days / time.step_days
         if steps_a_year < 13.5:
             seasons, place = 12, time.months - 1.0
@@ -43,7 +45,7 @@ class SeasonalSpread:
         relative = squares / (np.maximum(counts, 1e-9) * overall)
         logs = np.log(np.maximum(relative, _LEAST_SHARE_OF_VARIANCE))
 
-        persistence = np.einsum("ij,ij->j", filled[1:], filled[:-1]) / (overall * count)
+        persistence = lag_products(filled, self._time) / (overall * count)
         independent_share = (1 - persistence**2) / (1 + persistence**2)
         samples = counts * np.maximum(independent_share, 1 / self._steps_a_season)
         variance = np.exp(_shrunk(logs, samples))

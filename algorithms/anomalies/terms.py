@@ -1,6 +1,8 @@
 """Design matrices for the trend, the seasons and the tides: a row per step, a column per term."""
 
 import math
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,13 @@ _DRIFTING_HARMONICS = 2
 _TIDAL_HOURS = (24, 12, 12.4206012, 12.6583475, 23.9344696, 25.8193417, 6.2103006, 6.1033393)
 
 
+class OptionalTerms(NamedTuple):
+    """Terms that a series may or may not need, and about how fast they vary."""
+
+    terms: np.ndarray
+    cycles_a_step: float
+
+
 def line_terms(time: TimeAxis) -> np.ndarray:
     return _spline(time, 2)
 
@@ -22,18 +31,23 @@ def harmonic_terms(time: TimeAxis) -> np.ndarray:
     return np.column_stack([line_terms(time), _annual_harmonics(time, 3), _tides(time)])
 
 
-def smooth_terms(time: TimeAxis) -> tuple[np.ndarray, list[np.ndarray]]:
-    """The terms that are always removed, and sets of terms that a series may or may not need."""
+def smooth_terms(time: TimeAxis) -> tuple[np.ndarray, list[OptionalTerms]]:
+    """The terms that are always removed, and the others."""
     trend = trend_terms(time)
-    curves = [_spline(time, min(4, trend.shape[1])), trend]
+    curves = [OptionalTerms(terms, 0) for terms in (_spline(time, min(4, trend.shape[1])), trend)]
     if not time.resolves_seasons:
         return line_terms(time), curves
+    step_years = time.step_days / time.year_days
+    drift = OptionalTerms(_seasonal_drift(time), 1.5 * step_years)
     if _is_in_calendar_months(time):
-        return np.column_stack([line_terms(time), _seasons(time)]), [*curves, _seasonal_drift(time)]
-    count = _harmonic_count(time)
-    cycles = [_annual_harmonics(time, min(count, most)) for most in (3, 6, 12, 24)]
-    always = np.column_stack([line_terms(time), cycles[0], _tides(time)])
-    return always, [*cycles[1:], *curves, _seasonal_drift(time)]
+        return np.column_stack([line_terms(time), _seasons(time)]), [*curves, drift]
+    counts = [min(_harmonic_count(time), most) for most in (3, 6, 12, 24)]
+    always = np.column_stack([line_terms(time), _annual_harmonics(time, counts[0]), _tides(time)])
+    finer = [
+        OptionalTerms(_annual_harmonics(time, more), (fewer + 1 + more) / 2 * step_years)
+        for fewer, more in pairwise(counts)
+    ]
+    return always, [*finer, *curves, drift]
 
 
 def cycle_terms(time: TimeAxis) -> np.ndarray:
