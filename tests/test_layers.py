@@ -8,7 +8,10 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 FROM_THE_TOP = ("plugin", "processing", "ui", "api", "reports", "dependencies", "algorithms")
-METHODS = ("anomalies", "causal", "forest", "indices", "networks", "terrain")
+METHODS = (
+    *("anomalies", "causal", "covariance", "forest", "grain_size", "habitats", "indices"),
+    *("learning", "networks", "stations", "survey_design", "terrain"),
+)
 
 
 def imports_in(path):

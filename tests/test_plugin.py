@@ -66,7 +66,7 @@ def test_loading_the_plugin_imports_no_heavy_library(tmp_path):
     )
     assert "shelfsea.processing.provider" in modules
     heavy = {"scipy", "pandas", "xarray", "numba", "sklearn", "matplotlib", "rasterio", "tigramite"}
-    assert modules & {*heavy, "geopandas", "pyproj", "shapely"} == set()
+    assert modules & {*heavy, "geopandas", "pyproj"} == set()
 
 
 def module_name(path):

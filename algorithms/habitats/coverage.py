@@ -7,6 +7,7 @@ import rasterio
 import shapely
 from rasterio.features import shapes
 
+from ..errors import InputError
 from ..grids.frame import Frame
 from ..grids.spacing import Spacing
 from ..progress import Progress
@@ -42,6 +43,10 @@ def simplified(
     polygons: np.ndarray, spacing: Spacing, tolerance_m: float, progress: Progress
 ) -> np.ndarray:
     """Each shared border is simplified once, for both sides. Those with nodata stay as they are."""
+    if not hasattr(shapely, "coverage_simplify"):
+        raise InputError(
+            tr("SIMPLIFY needs Shapely 2.1 or later. Update it, or QGIS, or set SIMPLIFY to 0.")
+        )
     width, height = np.median(spacing.width_m), np.median(spacing.height_m)
     # Only the rows are scaled, and by a short binary fraction, so that scaling back is exact.
     scale = np.array([1, max(round(1024 * height / width), 1) / 1024])
@@ -73,7 +78,7 @@ def areas_km2(polygons: np.ndarray, spacing: Spacing) -> np.ndarray:
 
 def on_map(polygons: np.ndarray, frame: Frame) -> np.ndarray:
     located = shapely.transform(polygons, lambda points: np.column_stack(frame.locate(*points.T)))
-    return shapely.orient_polygons(located)
+    return shapely.reverse(shapely.normalize(located))  # Outer rings run anticlockwise.
 
 
 def _with_junctions(outlines: list[list], is_vertex: np.ndarray) -> np.ndarray:
