@@ -125,9 +125,11 @@ class _MainThread(QObject):
     @pyqtSlot(object, object)
     def _do(self, work: Callable[[], None], outcome: Future[None]) -> None:
         try:
-            outcome.set_result(work())
+            work()
         except Exception as error:
             outcome.set_exception(error)
+        else:
+            outcome.set_result(None)
 
 
 _main_thread = cache(_MainThread)
