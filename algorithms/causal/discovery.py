@@ -174,7 +174,10 @@ def require_months(name: str, time: TimeAxis, months: Sequence[int]) -> None:
 
 def overlaps(sample: np.ndarray, max_lag: int) -> np.ndarray:
     """How many steps have both values, for each [lag, source, target] of a `sample_of`."""
-    is_present = (~np.isnan(sample[: max_lag + 1])).astype(np.float32)
+    gaps = np.isnan(sample[: max_lag + 1])
+    if not gaps.any():
+        return np.full((*gaps.shape[:2], gaps.shape[1]), gaps.shape[2])
+    is_present = (~gaps).astype(np.float32)
     return (is_present @ is_present[0].T).astype(int)
 
 

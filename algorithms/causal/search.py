@@ -93,12 +93,12 @@ class _Search(PCMCI):
         return any(len(sources) >= size for sources in adjacent.values())
 
     def _pcalg_colliders(self, graph: np.ndarray, **others: Any) -> dict[str, Any]:
-        if UNORIENTED in graph[:, :, 0]:
+        if UNORIENTED in graph[:, :, 0].ravel().tolist():
             return super()._pcalg_colliders(graph=graph, **others)
         return {"graph": graph, "sepsets": others["sepsets"], "ambiguous_triples": []}
 
     def _pcalg_rules_timeseries(self, graph: np.ndarray, **others: Any) -> np.ndarray:
-        is_open = UNORIENTED in graph[:, :, 0]
+        is_open = UNORIENTED in graph[:, :, 0].ravel().tolist()
         return super()._pcalg_rules_timeseries(graph=graph, **others) if is_open else graph
 
     def _remaining_pairs(
