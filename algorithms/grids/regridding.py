@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array, diags_array, kron
+from scipy.sparse import coo_array, csr_array, kron
 from scipy.spatial import KDTree
 
 from ..parallel import slices
@@ -102,7 +102,7 @@ def _sampled(coarse: Grid, fine: Grid, progress: Progress) -> csr_array:
         found.append(np.array([part.data, part.row, part.col]))
     share, *indices = np.hstack(found)
     shares_of_fine = csr_array((share, np.array(indices, int)), shape)
-    return csr_array(shares_of_fine @ diags_array(np.nan_to_num(fine.area_km2)))
+    return csr_array(shares_of_fine.multiply(np.nan_to_num(fine.area_km2)))
 
 
 def _placed(grid: Grid) -> np.ndarray:
