@@ -33,7 +33,7 @@ bench: ## Time Shelf Sea beside its peers; ROWS="network bpi" picks rows
 		PYTHONPATH=$$PYTHONPATH:$$(echo $$peers/lib/python*/site-packages) python -m shelfsea.benchmarks $(ROWS)'
 
 # With Python's bytecode kept between runs, as it is for users.
-bench-wide: ## Time every algorithm at two sizes, in each way of running it; ROWS picks rows
+bench-wide: ## Time every algorithm at two sizes, in each way of running it; ROWS picks rows, SCALES sizes
 	@env -u PYTHONDONTWRITEBYTECODE $(RUN) python -m shelfsea.benchmarks.wide $(ROWS)
 
 # mypy checks the package under its real name, through the link that tools/run makes.

@@ -1,6 +1,6 @@
 """What is run. `{data}` is the folder of inputs, which also holds each job's outputs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from operator import mul
@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from ..seabeds import PREDICTORS
-from . import library
 from .inputs import cells_across, open_water
 
 
@@ -19,7 +18,6 @@ class Job:
     name: str
     parameters: Mapping[str, Any]
     after: str = ""
-    in_python: Callable[[Path], object] | None = None
 
     @property
     def algorithm(self) -> str:
@@ -51,7 +49,7 @@ JOBS = {
     job.name: job
     for job in (
         Job("anomalies", _DAILY),
-        Job("lengthscales", _DAILY, in_python=library.length_scales_of),
+        Job("lengthscales", _DAILY),
         Job("lengthscales-packed", _PACKED),
         Job("lengthscales-cloudy", _CLOUDY),
         Job("correlationmap", {**_DAILY, "POINT": open_water}),
@@ -61,7 +59,7 @@ JOBS = {
         Job("stations", _DAILY),
         Job("stations-cloudy", _CLOUDY),
         Job("networklengthscales", _DAILY),
-        Job("regions", _DAILY, in_python=library.regions_of),
+        Job("regions", _DAILY),
         Job("regions-cloudy", _CLOUDY),
         Job("variablegroups", _DAILY),
         Job("regionseries", _DAILY),
@@ -73,12 +71,12 @@ JOBS = {
         Job("naoindex", _MODEL),
         Job("gyreindex", _MODEL),
         Job("nutrientinflow", {**_MODEL, "REGIONS": "{data}/box.csv"}),
-        Job("causaldiscovery", _SERIES, in_python=library.graphs_of),
+        Job("causaldiscovery", _SERIES),
         Job("causaldiscovery-bootstrap", {**_SERIES, "BOOTSTRAP": 100}),
         Job("causalcompare", {"INPUT": ["{data}/causaldiscovery/OUTPUT.gpkg"]}, "causaldiscovery"),
         Job("causalmap", {**_MODEL, "TARGET": "chl", "VARIABLES": "mlotst,no3", "TAU_MAX": 2}),
         Job("causalskill", {"STEPS": partial(mul, 500)}),
-        Job("terrain", _BATHYMETRY, in_python=library.terrain_of),
+        Job("terrain", _BATHYMETRY),
         Job("coastdistance", _BATHYMETRY),
         Job("selectpredictors", _SURVEY),
         Job("sedimenttrain", _SURVEY),
@@ -86,7 +84,6 @@ JOBS = {
             "sedimentpredict",
             {**_RASTERS, **_TRAINED},
             "sedimenttrain",
-            library.fractions_of,
         ),
         Job("sedimentclassify", {"INPUT": "{data}/sedimentpredict/OUTPUT.tif"}, "sedimentpredict"),
         Job("classifysamples", _SAMPLES),

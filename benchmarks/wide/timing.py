@@ -1,5 +1,6 @@
 """Runs each job in every way, and prints the table."""
 
+import logging
 import os
 import shutil
 import subprocess
@@ -11,11 +12,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from ... import api
 from ..measuring import Trial, apart, memory_text, print_header, print_row, seconds_text
 from .inputs import DESCRIPTION, write_inputs
 from .jobs import JOBS, Job
 
-SCALES = 1, 10
+SCALES = tuple(map(int, os.environ.get("SCALES", "1 10").split()))
 
 
 def survey(jobs: Sequence[Job], folder: Path) -> None:
@@ -30,12 +32,12 @@ def survey(jobs: Sequence[Job], folder: Path) -> None:
         with TemporaryDirectory() as no_kernels:
             first = _command(job.algorithm, parameters[0], NUMBA_CACHE_DIR=no_kernels)[0]
         commands, memory = zip(*(_command(job.algorithm, each) for each in parameters), strict=True)
-        python = apart(_through_python, job, folder) if job.in_python else ()
+        python = apart(_through_python, job, folder, parameters)
         pairs = (" / ".join(map(seconds_text, pair)) for pair in (commands, seconds, python))
         sizes = " / ".join(map(memory_text, memory))
         print_row([f"`{job.name}`", seconds_text(first), *pairs, sizes])
     idle = min(_command("native:raisemessage", {"MESSAGE": "-"})[0] for _ in range(3))
-    print(f"\n- Each pair is the usual size / ten times that. {DESCRIPTION}")
+    print(f"\n- Sizes, in times the usual: {' / '.join(map(str, SCALES))}. {DESCRIPTION}")
     print(f"- `qgis_process` takes {seconds_text(idle)} to run an algorithm that does nothing.")
     print(f"- The plugin adds {seconds_text(min(_start() for _ in range(3)))} to QGIS's start.")
 
@@ -68,12 +70,20 @@ def _through_processing(job: Job, folder: Path) -> list[tuple[float, dict[str, A
     return found[1:]
 
 
-def _through_python(job: Job, folder: Path) -> list[float]:
-    trials = [Trial(_data(folder, scale)) for scale in (SCALES[0], *SCALES)]
-    for trial in trials:
-        if job.in_python:
-            trial.time(partial(job.in_python, trial.folder))
-    return [trial.seconds for trial in trials[1:]]
+def _through_python(job: Job, folder: Path, parameters: Sequence[dict[str, Any]]) -> list[float]:
+    """With the same inputs and output files, in a process that has run the job before."""
+    functions = {"shelfsea:" + name.replace("_", ""): found for name, found in vars(api).items()}
+    logging.getLogger("shelfsea").setLevel(logging.ERROR)
+    seconds = []
+    for given in (parameters[0], *parameters):
+        keywords, trial = {name.lower(): value for name, value in given.items()}, Trial(folder)
+        if "point" in keywords:
+            keywords["point"] = tuple(map(float, keywords["point"].split()[0].split(",")))
+        if isinstance(keywords.get("variables"), str):
+            keywords["variables"] = keywords["variables"].split(",")
+        trial.time(partial(functions[job.algorithm], **keywords))
+        seconds.append(trial.seconds)
+    return seconds[1:]
 
 
 def _command(algorithm: str, parameters: dict[str, Any], **settings: str) -> tuple[float, int]:
