@@ -67,6 +67,7 @@ def target_parameter(label: str) -> QgsProcessingParameterField:
     )
     parameter = fields("TARGET", label, tooltip)
     parameter.setAllowMultiple(False)
+    parameter.setMetadata({})  # Our chooser would let several be ticked.
     return parameter
 
 

@@ -44,6 +44,7 @@ def sea(run, tmp_path_factory):
 
     make("causaldiscovery", "links.csv")
     make("sedimenttrain", "model.npz")
+    make("propertytrain", "property.npz")
     make("sedimentclassify", "classes.tif")
     shutil.copy(folder / "classes.tif", folder / "survey.tif")
     return folder
@@ -108,7 +109,7 @@ def _value(algorithm, definition, names):
         case "INPUT" if "BOUND" in names:
             return Path("sieves.csv")
         case "INPUT" if kind == "source":
-            return Path("samples.geojson" if "MUD" in names else "models.csv")
+            return Path("samples.geojson" if names & {"MUD", "XY_FIELDS"} else "models.csv")
         case "INPUT" if kind == "raster" and "SEA_LEVEL" in names:
             return Path("bathymetry.tif")
         case "INPUT" if kind in ("raster", "layer"):
@@ -119,6 +120,12 @@ def _value(algorithm, definition, names):
             return "3"
         case "POINT" if "SERIES" in names:
             return "-33,45 [EPSG:4326]"
+        case "MUD" | "SAND" | "GRAVEL" as name:
+            return [name.lower()]
+        case "TARGET" if algorithm.name() == "propertytrain":
+            return "mud"
+        case "MODEL" if algorithm.name() == "propertypredict":
+            return Path("property.npz")
         case "PREDICTORS":
             return [Path("bathymetry.tif"), Path("bed_stress.tif")]
         case name if is_required:
@@ -128,7 +135,6 @@ def _value(algorithm, definition, names):
                 "REGIONS": Path("area.geojson"),
                 "REFERENCE": Path("survey.tif"),
                 "MODEL": Path("model.npz"),
-                **{part.upper(): [part] for part in ("mud", "sand", "gravel")},
             }.get(name)
     return None
 
