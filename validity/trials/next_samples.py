@@ -48,15 +48,17 @@ def wadden(setup: Setup) -> Iterator[Finding]:
         )
         return samples.chosen(parts[0]), samples.chosen(parts[1]), samples.chosen(parts[2])
 
-    yield from _findings(setup, "sediment in the Wadden Sea", drawn)
+    # The differences are small here, and need more repeats.
+    yield from _findings(setup, "sediment in the Wadden Sea", drawn, repeats=75)
 
 
 def _findings(
-    setup: Setup, name: str, case: Case, target: Number | None = None
+    setup: Setup, name: str, case: Case, target: Number | None = None, repeats: int = 25
 ) -> Iterator[Finding]:
     """Each rival's squared error on held-out samples, over that with the proposals."""
     errors = pd.DataFrame(
-        _errors(case, target, setup.random(name, repeat)) for repeat in range(setup.size(1, 25))
+        _errors(case, target, setup.random(name, repeat))
+        for repeat in range(setup.size(1, repeats))
     )
     for rival in errors.columns.drop("proposed"):
         lead = 1 - errors["proposed"] / errors[rival]
