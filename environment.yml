@@ -15,7 +15,7 @@ dependencies:
   - h5py>=3.10,<4
   - rasterio>=1.4,<2
   - pyproj>=3.6,<4
-  - shapely>=2,<3
+  - shapely>=2.1,<3
   - geopandas-base>=1,<2
   - pyogrio>=0.8,<1
   - charset-normalizer>=3,<4
@@ -29,6 +29,7 @@ dependencies:
   - psutil>=5.9
   - gsw>=3.6,<4
   - distributed>=2025.1 # Optional: only for running on a cluster.
+  - zarr>=2.18 # Optional: only for Zarr stores.
   # Development
   - pytest>=8,<10
   - pytest-xdist>=3,<4
@@ -42,3 +43,4 @@ dependencies:
       - tigramite>=5.2.10,<5.3
       - qgis-stubs
       - PyQt5-stubs
+      - PyQt6 # The widgets are tried under it, for QGIS 4.

@@ -12,7 +12,6 @@ from ..seabeds import Samples, Seabed, explained, held_out, read_survey, rmse
 from ..trial import Finding, Setup
 
 # Variance explained in percent, on random folds and on blocks, by an ensemble that uses position.
-# Each target is the least value that rounds to its figure, as does that of the published one.
 _TO_REACH = {"petrel": (28, -2), "fundy": (51, 40), "wadden": (40, 29)}
 _PUBLISHED_PETREL_GRAVEL = 39.9
 _QUICK = Settings(trees=50)
@@ -27,13 +26,12 @@ def real_surveys(setup: Setup) -> Iterator[Finding]:
         ):
             predicted = held_out(samples, folds[kind], settings)
             claim = f"Variance explained (%): {name.title()}, {kind} folds"
-            slack = setup.size(4, 0.5)
+            slack = setup.size(4, 0)  # The small trial has few trees.
             yield Finding(claim, explained(samples.percent, predicted), least - slack, style=".1f")
             if (name, kind) == ("petrel", "random"):
                 gravel = explained(samples.percent[2:], predicted[2:])
-                yield Finding(
-                    f"{claim}, gravel alone", gravel, _PUBLISHED_PETREL_GRAVEL - setup.size(4, 0.05)
-                )
+                least = _PUBLISHED_PETREL_GRAVEL - slack
+                yield Finding(f"{claim}, gravel alone", gravel, least, style=".2f")
 
 
 def spread_samples(setup: Setup) -> Iterator[Finding]:
