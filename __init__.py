@@ -1,4 +1,4 @@
-"""Shelf Sea: a QGIS plugin, and in `shelfsea.algorithms` a Python API that needs no QGIS."""
+"""Shelf Sea: a QGIS plugin, and in `shelfsea.api` a Python API that needs no QGIS."""
 
 from typing import Any
 

@@ -31,13 +31,13 @@ from .translation import tr
 
 Statistic = Literal["mean", "max", "min"]
 
-# The mean of half a year would be that of a season.
+# The least share of a step that a finer series must cover. Half a year would give a seasonal mean.
 _LEAST_COVER = 0.85
 
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """`members[name][common step, own step]` is the share of the own step that counts there."""
+    """`members[name][i, j]` is the share of that series' step j that counts in common step i."""
 
     time: TimeAxis
     members: dict[str, csr_array]
@@ -82,9 +82,9 @@ def align(
 
 
 def common_steps(axes: Mapping[str, TimeAxis], progress: Progress = SILENT) -> TimeAxis:
-    """The steps of the coarsest series, and more of their kind where only the others have data.
+    """The steps of the coarsest series, extended to the periods that only other series cover.
 
-    Composites cannot be continued so: finer steps beyond them are left out.
+    Composites, such as 8-day means, cannot be extended. Finer steps beyond them are left out.
     """
     longest = max(axes.values(), key=period_days)
     coarse = [name for name, axis in axes.items() if not is_finer(axis, longest)]
@@ -134,7 +134,7 @@ def resampled(values: np.ndarray, shares: csr_array, statistic: Statistic = "mea
 
 
 def overlaps(time: TimeAxis, steps: TimeAxis) -> csr_array:
-    """(`steps`, steps of `time`): the share of each of the latter that counts in the former.
+    """A matrix whose entry [i, j] is the share of `time[j]` that counts in `steps[i]`.
 
     Unless `time` is finer, a step counts wholly in the nearest one: a mean of two would blur lags.
     """
@@ -183,7 +183,7 @@ def _with_intervals(time: TimeAxis) -> TimeAxis:
 
 
 def _nominal_intervals(time: TimeAxis) -> np.ndarray:
-    """A mean of a winter and a mean of a year are both that year's."""
+    """The intervals by which steps are matched. A yearly step gets its year, even for a season."""
     resolution = resolution_of(time)
     if is_composite(time) or resolution == "second":
         return intervals_of(time)
@@ -201,7 +201,7 @@ def _nearest(time: TimeAxis, steps: TimeAxis) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _extended(steps: TimeAxis, others: TimeAxis) -> TimeAxis:
-    """With those of `others` that match none of `steps`."""
+    """`steps`, and the steps of `others` that match none of them."""
     is_new = np.ones(len(others), bool)
     is_new[_nearest(others, steps)[0]] = False
     if not is_new.any():

@@ -43,7 +43,7 @@ def fits_in_memory(steps: int, cells: int) -> bool:
 
 
 def require_room(size: int, work: str, remedy: str) -> bool:
-    """Whether the temporary folder has room for so many bytes. If not, memory must have."""
+    """Whether `size` bytes fit in the temporary folder. Refused if memory lacks room too."""
     folder = tempfile.gettempdir()
     room = shutil.disk_usage(folder).free
     if size < room:

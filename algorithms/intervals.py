@@ -18,7 +18,7 @@ _SATELLITE_COMPOSITE_DAYS = (8, 16)
 
 
 def resolution_of(time: TimeAxis) -> Resolution:
-    """What it takes to tell the steps apart. Undated steps have only their numbers."""
+    """The coarsest unit, such as "month", that tells the steps apart. "step" if undated."""
     if not time.is_dated:
         return "step"
     return FINE_TO_COARSE[int(np.searchsorted([0.99, 27, 350], _spacing(time)))]
@@ -90,14 +90,14 @@ def centred(time: TimeAxis) -> TimeAxis:
 
 
 def _spacing(time: TimeAxis) -> float:
-    """One or two steps show no usual spacing, but may have a length."""
+    """The usual days between steps. With only one or two steps, the length of their bounds."""
     if len(time) <= 2 and (bounds := _usable_bounds(time)) is not None:
         return float(np.ptp(bounds[0]))
     return time.step_days
 
 
 def _usable_bounds(time: TimeAxis) -> np.ndarray | None:
-    """Not those of instants, nor those of running means, which overlap."""
+    """The declared bounds. None if they have no length, or overlap as running means do."""
     if time.bounds is None or not time.has_bounds:
         return None
     starts, ends = time.bounds.T

@@ -70,7 +70,7 @@ class Packing:
     scale: float = 1.0
     offset: float = 0.0
     declares_fill: bool = True
-    """If it does not, NetCDF's default fill is a code even where real values reach up to it."""
+    """Without a declared fill, NetCDF's default is a code even if real values reach up to it."""
 
 
 class _Candidate(NamedTuple):
@@ -276,7 +276,7 @@ def _lies_apart(code: float, count: float, others: _Tails) -> tuple[bool, bool]:
     has_wrong_sign = code < 0 <= low
     are_counts = has_tail and low >= 0 and not any(others.values % 1)
     if are_counts and code in (99, 999) and not is_repeated:
-        # Counts hit a whole number by chance, and their tail thins out by ratios.
+        # A count may be 99 by chance. Counts have long tails, so compare ratios and not distances.
         is_far &= code / max(nearest, 1) > (nearest / max(nearest - spread, 1)) ** 3
     if code * nearest > 0 and abs(code) < abs(nearest):  # Between the values and 0.
         is_code = is_far and is_isolated and (is_repeated or gap > 3 * (high - low))

@@ -96,7 +96,7 @@ def map_pieces(
 
 
 def result_of(future: Future[Result], progress: Progress) -> Result:
-    """Wait for it, unless the run is cancelled."""
+    """Wait for the future's result. Raises `Cancelled` if the run is cancelled meanwhile."""
     while not wait([future], _CANCEL_POLL_SECONDS).done:
         progress.check()
     progress.check()

@@ -38,7 +38,7 @@ def read_cubes(
     progress: Progress,
     with_members: bool = False,
 ) -> list[Cube]:
-    """Those named, or all, cut to the period."""
+    """The cubes of `variables`, or of all variables, cut to the period."""
     cubes = read_whole_cubes(given, job, variables, progress, with_members)
     return [cube.between(given.start, given.end) for cube in cubes]
 
@@ -151,7 +151,10 @@ class CubeInput:
         return self._read_ahead.pop((cube, size))
 
     def _companions(self, cube: Cube) -> list[Cube]:
-        """None for the first, since what is read of the others often follows from it."""
+        """The unread cubes to read together with this one, since they share its many files.
+
+        The first cube is read alone, since it often decides what is read of the others.
+        """
         paths = {piece.path for piece in cube.pieces}
         if len(paths) < _MANY_FILES or self._read_ahead:
             return []

@@ -112,7 +112,7 @@ class Job:
         progress: Progress,
         with_members: bool = False,
     ) -> "list[Cube]":
-        """Those named, or all, from files, folders, wildcards and xarray objects."""
+        """The cubes of `variables`, or all, from files, folders, wildcards and xarray objects."""
         import xarray as xr
 
         from ..algorithms.io.cubes import find_sources, open_cubes

@@ -15,7 +15,7 @@ def forget_crash(profile: Path) -> None:
 
 
 def has_crashed(profile: Path) -> bool:
-    """With these very packages: a change to any of them may have mended it."""
+    """Whether the trial crashed with the present packages. Any change to them may mend it."""
     record = _record(profile)
     return record.is_file() and record.read_text(encoding="utf-8") == _packages_in_use()
 

@@ -21,7 +21,7 @@ class Manager:
     offers: Collection[str]
     command: Callable[[Sequence[Requirement]], str]
     is_distribution: bool = False
-    """Whether it is a Linux distribution's. Its command can run while QGIS is open. And it has to
+    """True for a Linux distribution's manager. Its command can run while QGIS is open. It has to
     supply SHARED_LIBRARIES, since PyPI's builds bind to QGIS's own libraries there, and fail."""
 
 

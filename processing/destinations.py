@@ -69,7 +69,7 @@ class Destinations:
         return {name for name, route in self.routes.items() if route in routes}
 
     def suffix(self, name: str) -> str:
-        """That of an output which is a file of its own; else empty."""
+        """The suffix of an output that is a file of its own; otherwise empty."""
         return self.places[name].path.suffix.lower() if self.routes.get(name) is Route.FILE else ""
 
     def _route_file(self, name: str, text: str, kind: str) -> Route:

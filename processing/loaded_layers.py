@@ -48,7 +48,7 @@ def require_no_edits(places: Collection[Place], project: QgsProject | None) -> N
 def released(
     successors: Mapping[Place, Presentation | None], project: QgsProject | None
 ) -> Iterator[None]:
-    """Layers let go of these places meanwhile. If all goes well, they take on the new looks."""
+    """Close the layers of these places while they are replaced. On success they get new styles."""
     closed: list[tuple[Any, str, str, Any, Presentation | None]] = []
     is_replaced = False
 
@@ -83,7 +83,7 @@ def released(
 
 
 def _layers_at(places: Collection[Place], project: QgsProject | None) -> list[tuple[Any, Place]]:
-    """Each with its place. `processing.run` may be given a context that has no project."""
+    """The loaded layers of these places. A script's context may have no project."""
     found = []
     for each in {project, QgsProject.instance()} - {None}:
         for layer in each.mapLayers().values():

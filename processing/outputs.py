@@ -182,7 +182,7 @@ class Outputs:
                 wait_for_lock(place, seconds, progress)
 
     def _replaced(self) -> dict[Place, Presentation | None]:
-        """What delivery will replace, with the look of its successor."""
+        """The existing places that delivery will replace, each with its new name and style."""
         places = self._destinations.places
         replaced: dict[Place, Presentation | None] = dict.fromkeys(
             map(Place, self._staging.destinations())

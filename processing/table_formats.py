@@ -17,7 +17,7 @@ _WRITTEN_LINE_BY_LINE = (".csv", ".sql")
 
 
 def table_extensions() -> list[str]:
-    """Those that this QGIS can write, in its own order."""
+    """The table formats that this QGIS can write, in its own order."""
     return [each for each in QgsVectorFileWriter.supportedFormatExtensions() if each in _EXTENSIONS]
 
 

@@ -17,8 +17,8 @@ def pooling_for(variables: Sequence[np.ndarray], method: Method) -> Pooling:
     """How members become independent records of the same process."""
     if all(values.shape[1] == 1 for values in variables):
         return "stacked"
-    # Members that were given one driver are no separate evidence on it, and their departures
-    # from the mean hold nothing of it.
+    # A driver that is the same in all members, such as a prescribed wind, is only one sample.
+    # Subtracting the ensemble mean would remove it.
     if any(map(_is_shared, variables)):
         return "mean"
     members = np.minimum.reduce([(~np.isnan(v)).any(axis=2).sum(axis=1) for v in variables])
@@ -37,7 +37,7 @@ def describe_pooling(pooling: Pooling, members: int) -> str:
 def pooled_residuals(
     values: np.ndarray, regression: Regression, pooling: Pooling
 ) -> tuple[np.ndarray, np.ndarray]:
-    """As a `Regression` gives them. The spread is the same for all members."""
+    """The members' residuals, and the standard deviation that all members share."""
     flat = regression(values.reshape(len(values), -1))
     residuals, spread = (part.reshape(values.shape) for part in flat)
     if values.shape[1] == 1:

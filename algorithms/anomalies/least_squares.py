@@ -96,7 +96,7 @@ class LeastSquares:
 
 
 def lag_products(values: np.ndarray, time: TimeAxis) -> np.ndarray:
-    """Each column's sum of products with its last step. Gaps are 0, and missing steps are gaps."""
+    """The sum of x[t] * x[t - 1] for each column. Gaps must be 0. No pair spans a missing step."""
     before = np.flatnonzero(np.diff(time.slots) > 1)
     across_gaps = (values[before] * values[before + 1]).sum(axis=0)
     return np.einsum("ij,ij->j", values[1:], values[:-1]) - across_gaps

@@ -62,7 +62,7 @@ def trend_terms(time: TimeAxis) -> np.ndarray:
     steps, years = len(time), _years(time)
     intervals = max(1, round(years / _YEARS_PER_KNOT))
     if time.resolves_seasons:
-        # So many steps would reveal the rest of a shift that wider knots cannot follow.
+        # Closer knots: with this many steps, even a small rest of a shift gives false links.
         intervals = max(1, round(2 * years / _YEARS_PER_KNOT), min(4, int(years / 10)))
     # Each term lowers every autocorrelation by 1 / steps, and a test can detect 1 / √steps. With
     # more terms than this, a very long record would show false links from a variable's own past.
@@ -86,7 +86,7 @@ def _spline(time: TimeAxis, terms: int) -> np.ndarray:
 
 
 def _is_in_calendar_months(time: TimeAxis) -> bool:
-    """Steps of 30 days are not: they move through the months."""
+    """Whether steps follow the calendar's months. Steps of 30 days drift through them."""
     if resolution_of(time) != "month":
         return False
     months_a_step = np.diff(time.month_numbers) / np.diff(time.slots)

@@ -133,7 +133,10 @@ def _persistence(sample: np.ndarray) -> np.ndarray:
 def _standard_errors(
     series: Series, sample: np.ndarray, persistence: np.ndarray, settings: Settings
 ) -> np.ndarray:
-    """Of an effect, [test, source, target]. The graph sees only what is new in a source's step."""
+    """The standard error of an effect, [test, source, target].
+
+    The graph's test conditions on the source's past, so only the source's innovation counts.
+    """
     new_part = np.sqrt(1 - persistence**2)
     of_graph = new_part / new_part[:, None] / np.sqrt(overlaps(sample, 1)[1])
     copies = tested_copies(sample, settings)
@@ -148,7 +151,10 @@ def _size_at_power(
     log_sizes: np.ndarray,
     is_found: np.ndarray,
 ) -> np.ndarray:
-    """For each [source, target], by a logistic fit of the finds. NaN if next to none are made."""
+    """The effect that is found with probability `POWER`, for each [source, target].
+
+    It comes from a logistic regression, and is NaN if nearly no link, or nearly all, were found.
+    """
     if np.isnan(error).any() or not 5 <= is_found.sum() <= len(is_found) - 5:
         return np.full(error.shape, np.nan)
     memory = -np.log(1 - persistence**2) / 4

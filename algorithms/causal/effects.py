@@ -165,7 +165,11 @@ def _with_same_gaps(values: np.ndarray) -> list[list[int]]:
 
 
 def _in_graph(graph: CausalGraph) -> np.ndarray:
-    """A `path` ends in links at lag 0. Its middle is not in the past, so the test cannot see it."""
+    """For each pair: "link", "path" or "no".
+
+    A path is a link followed by lag-0 links. The joint test conditions only on the past, so it
+    cannot tell such a path from a direct link.
+    """
     is_linked = graph.presence > 0
     has_link = reaches = is_linked.any(axis=2)
     while ((further := reaches | reaches @ is_linked[:, :, 0]) != reaches).any():

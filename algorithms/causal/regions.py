@@ -34,7 +34,7 @@ def in_one_piece(regions: Regions) -> Regions:
     west, _, east, _ = shapely.bounds(np.concatenate(list(parts.values()))).T
     if not len(west):
         return regions
-    # The gap west of each part. The map starts after the widest, unless it is as narrow now.
+    # Find the gap west of each part. Start the map after the widest, if that makes it narrower.
     starts = wrap_longitude(west)
     order = np.argsort(starts)
     reach = np.maximum.accumulate((starts + east - west)[order])

@@ -128,7 +128,7 @@ class _ScreenedSearch(_Search):
         self._answers: dict[tuple[Any, ...], tuple[Any, ...]] = {}
 
     def _set_link_assumptions(self, links: dict[int, dict[Node, str]], *_: int) -> Any:
-        """They need no check. A parent that is not among them is a condition, but no link."""
+        """Skips tigramite's checks. A parent that is not in `links` is only conditioned on."""
         return {j: dict.fromkeys(self._parents[j], "") | own for j, own in links.items()}
 
     def run_pc_stable(self, **_: Any) -> dict[int, list[Node]]:

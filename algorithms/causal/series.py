@@ -117,7 +117,7 @@ def removed_from(series: Series, anomaly: str) -> list[Removed]:
 
 
 def _varying(series: Series, values: np.ndarray, progress: Progress) -> np.ndarray:
-    """Which variables vary in `values`, their anomalies. The log says why the others do not."""
+    """Which variables have anomalies, `values`, that vary. The log names the others, and why."""
     is_kept, reasons = varies(values), []
     for index in np.flatnonzero(~is_kept):
         if np.isnan(values[..., index]).all():
@@ -135,7 +135,10 @@ def _varying(series: Series, values: np.ndarray, progress: Progress) -> np.ndarr
 
 
 def linear_regression(regression: Regression) -> Regression:
-    """One after which a sum of series is still their sum. Dividing by the spread undoes that."""
+    """A linear method in place of `smooth`, for finding variables that are sums of others.
+
+    `smooth` divides each series by its own seasonal spread, which would hide such a sum.
+    """
     if regression.method != "smooth":
         return regression
     time = regression.time

@@ -18,7 +18,7 @@ from ..translation import CLIENT_CATALOGUE
 
 
 def _fingerprint() -> str:
-    """Of the methods' source, since two builds between releases have one version number."""
+    """A hash of the methods' source. Two builds may differ and have the same version number."""
     sources = (path.read_text("utf-8") for path in Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256("".join(sorted(sources)).encode()).hexdigest()
 
@@ -37,7 +37,7 @@ def require_version(fingerprint: str) -> None:
 
 @dataclass(frozen=True)
 class Arguments:
-    """Those of one piece."""
+    """The arguments of one piece of work."""
 
     values: tuple[Any, ...]
     named: dict[str, Any]

@@ -23,7 +23,7 @@ _AS_COARSE = 0.95
 
 
 def coarsest(grids: Sequence[Grid]) -> int:
-    """The first that is about the coarsest, within the smallest domain."""
+    """The index of the coarsest grid within the smallest domain. The first wins a near tie."""
     smallest = min(grids, key=lambda grid: np.nansum(grid.area_km2))
     placed = _placed(smallest)
     places = smallest.positions[placed[:: 1 + len(placed) // 1000]]

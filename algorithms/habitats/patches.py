@@ -62,7 +62,7 @@ def without_specks(
     classes, areas = patches.classes, patches.sums(spacing.area_km2[:, None])
     borders = _borders(patches, spacing)
     merged_into = np.arange(len(classes), dtype=np.int32)
-    # Equal areas are taken in a shuffled order. Row by row, they would need a round each.
+    # Ties are broken at random. In raster order, a chain of equal patches would merge one a round.
     random = np.random.default_rng(0)
     while True:
         progress.check()

@@ -81,7 +81,7 @@ class SeriesTable:
 
     @property
     def pace(self) -> str:
-        """What the rows are, for messages."""
+        """The frequency of the rows, such as "months", for messages."""
         if not self.is_dated:
             return tr("years or numbered steps")
         length = len(self.rows["time"].iloc[0])
@@ -139,7 +139,10 @@ def join_tables(tables: Sequence[SeriesTable], progress: Progress = SILENT) -> p
 
 
 def named_as_groups(tables: Sequence[SeriesTable], progress: Progress) -> Sequence[SeriesTable]:
-    """Tables of the same variables and times, without groups, are one model each: a batch run's."""
+    """Make each table a group, if all lack groups and give different values of the same variables.
+
+    A batch run over several models gives such tables.
+    """
     names = {table.name for table in tables}
     alike = all(set(table.rows) == set(tables[0].rows) - {"group"} for table in tables)
     if not alike or len(names) < len(tables):
@@ -191,7 +194,10 @@ def require_one_pace(tables: Sequence[SeriesTable]) -> None:
 
 
 def _members(tables: Sequence[SeriesTable], keys: list[str]) -> pd.DataFrame:
-    """The groups with their regions. One that no table pairs up goes with all of the other kind."""
+    """The (group, region) pairs to make rows for.
+
+    A group that no table pairs with a region gets every region, and the other way round.
+    """
     members = pd.DataFrame(index=[0])
     for key in keys:
         names = pd.concat([table.rows[[key]] for table in tables if key in table.rows])

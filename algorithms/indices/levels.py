@@ -32,7 +32,7 @@ class Layer:
 
     @classmethod
     def at(cls, cube: Cube) -> "Layer":
-        """The surface. It counts as 1 m thick."""
+        """The layer of the cube's surface level alone, with a nominal thickness of 1 m."""
         level = cube.levels.surface
         return cls(slice(level, level + 1), np.zeros((1, 1)), np.ones((1, 1)), (0, 1))
 
@@ -79,7 +79,7 @@ class Layer:
 
     @property
     def share(self) -> np.ndarray:
-        """That part of each level."""
+        """The share of each level's thickness that lies in the depth range."""
         return np.nan_to_num(ratio(self.thickness_m, self.bottom_m - self.top_m))
 
     def mean(self, values: np.ndarray) -> np.ndarray:

@@ -192,7 +192,7 @@ Period = Steps | Windows
 def common_resolution(
     cubes: "Sequence[Cube]", least: Resolution, progress: Progress
 ) -> Resolution | TimeAxis:
-    """The coarsest among that of each cube and `least`; or the steps, if they are composites."""
+    """The coarsest of the cubes' resolutions and `least`. For composites, their time axis."""
     own = {cube.name: resolution_of(cube.time) for cube in cubes}
     coarsest = max(least, *own.values(), key=FINE_TO_COARSE.index)
     if coarsest == "step" and (least != "second" or len(set(own.values())) > 1):

@@ -107,7 +107,7 @@ def frame_over(first: ClassAreas, second: ClassAreas, progress: Progress) -> Fra
 
 
 def _usual_field(rows: pd.DataFrame) -> list[str]:
-    """That of our habitat polygons, or the only text field that tells all polygons apart."""
+    """`class_name`, as in our habitat polygons; or else the only text field without repeats."""
     if "class_name" in rows:
         return ["class_name"]
     texts = rows.select_dtypes([object, "string"])

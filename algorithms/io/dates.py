@@ -144,7 +144,7 @@ def in_true_order(parts: np.ndarray) -> np.ndarray:
         return swapped
     if (parts[:, 2] > 12).any() or not (np.abs(parts[:, 1] - parts[:, 2]) > 0).any():
         return parts
-    # Every month for over a year, and not the first twelve days of each January.
+    # Take the order that gives over 12 months in a row. The other gives 1 to 12 January each year.
     for candidate in (parts, swapped):
         dates = np.unique(candidate[~np.isnan(candidate[:, 2]), :3], axis=0)
         if len(dates) > 12 and (np.diff(dates[:, :2] @ (12, 1)) == 1).all():

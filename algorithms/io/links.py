@@ -79,7 +79,10 @@ def read_links(
 def _told_apart(
     tables: list[tuple[str, pd.DataFrame]], progress: Progress
 ) -> list[tuple[str, pd.DataFrame]]:
-    """Series from a/series.csv and b/series.csv give two tables with one group of one name."""
+    """Where tables hold one group each, of the same name, name each group after its table.
+
+    Discovery on a/series.csv and on b/series.csv gives two such tables.
+    """
     groups = [set(zip(rows.run, rows.group, strict=True)) for _, rows in tables]
     renamed = []
     for (name, rows), own in zip(tables, groups, strict=True):

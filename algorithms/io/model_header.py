@@ -56,7 +56,7 @@ def read_frame(transform: list[float], crs: str, rows: int, columns: int) -> Fra
 
 
 def from_format_1(header: dict[str, Any]) -> dict[str, Any]:
-    """It held only plain forests of the fractions."""
+    """A header of format 1 in today's layout. That format held only plain forests of fractions."""
     settings = {**header["settings"], "method": Method.FOREST.value}
     target = {"kind": "fractions", "ratios": settings.pop("ratios")}
     return header | {"settings": settings, "target": target, "plane": None, "assessment": None}

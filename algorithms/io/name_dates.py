@@ -158,7 +158,7 @@ class _Reading:
         return len({match[0] for match in self.matches}), -first.start(), first.end()
 
     def explains_names(self) -> bool:
-        """Not if a year or a month was found inside dates that are finer."""
+        """False if this format finds only the year or the month in names with finer dates."""
         written = {_date_like_part(match.string) for match in self.matches}
         return self.unit == "day" or self.merit()[0] >= len(written)
 
@@ -199,7 +199,7 @@ def _are_short_dates(names: Sequence[str]) -> bool:
 
 
 def short_date_in(names: Sequence[str]) -> str | None:
-    """One of the names that end as yy_mm, mm_yy or mm_dd do, if there are such.
+    """An example, if the names seem to end in yy_mm, mm_yy or mm_dd; otherwise None.
 
     >>> short_date_in([f"sst_{year}_{month:02}" for year in (19, 20) for month in range(1, 13)])
     'sst_19_01'
@@ -218,7 +218,10 @@ def _end_of_range(start: re.Match[str]) -> re.Match[str] | None:
 
 
 def _ends_in_a_counter(matches: Sequence[re.Match[str]]) -> bool:
-    """As in 2001.01.3, a month's third ten days, or in 20010630_02, an ensemble's second member."""
+    """Whether the last number is a counter, and not a day or an hour.
+
+    2001.01.3 is a month's third ten days, and 20010630_02 is an ensemble's second member.
+    """
     last = matches[0].lastgroup
     if last not in ("day", "hour") or any(match.lastgroup != last for match in matches):
         return False
@@ -230,7 +233,7 @@ def _ends_in_a_counter(matches: Sequence[re.Match[str]]) -> bool:
 
 
 def _follow_each_other(spans: np.ndarray) -> bool:
-    """A second date that is the same in all names is that of their processing."""
+    """Whether two dates in each name are a range. A repeated second one is a processing date."""
     starts, ends = spans.T
     return bool((ends > starts).all()) and len(set(ends)) >= len(set(starts))
 

@@ -42,11 +42,11 @@ class HeldOut(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Blend:
-    """Each array ends in an axis of two: near and far."""
+    """Weights and calibration. The last axis of each array is (near the samples, far from them)."""
 
     distances_km: np.ndarray
     weights: np.ndarray
-    """By member. What they lack of 1 goes to the mean of the samples."""
+    """By member. The mean of the samples gets the rest: 1 minus their sum."""
     widening: np.ndarray
     """By quantity with an interval."""
     exponents: Mapping[str, np.ndarray]

@@ -32,7 +32,7 @@ class Blocks:
 
 
 def fold_count(stations: np.ndarray) -> int:
-    """A small survey would miss a fifth of its samples too much, and can afford more folds."""
+    """Twice as many for a small survey, whose model would be much worse without a fifth of it."""
     return 2 * FOLDS if stations.max() < _MOST_FOR_TEN_FOLDS else FOLDS
 
 

@@ -22,7 +22,7 @@ Its second argument is `predict_cells` for tiles of cells, or else what `scatter
 
 
 def scattered(progress: Progress = SILENT, executor: Executor | None = None) -> ForestAt:
-    """For points in any order."""
+    """A `ForestAt` for points in any order, which need not form tiles of neighbours."""
     return partial(predict_points, progress=progress, executor=executor)
 
 

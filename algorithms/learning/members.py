@@ -19,7 +19,7 @@ MEMBERS = ("forest", "position_forest", "regression_kriging", "additive_model")
 DIRECTIONS = 8
 
 _SHARE_TRIED, _SHARE_TRIED_WITH_POSITION = 1 / 2, 1 / 4
-# Position tells most if a tree has the nearest samples, and a bootstrap sample lacks over a third.
+# A tree that uses position needs the nearest samples. A bootstrap sample would hold only 63%.
 _SUBSAMPLE = 0.8
 _MOST_TREES_FOR_RESIDUALS = 200
 _MOST_OUT_OF_BAG_VALUES = 2_000_000
@@ -182,7 +182,7 @@ class MemberPredictor:
     def _forests(
         self, points: Points, forest_at: ForestAt, distance_km: np.ndarray, faded: np.ndarray
     ) -> list[np.ndarray]:
-        """The summaries of both forests. One that has no say at any point is spared the work."""
+        """The summaries of both forests. What has no weight at any point is not computed."""
         members = self.members
         unplaced = np.maximum(faded, _fading(distance_km, _SPACINGS_FOR_MEANS * self._spacing_km))
         if members.position_forest is None or (unplaced == 1).all():

@@ -41,9 +41,9 @@ class Clusters:
     labels: dict[int, np.ndarray]
 
     def eigengap(self, count: int) -> float:
-        """The step up to the next eigenvalue, as a share of that one.
+        """The step up to the next eigenvalue, divided by that eigenvalue.
 
-        Or of the mean step, if that is larger: else any separate basin would give a gap of 1.
+        The divisor is at least the mean step. Otherwise any separate basin would give a gap of 1.
         """
         values = self.eigenvalues
         if count >= len(values) or values[count] == 0:
@@ -204,7 +204,10 @@ def _basins(grid: Grid, is_sea: np.ndarray) -> int:
 
 
 def _merge_tree(ranks: Ranks, nodes: np.ndarray, component: np.ndarray) -> np.ndarray:
-    """With more components than clusters the spectrum is silent: join those most alike in time."""
+    """A linkage of the components, by the correlation of their mean series.
+
+    With more components than clusters, the eigenvectors cannot say which to join.
+    """
     means = [
         np.nan_to_num(ranks.rows[members[:: len(members) // _NODES_PER_MEAN + 1]]).mean(axis=0)
         for members in (nodes[component == part] for part in range(component.max() + 1))

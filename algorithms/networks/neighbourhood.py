@@ -49,7 +49,7 @@ class Neighbourhood:
 
 
 def circles_of(neighbourhoods: Sequence[Neighbourhood]) -> pd.DataFrame:
-    """Of all, in one table. It has its columns even if there are none."""
+    """The circles of all neighbourhoods in one table. An empty one still has its columns."""
     if neighbourhoods:
         return pd.concat([each.circles() for each in neighbourhoods])
     numbers = dict.fromkeys(("threshold", "length_km", "longitude", "latitude"), np.empty(0))

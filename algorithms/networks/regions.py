@@ -134,7 +134,7 @@ def _grow(labels: np.ndarray, edges: np.ndarray, limit: float) -> np.ndarray:
     patch = connected_components(graph, directed=False)[1]
     _, typical_cell, size = np.unique(patch, return_index=True, return_counts=True)
 
-    # An area speaks with the labels of its largest patch.
+    # Areas are compared by the labels of their largest patches.
     areas, core = DisjointSet(range(len(size))), np.arange(len(size))
     borders = patch[edges[np.argsort(disagreement, kind="stable")]]
     for pair in dict.fromkeys(map(tuple, borders[borders[:, 0] != borders[:, 1]].tolist())):

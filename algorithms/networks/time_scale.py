@@ -41,7 +41,7 @@ def summarised(scales: Mapping[str, str]) -> str:
 
 
 def _duration(days: float, time: TimeAxis) -> str:
-    """In the largest unit of which it is one, or at least two."""
+    """As text, in the largest unit that gives a count of about 1, or of 2 or more."""
     units = [
         (time.year_days, tr("1 year"), tr("{count} years")),
         (time.year_days / 12, tr("1 month"), tr("{count} months")),

@@ -59,7 +59,7 @@ def anomalies_of(
 
 @dataclass(eq=False)
 class Variable:
-    """Raw values, which give way to their anomalies and then to ranks, to free their memory."""
+    """`data` holds raw values, then anomalies, then ranks. Each frees the one before."""
 
     data: SeaMatrix | Ranks | Standardised
     method: anomalies.Method
@@ -73,7 +73,7 @@ class Variable:
         return cast(Ranks, self.data)
 
     def standardised(self, progress: Progress, executor: Executor | None = None) -> Standardised:
-        """In place of ranks, from anomalies that keep the variable's unit."""
+        """Standardised values for Pearson's correlation, from anomalies in the variable's unit."""
         if isinstance(self.data, SeaMatrix):
             removing, scaling = progress.split(1, 1)
             self.data = anomalies_of(self.data, self.method, self.window, removing, executor, True)

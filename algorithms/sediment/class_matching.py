@@ -45,7 +45,7 @@ class Side:
         return {c.code: c for c in self.legend if c.is_named}
 
 
-def chosen_match(sides: Sequence[Side], pairs: Pairs, match: Match) -> Match:
+def chosen_match(sides: Sequence[Side], match: Match) -> Match:
     """Polygons without codes are matched by overlap, unless the other map shares their names."""
     uncoded = [side.band.name for side in sides if not side.has_codes]
     if uncoded and match is Match.CODES:

@@ -176,7 +176,7 @@ def classify_samples(samples: Compositions, scheme: Scheme, trace_percent: float
 def with_new_fields(
     table: pd.DataFrame, added: pd.DataFrame, progress: Progress = SILENT
 ) -> pd.DataFrame:
-    """The two side by side. A field of `table` whose name is needed is kept under another."""
+    """`table` with the columns of `added`. A field whose name clashes gets a suffix such as _1."""
     taken = {name.lower() for name in (*table, *added)}
     renamed = {}
     for name in table:

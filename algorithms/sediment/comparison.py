@@ -71,7 +71,7 @@ def compare_maps(
 ) -> Comparison:
     """The two bands share one frame. Only cells that have a class in both are counted."""
     pairs = _count_pairs(reference.band, mapped.band, progress)
-    match = chosen_match((reference, mapped), pairs, match)
+    match = chosen_match((reference, mapped), match)
     sides, pairs, keys, order = matched_classes((reference, mapped), pairs, match, progress)
     if len(order) > MOST_CLASSES:
         raise _not_classes(mapped.band.name)
@@ -137,7 +137,7 @@ def _count_pairs(reference: Band, mapped: Band, progress: Progress) -> Pairs:
 def _classes(
     sides: Sequence[Side], numbers: Sequence[Mapping[int, int]], count: int
 ) -> list[MapClass]:
-    """With the name and colour of the reference, or else of the map."""
+    """The compared classes, named and coloured as in the reference, or else as in the map."""
     codes = {number: code for side in reversed(numbers) for code, number in side.items()}
     classes, taken = [], {"reference", "total", "class_error", "geometry", "fid"}
     for number in range(1, count + 1):

@@ -115,7 +115,10 @@ def common_classes(maps: Sequence[CodedMap], is_asked_for: bool = False) -> list
 
 
 def _scheme(one: CodedMap, other: CodedMap, is_asked_for: bool) -> Scheme | None:
-    """Beside an EMODnet map, the bare codes 1 to 7 are our Folk 7, if Folk 5 has too few."""
+    """Which of our schemes `one` follows, if any.
+
+    Against an EMODnet map, unnamed codes from 1 to 7 are our Folk 7 if some are beyond Folk 5's.
+    """
     is_beside_emodnet = other.may_be_emodnet and (is_asked_for or _has_emodnet_muds(other))
     is_bare_folk_7 = not one.labels and one.codes <= set(range(1, FOLK_7.rock.code + 1))
     if one.own_scheme or not (is_beside_emodnet and is_bare_folk_7):

@@ -96,7 +96,7 @@ class Estimates:
         """A row for each class."""
         weights = self.summary[self.quantities.class_rows[scheme.key]]
         totals = weights.sum(axis=0)
-        # Each class's own plain forest can deny that class.
+        # With a plain forest for each class, all can give 0. The classes are then equally likely.
         return np.where(totals == 0, 1 / len(weights), weights / np.where(totals == 0, 1, totals))
 
     def classes(

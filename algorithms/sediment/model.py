@@ -184,7 +184,7 @@ class Training:
 
     @cached_property
     def _points(self) -> Points:
-        """Positions are of use to a model only if it can put the map's cells on their plane."""
+        """The samples. Their positions are left out if the map's cells cannot be put on a plane."""
         survey = self.survey
         return Points(survey.design.features, survey.plane_km if survey.plane else None)
 

@@ -29,7 +29,7 @@ class Places:
         return Places(self.x[index], self.y[index], self.crs)
 
     def on_earth(self) -> "Places":
-        """With NaN for those that cannot be, such as a latitude of -99."""
+        """The places, with NaN for impossible ones, such as a latitude of -99."""
         if not is_on_earth(self.crs):
             return self
         there = self.to(LON_LAT)

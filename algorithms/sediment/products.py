@@ -32,7 +32,7 @@ class Product(Enum):
 
 
 def products_of(target: Target) -> tuple[Product, ...]:
-    """Those that describe the target itself, the main one first."""
+    """The maps that describe the target itself, the main one first."""
     chances = Product.PROBABILITIES, Product.CONFIDENCE
     if isinstance(target, Fractions):
         return Product.FRACTIONS, Product.INTERVALS, Product.EUNIS, Product.FOLK, *chances

@@ -45,7 +45,10 @@ class Boruta:
 
     @property
     def kept(self) -> np.ndarray:
-        """The confirmed, or if too few rounds confirmed none, the likely; most important first."""
+        """The confirmed predictors, the most important first.
+
+        If none is confirmed, the tentative ones that scored a hit in most rounds.
+        """
         decisions = np.array(self.decisions)
         is_kept = decisions == Decision.CONFIRMED
         if not is_kept.any():

@@ -66,7 +66,7 @@ class Number:
         return measured
 
     def limits(self, measured: np.ndarray) -> np.ndarray:
-        """A property that was never negative, such as a count, is taken to be unable to be."""
+        """The lower limit is 0 if no sample is negative, as for a count."""
         return np.array([(0 if measured.min() >= 0 else -np.inf, np.inf)])
 
     def strata(self, measured: np.ndarray) -> np.ndarray:

@@ -71,7 +71,7 @@ class Assessment:
 
     @property
     def validation(self) -> str:
-        """The one that stands for the map: spatial, or without positions out-of-bag."""
+        """The validation whose scores are quoted: spatial, or out-of-bag without positions."""
         return "oob" if self.design == "random" else "spatial"
 
     def table(self) -> pd.DataFrame:

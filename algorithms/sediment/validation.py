@@ -36,7 +36,7 @@ class Validation:
 
     @property
     def numbers(self) -> np.ndarray:
-        """As measured, in the order of the intervals."""
+        """The samples' measured numbers, in the order of the intervals."""
         return self.training.measured.values[: self.training.measured.intervals]
 
     @property
@@ -45,7 +45,7 @@ class Validation:
         return (bounds[:, 0] <= self.numbers) & (self.numbers <= bounds[:, 1])
 
     def classes(self, scheme: Classification) -> np.ndarray:
-        """As measured."""
+        """The samples' measured classes."""
         return self.training.quantities.classify(scheme, self.training.survey.measured)
 
     def confusion(

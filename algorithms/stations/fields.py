@@ -54,8 +54,8 @@ class Excerpt:
 class Training:
     """The steps of a fold, and an orthonormal basis on them of the trend and the seasons.
 
-    Those were fitted to the whole record, so the anomalies of these steps tell something of the
-    others. Removing them again, on these steps alone, takes that knowledge away.
+    The trend and the seasons were fitted to the whole record, so the anomalies leak information
+    about the held-out steps. Removing them again, on the training steps alone, stops that.
     """
 
     steps: np.ndarray

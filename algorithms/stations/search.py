@@ -20,7 +20,7 @@ _TARGETS, _FEWEST_TARGETS, _TARGETS_PER_STATION = 2000, 500, 20
 _NEIGHBOURS = 48
 _EXCHANGES_PER_STATION = 5
 _LEAST_GAIN = 1e-6
-# A search seeks out the sites at which gaps or rounding flatter it, so it needs a larger ridge.
+# A factor on the ridge, since a search favours sites whose score gaps or rounding have inflated.
 _CAUTION = 5
 
 

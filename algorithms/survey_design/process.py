@@ -14,7 +14,7 @@ from ..progress import Progress
 _MOST_FOR_FIT = 300
 _MOST_CONDITIONED = 1500
 _MOST_EVALUATIONS = 80
-# Of the logarithm of each parameter about its first guess. Few samples cannot fix five parameters.
+# The prior standard deviation of each parameter's logarithm. A small survey cannot fix all five.
 _PRIOR_SPREAD = 1.0
 
 
@@ -46,7 +46,7 @@ class Process:
 
     @classmethod
     def fitted(cls, samples: Locations, values: np.ndarray, progress: Progress) -> "Process":
-        """The most probable one for `values`, which is (quantities, samples)."""
+        """The most probable process for `values`, which is (quantities, samples)."""
         chosen = np.random.default_rng(0).permutation(values.shape[1])[:_MOST_FOR_FIT]
         scaled = (values.T - values.mean(axis=1))[chosen] / np.sqrt(values.var(axis=1).sum())
         distances = samples.chosen(chosen).distances(samples.chosen(chosen))

@@ -73,7 +73,7 @@ def propose(
     with single_threaded_blas():
         process = Process.fitted(samples, measured.values[measured.scored].astype(float), fitting)
         covariance = process.remaining_covariance(samples, cells)
-        # Not its square: a wide interval is partly noise, which no sample removes.
+        # The uncertainty is not squared: a wide interval is partly noise, which no sample removes.
         weights = uncertainty + (0.1 * uncertainty.mean() or 1)
         chosen, gains = greedy(covariance, weights, process.noise, count, choosing)
     return Proposals(model, places, features, uncertainty, chosen, gains)

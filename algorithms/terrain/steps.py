@@ -33,7 +33,7 @@ MOST_VRM_CELLS = 1001
 
 _STRIP_ROWS = 64
 TILE_SIDE = 256
-"""That of the tiles in a written GeoTIFF."""
+"""The side of the tiles in a written GeoTIFF, in cells."""
 
 
 class WindowStep:

@@ -30,7 +30,7 @@ _NO_UNIT = {"", "1", "-", "unknown", "unspecified", "undefined", "none"}
 class Positive(Enum):
     """The last two follow what the raster declares, and differ only if it declares nothing.
 
-    `AUTOMATIC` then knows that the raster shows sea. `DECLARED` allows for one of land.
+    `AUTOMATIC` then takes values above zero for depths, and `DECLARED` for heights of land.
     """
 
     UP = auto()
@@ -151,10 +151,10 @@ def _of_unnamed(values: ValueRange, shows_sea: bool) -> int | None:
     if values.lowest >= 0 and not shows_sea:
         return UP  # As in any elevation model of land.
     if values.is_mostly_positive:
-        # With deep values on the other side, it may as well be land with a little sea.
+        # If the negative values are large, these may also be elevations of land with a little sea.
         return DOWN if shows_sea and values.lowest > -HIGHEST_FLATS_M else None
     if values.fits_depths_with_flats:
-        # Or elevations of land beside a shallow sea. But depths have their land cut out.
+        # These may also be elevations beside a shallow sea. Depths usually have nodata for land.
         signs_of_depth = values.has_gaps, values.share_positive > 0.5
         if any(signs_of_depth):
             return DOWN if shows_sea and all(signs_of_depth) else None

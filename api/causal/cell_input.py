@@ -124,7 +124,7 @@ def read_cells(given: "MapKeywords", job: Job, progress: Progress) -> CellInput:
 
 
 def _member_names(members: list[dict[str, Cube]], table: Series | None) -> list[str]:
-    """Those of the target. Every other variable has the same members, or none."""
+    """The target's members. Every other variable has the same members, or none."""
     others = {next(iter(own.values())).name: list(own) for own in members}
     target, names = others.popitem()
     if table:

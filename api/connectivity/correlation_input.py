@@ -50,7 +50,7 @@ class CorrelationInput:
         self._scales: dict[str, str] = {}
 
     def variables(self, progress: Progress) -> Iterator[Ranked]:
-        """One at a time."""
+        """Each variable's ranks, read only when its turn comes."""
         return filter(None, (self._ranked(*each) for each in progress.each(self.source.cubes)))
 
     def time_scale(self) -> str:
@@ -95,7 +95,7 @@ def _ranks_of(removed: Removed, steps: np.ndarray) -> np.ndarray:
 def _at_point(
     given: "_Keywords", point: tuple[float, float], job: Job, progress: Progress
 ) -> Series:
-    """It may be on a grid of its own, and outside the mask."""
+    """The series of `point_variable` at the point. It may be on another grid, or masked out."""
     opening, reading = progress.split(1, 9)
     only = replace(given, variables=[given.point_variable], mask=None, margin=0)
     source = AnomalyInput(only, job, opening)

@@ -29,7 +29,7 @@ class NetworkInput:
         return self.size or coarsening_for
 
     def nodes(self, found: Coarsened) -> SeaMatrix:
-        """Of a variable that was read in blocks of `block_size`."""
+        """The nodes' series, from a variable that was read in blocks of `block_size`."""
         coarse, self.size = found.matrix, found.size
         if len(coarse.sea_cells) < _FEWEST_NODES:
             raise InputError(

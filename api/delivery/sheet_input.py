@@ -38,7 +38,7 @@ def read_panels(given: Any, number: int, confidence: Any, job: Job) -> tuple[Pan
 
 
 def sample_places(given: Any, model: SeabedModel | None, main: Panel, job: Job) -> Places | None:
-    """Those that lie on the map, in its CRS."""
+    """The samples that lie on the map, in its CRS."""
     frame, places = main.overview.frame, model.places if model else None
     if given is not None:
         table = job.table_from(given)
@@ -64,7 +64,7 @@ def sample_places(given: Any, model: SeabedModel | None, main: Panel, job: Job) 
 
 
 def _inset(raster: Raster, of_map: Band, subject: str, progress: Progress) -> Panel:
-    """From the band that belongs to the map's own: its confidence, or its interval's width."""
+    """The inset, from the band with the confidence or the interval's width of the mapped band."""
     with open_bands(raster.source, raster.name, raster.crs, progress) as bands:
         names = [name for name, _ in bands]
         widths = [name for name in reversed(names) if name.endswith(_WIDTH)]

@@ -37,7 +37,7 @@ SIGNED_MEASURES = (
     "max_curvature",
     "bpi",
 )
-"""Those that change when depths are taken for elevations."""
+"""The measures that change when depths are taken for elevations."""
 
 
 class _Keywords(BathymetryKeywords):

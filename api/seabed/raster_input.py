@@ -30,7 +30,7 @@ def bands_for(model: SeabedModel, given: Any, job: Job) -> list[PredictorBand]:
 def choose_grid(
     given: Any, bands: Sequence[PredictorBand], job: Job, stored: Frame | None = None
 ) -> Frame:
-    """That of the raster `given`; or else the one stored in a model; or else the finest band's."""
+    """The grid of the raster `given`; else the model's `stored` one; else the finest band's."""
     if chosen := job.rasters_from(given):
         with open_raster(chosen[0].source) as dataset:
             grid, origin = frame_of(dataset, chosen[0].crs), chosen[0].name

@@ -19,7 +19,7 @@ _MOST_BYTES = 20e6
 
 class Fields(NamedTuple):
     of_layer: list[str]
-    """QGIS's names, which cost nothing. Empty if it cannot open the file."""
+    """The fields' names in QGIS, which need no reading. Empty if QGIS cannot open the file."""
     file: TableFile | None
 
     @classmethod
@@ -32,7 +32,7 @@ class Fields(NamedTuple):
         return cls([] if layer is None else layer.fields().names(), table_file(layer, value))
 
     def true_names(self) -> list[str]:
-        """Those that a run will find."""
+        """The fields' names as a run will read them."""
         if self.file is None:
             return self.of_layer
         status = split_source(self.file.source)[0].stat()

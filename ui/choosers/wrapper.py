@@ -138,7 +138,7 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
             picker.say(tr("No input is chosen yet. Choose it first, or type the fields' names."))
 
     def _preselect(self) -> None:
-        """Never over what the user has chosen, while the layer still has those fields."""
+        """Fill in the guessed fields, unless the user chose some that the layer still has."""
         fields, present = self._fields(), self._present()
         names = fields.of_layer
         if not any(guess_fields(names).values()):  # QGIS may have missed the header.
@@ -178,7 +178,7 @@ class Chooser(QgsAbstractProcessingParameterWidgetWrapper):
         if wrapper := self._siblings.get(name):
             value = wrapper.parameterValue()
             return (wrapper.parameterDefinition(), value) if value else None
-        # The modeler does not introduce its widgets to each other.
+        # The modeler gives a widget no list of its siblings, so the window is searched.
         for widget in self.line.window().findChildren(QgsProcessingModelerParameterWidget):
             if widget.parameterDefinition().name() == name:
                 sources = widget.value() if isinstance(widget.value(), list) else [widget.value()]

@@ -63,7 +63,7 @@ class Installation(QObject):
     def cancel(self) -> None:
         self._is_cancelled = True
         if sys.platform == "win32":
-            # A console program there does not hear the polite request.
+            # On Windows, a console program ignores `terminate`.
             self._process.kill()
         else:
             self._process.terminate()

@@ -1,4 +1,4 @@
-"""Layer styles: small values that know how to dress a layer, on any thread that owns it."""
+"""Layer styles: small objects that style a layer, on whichever thread owns that layer."""
 
 from typing import Any, Protocol
 

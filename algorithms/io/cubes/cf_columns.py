@@ -47,7 +47,7 @@ class Geometry(Protocol):
 
 
 def names_placing_levels(variable: xr.Variable) -> set[str]:
-    """Those that a dataset must hold beside this variable, if its file has them."""
+    """The names of the variables that may be needed for the depths of this one's levels."""
     terms = _TERM.findall(str(variable.attrs.get("formula_terms", "")))
     named = str(variable.attrs.get("coordinates", "")).split()
     return {*THICKNESS_NAMES, "zeta", *named, *(name for _, name in terms)}
@@ -149,7 +149,7 @@ class _ByFormula:
     def _depths(
         self, read_part: ReadPart, steps: slice, box: tuple[slice, ...]
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Those of the levels, and that of the bed."""
+        """The depths of the levels and of the bed, below the sea surface."""
         terms = {}
         for key, term in self.terms.items():
             terms[key] = self.points.read(read_part, term, steps, box)
@@ -224,7 +224,7 @@ def _downwards(levels: Levels) -> slice:
 
 
 def _around(centre: np.ndarray, levels: Levels, bed: np.ndarray | None = None) -> Columns:
-    """For levels that meet halfway."""
+    """Columns from the levels' centres alone, with interfaces halfway between them."""
     down = _downwards(levels)
     profile = centre[:, down].swapaxes(0, 1)
     edges = edges_between(profile, None if bed is None else bed.swapaxes(0, 1)).swapaxes(0, 1)

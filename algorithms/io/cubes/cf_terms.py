@@ -18,7 +18,7 @@ _ROMS_POINTS = re.compile(r"(?<=_)(u|v|psi)$")
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Those of a variable whose dimensions are `order`: time, levels and the horizontal ones.
+    """Where a variable's values lie. `order` names its time, level and horizontal dimensions.
 
     FVCOM's currents lie in triangles, whose `corners`, (3, triangles), count its nodes from 1.
     """

@@ -100,7 +100,7 @@ def _source(dataset: Outline) -> Path:
 
 
 def _is_long(coverage: TimeAxis) -> bool:
-    """A file that was cut from a longer record keeps the attributes of that record."""
+    """Whether the coverage is too long for one step, as in a file cut from a longer record."""
     return coverage.bounds is not None and np.ptp(coverage.bounds) > _LONGEST_COVERAGE_DAYS
 
 

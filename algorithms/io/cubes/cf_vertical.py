@@ -87,7 +87,7 @@ class _Axis:
 
     @property
     def sign(self) -> int:
-        """That of the value farthest from 0. Negative levels lie below the surface."""
+        """The sign of the value farthest from 0. Negative levels lie below the surface."""
         return -1 if -np.nanmin(self.values) > np.nanmax(self.values) else 1
 
     def surface_at_highest(self) -> Levels:

@@ -16,12 +16,12 @@ from .cube import Cube
 
 @dataclass(frozen=True, eq=False)
 class CommonGrid:
-    """That of `cube`. `overlaps` has, for each other grid, the area that their cells share."""
+    """The grid of `cube`. For each other grid, `overlaps` has the areas that their cells share."""
 
     cube: Cube
     overlaps: dict[Grid, csr_array]
     cells: np.ndarray | None
-    """Those that every grid covers; None if there is only one grid."""
+    """The cells that every grid covers; None if there is only one grid."""
 
     @classmethod
     def of(cls, cubes: Sequence[Cube], progress: Progress) -> "CommonGrid":
@@ -58,7 +58,7 @@ class CommonGrid:
 
 
 def coarsest_of(cubes: Sequence[Cube]) -> Cube:
-    """The first on the coarsest grid. Of grids that are alike in that, the one with most cubes."""
+    """The first cube on the coarsest grid. Of equally coarse grids, that with most cubes wins."""
     sets = sorted(_by_grid(cubes), key=lambda own: (-len(own), min(cube.name for cube in own)))
     firsts = [own[0] for own in sets]
     return firsts[coarsest([cube.grid for cube in firsts]) if len(firsts) > 1 else 0]

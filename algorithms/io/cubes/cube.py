@@ -73,7 +73,7 @@ class Cube:
 
     @property
     def used_pieces(self) -> list[Piece]:
-        """Those that hold its steps."""
+        """The pieces that hold at least one of its steps."""
         return [self.pieces[number] for number in np.unique(self.origins[:, 0])]
 
     def with_pieces(self, change: Callable[[Piece], Piece]) -> "Cube":

@@ -27,7 +27,7 @@ REAL_CALENDARS = {"standard", "proleptic_gregorian"}
 def without_lone_maps(
     pieces: Mapping[str, list[Piece]], progress: Progress = SILENT
 ) -> dict[str, list[Piece]]:
-    """Beside series, a variable with a single map is something fixed, such as the depth."""
+    """If there are series, drop the variables that have only one map, such as the depth."""
     series = {name: own for name, own in pieces.items() if sum(len(p.time) for p in own) > 1}
     if series and (lone := [name for name in pieces if name not in series]):
         progress.warn(tr("Left out, as each has a single map: {names}.", names=listing(lone)))

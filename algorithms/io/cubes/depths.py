@@ -32,7 +32,10 @@ _FOLLOW_TERRAIN: WeakKeyDictionary[Levels, bool] = WeakKeyDictionary()
 
 
 def follows_terrain(piece: Piece) -> bool:
-    """Levels with nominal depths do so if their thickness moves them by more than a level."""
+    """Whether the depths of the levels differ from place to place.
+
+    Levels with nominal depths count only if their thickness moves one by over a level's spacing.
+    """
     nominal = piece.levels.depth_m
     if piece.columns is None or nominal is None or len(nominal) == 1:
         return piece.columns is not None and nominal is None
@@ -100,7 +103,7 @@ def level_depths_of(cube: "Cube", edges: bool) -> "Cube":
 
 
 def bottom_depths(cube: "Cube", cells: np.ndarray) -> np.ndarray:
-    """Those of the bottom level in the first step; 0 where the file does not give them."""
+    """The depth of each cell's bottom level in the first step; 0 where it is not known."""
     first = cube.at_steps(slice(1))
     (wet,) = wet_levels(first, cells, "automatic", SILENT).values()
     depth_m = np.zeros((cube.levels.count, len(cells)))
@@ -198,7 +201,7 @@ def _interpolated(
 
 @contextmanager
 def _depth_reader(depth_m: float, piece: Piece, wet: np.ndarray) -> Iterator[ReadBox]:
-    """Linear between the centres of two levels. The first and the last hold to their far edges."""
+    """Interpolates linearly between level centres, and is constant out to the surface and bed."""
     downwards = piece.levels.downwards
     with piece.open() as read_levels, _columns_of(piece) as read_columns:
 

@@ -46,7 +46,10 @@ def dataset_of(stores: Stores, group: PurePosixPath, names: Collection[str]) -> 
 def _borrowed(
     stores: Stores, group: PurePosixPath, own: dict[str, xr.Variable]
 ) -> Iterator[tuple[PurePosixPath, str]]:
-    """The nearest come first: the group's own, its parents', then those of other groups."""
+    """The flags and coordinates that `own` may need, each with its group.
+
+    The group's own come first, then its parents', then those of other groups.
+    """
     lineage = [group, *group.parents]
     present = [name for store in stores.values() for name in store.ds.variables]
     flags = {flag for name in own for flag in linked_names(name, own[name], present)}

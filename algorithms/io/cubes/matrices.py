@@ -114,7 +114,7 @@ class _Gatherer:
                 return
         values, cells = cast(Matrix, self._matrix).finish(progress), self._cells[self._kept]
         if onto := self._averaging:
-            # The steps that count are those of the fine cells, as if these had been held.
+            # Keep the steps at which a fine cell had a value, as averaging afterwards would.
             filled = np.flatnonzero(self._is_filled)
             if not self._is_filled.all():
                 values = columns_at(values, np.arange(len(onto.cells)), filled)
@@ -129,7 +129,7 @@ class _Gatherer:
         self.found, self._matrix = Gathered(matrix, cells), None
 
     def _guess(self, values: np.ndarray) -> None:
-        """Blank cells are not stored, until one of them has a value."""
+        """Guess the sea from a block. Its blank cells are not stored until one has a value."""
         has_value, averaging = ~np.isnan(values).all(axis=0), None
         if 4 * len(self._is_read) * has_value.sum() > _AVERAGED_AS_READ_FROM_BYTES:
             zero = np.array([0, self._cube.pieces[0].stored_zero], values.dtype)

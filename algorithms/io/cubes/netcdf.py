@@ -59,7 +59,7 @@ class NetcdfScanner:
 
 
 def _renamed(found: Found, full_names: dict[str, str]) -> Found:
-    """Only those that have a full name: the others belong to another group."""
+    """The variables under their full names. Those without one belong to another group."""
     renamed: Found = {}
     for name, piece in found.items():
         if full := full_names.get(name):

@@ -79,7 +79,7 @@ class Pattern:
         return False
 
     def _sort_variables(self) -> None:
-        """Into the clocks, which are read anew; the fixed, which must be equal; and the rest."""
+        """Find the time variables, read from each file, and those that must be equal in all."""
         dataset = self._dataset
         own = [series.measurement.variable for series in self._series]
         placing: set[Hashable] = {*helper_names(dataset), *dataset.sizes}

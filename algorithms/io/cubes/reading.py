@@ -36,7 +36,7 @@ _UNPACKING = 0.8
 
 @dataclass(frozen=True, eq=False)
 class Wanted:
-    """Without `cells`, all. Without `levels`, the surface."""
+    """What to read of a cube. By default, all `cells` and only the surface of the `levels`."""
 
     cube: "Cube"
     cells: np.ndarray | None = None
@@ -82,7 +82,7 @@ def read_blocks(
 
 
 def _in_turns(wanted: Sequence[Wanted], tally: _Tally) -> Generator[tuple[int, Block], None, None]:
-    """Each cube keeps its file open until its next turn, so the others find it open."""
+    """Read the cubes in turn. Each keeps its file open, so cubes that share it open it once."""
     boxes: dict[int, _BoxIn] = {}
     # Small blocks are joined, since each costs its user a fixed time.
     enough = _VALUES_PER_READ // max(4, len(wanted))
@@ -183,7 +183,7 @@ def _batches(piece: Piece, places: np.ndarray, step_values: int) -> Sequence[np.
 
 
 def _indices(layout: Layout, cells: np.ndarray | None) -> Sequence[np.ndarray]:
-    """Along each of the stored array's horizontal dimensions."""
+    """The cells' indices along each horizontal dimension of the stored array."""
     stored_at = layout.stored_at if cells is None else layout.stored_at[cells]
     return np.unravel_index(stored_at, layout.shape)
 
@@ -196,7 +196,7 @@ def _box_around(layout: Layout, cells: np.ndarray | None) -> tuple[Box, np.ndarr
 
 
 def _places_in(box: Box, indices: Sequence[np.ndarray]) -> np.ndarray | None:
-    """None if they are the whole box, in its order."""
+    """The cells' flat indices within the box. None if they are the whole box, in its order."""
     shape = [part.stop - part.start for part in box]
     within = [index - part.start for index, part in zip(indices, box, strict=True)]
     places = np.ravel_multi_index(within, shape)

@@ -19,7 +19,7 @@ class Thickness:
         self._variables = [own for own in variables if all(piece.columns for piece in own)]
 
     def lent_to(self, pieces: list[Piece]) -> list[Piece]:
-        """Those whose own files do not place their levels get a thickness of the same shape."""
+        """The pieces, with a thickness from another file where their own files give no depths."""
         if all(piece.columns or piece.levels.count == 1 for piece in pieces):
             return pieces
         alike = [own for own in self._variables if _are_alike(own[0], pieces[0])]

@@ -130,7 +130,7 @@ def missing_codes(
     holds_classes: bool = False,
     progress: Progress = SILENT,
 ) -> MissingCodes:
-    """The judge of a band's undeclared codes, such as -9999. It outlives the open dataset."""
+    """Finds a band's undeclared codes, such as -9999. It still works once `dataset` is closed."""
     source, index = dataset.name, number - 1
     rows = max(_CELLS_PER_PART // dataset.width, 1)
     strips = [Window(0, top, dataset.width, rows) for top in range(0, dataset.height, rows)]

@@ -109,7 +109,7 @@ def write_raster(
 
 
 def _compression(is_float: bool, frame: Frame) -> str:
-    """One that every GIS reads. Some builds of QGIS lack ZSTD, and DEFLATE can abort the process.
+    """A compression that every GIS reads. Some QGIS builds lack ZSTD, and DEFLATE can crash.
 
     LZW is slow on floats and gains nothing, except on the padding of a small map's tiles.
     """

@@ -85,7 +85,7 @@ def _values(dataset: xr.Dataset, name: str, progress: Progress) -> np.ndarray:
     if variable.dtype.kind not in "iuf":
         return variable.values.ravel()
     values = values_of(dataset, name).values.ravel()
-    # Here, since a table does not keep the units and the packing by which codes are known.
+    # Missing-value codes are removed here, since finding them needs the units and the packing.
     units, packings = str(variable.attrs.get("units", "")), [packing_of(variable)]
     codes = MissingCodes(name, 1, lambda _: values, progress.warn, units=units, packings=packings)
     codes.blank(values)

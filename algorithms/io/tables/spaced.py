@@ -73,7 +73,7 @@ def _head(above: list[list[str]], values: list[str]) -> list[list[str]]:
         head.insert(0, row)
     if head or not above or len(above[-1]) != len(values) - 1:
         return head
-    # One name is short: that of the years, of the date before a time, or of R's row names.
+    # The header lacks one name: that of the years, of a date before a time, or of R's row names.
     if _CLOCK.fullmatch(values[1]):
         return [["date", "time", *above[-1][1:]]]
     if _YEAR.fullmatch(values[0]) and above[-1][0].lower().startswith("jan"):

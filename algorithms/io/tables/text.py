@@ -95,7 +95,7 @@ def _split(lines: Iterable[str], mark: str) -> list[list[str]]:
 
 
 def _separator(lines: Sequence[str]) -> str:
-    """Of those that split most lines, the one that leaves most of the text as whole numbers.
+    """Of the marks that split most lines, the one that leaves most numbers in one piece.
 
     >>> _separator(["mud, %;sand, %", "1,5;98,5"]), _separator(["id,kind,mud", "A,silt; shell,9"])
     (';', ',')
