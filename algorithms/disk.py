@@ -78,7 +78,7 @@ def is_on_disk(matrix: Any) -> bool:
 
 def column_blocks(steps: int, cells: int) -> list[slice]:
     """As many cells at a time as are worth one read."""
-    return slices(cells, max(1, _VALUES_PER_BLOCK // steps))
+    return slices(cells, max(1, _VALUES_PER_BLOCK // max(1, steps)))
 
 
 class ValueFile:

@@ -24,7 +24,7 @@ def weighted_quantiles(values: np.ndarray, weights: np.ndarray, shares: ArrayLik
     """
     order = np.argsort(values)
     middles = (np.cumsum(weights[order], dtype=float) - weights[order] / 2) / weights.sum()
-    place = np.interp(shares, middles, np.arange(len(order))).round(9)
+    place = np.interp(np.asarray(shares), middles, np.arange(len(order))).round(9)
     below, above = (
         values[order[np.floor(place).astype(int)]],
         values[order[np.ceil(place).astype(int)]],

@@ -28,7 +28,8 @@ class ScriptJob(Job):
         super().__init__(
             given.progress or Progress(inform=_LOG.info, warn=_LOG.warning), given.executor
         )
-        keywords = keywords_in(type(given)).values()
+        kind: type = type(given)
+        keywords = keywords_in(kind).values()
         self._inputs = {k.name: getattr(given, k.name) for k in keywords if not k.is_output}
         self._outputs = {k.name: getattr(given, k.name) for k in keywords if k.is_output}
         self._destinations = {

@@ -85,7 +85,7 @@ def _hold_one(contest: Contest, folder: Path) -> tuple[list[str], list[str], boo
     cells += [
         _cost(peer) if ratio else "",
         f"**{ratio:.{2 if ratio < 1 else 1}f}×**" if ratio else "",
-        contest.target + (": met" if is_met else ": **missed**"),
+        contest.target and contest.target + (": met" if is_met else ": **missed**"),
         agreement.evidence if agreement.holds else f"**they differ**: {agreement.evidence}",
     ]
     return cells, ours.notes + peer.notes, is_met and agreement.holds

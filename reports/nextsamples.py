@@ -61,19 +61,27 @@ def _map(found: Proposals) -> Figure:
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
+        east_km, north_km = plane_km.T
         cells = axes.scatter(
-            *plane_km.T, s=22, c=found.uncertainty, cmap=colormap(MAGMA_REVERSED[:5])
+            east_km, north_km, s=22, c=found.uncertainty, cmap=colormap(MAGMA_REVERSED[:5])
         )
         label = tr("Uncertainty of the class") if is_class else tr("Width of the 95% interval")
         canvas.colorbar(cells, ax=axes, label=label, shrink=0.7)
         axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim(), aspect="equal")
         axes.set(xlabel=tr("East (km)"), ylabel=tr("North (km)"))
         if model.plane:
-            axes.scatter(*np.asarray(model.plane_km).T, s=3, c="black", lw=0, label=tr("Samples"))
+            sampled = np.asarray(model.plane_km)
+            axes.scatter(sampled[:, 0], sampled[:, 1], s=3, c="black", lw=0, label=tr("Samples"))
         chosen = plane_km[found.cells]
         size = 130 if len(chosen) <= _MOST_NUMBERED else 20
         axes.scatter(
-            *chosen.T, s=size, c="white", edgecolors="C0", label=tr("Proposed"), clip_on=False
+            chosen[:, 0],
+            chosen[:, 1],
+            s=size,
+            c="white",
+            edgecolors="C0",
+            label=tr("Proposed"),
+            clip_on=False,
         )
         for rank, (east, north) in enumerate(chosen if size > 20 else (), 1):
             axes.text(east, north, str(rank), ha="center", va="center_baseline", fontsize=6.5)

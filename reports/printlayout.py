@@ -23,7 +23,7 @@ def sheet_report(sheet: MapSheet) -> Report:
     figures = [_figure(sheet.main, sheet.samples)]
     figures += [_figure(sheet.inset, None)] if sheet.inset else []
     summary = sheet.score or tr("No model was given, so the sheet states no score.")
-    blocks = [*figures, *filter(None, [sheet.notes])]
+    blocks: list[Figure | str] = [*figures, *filter(None, [sheet.notes])]
     method = tr("The sheet shows the rasters as they are, and the score that the model holds.")
     return Report(sheet.title, summary, [Section(tr("Maps"), blocks)], method)
 

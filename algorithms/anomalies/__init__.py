@@ -43,12 +43,15 @@ def anomaly_units(method: Method, time: TimeAxis, units: str) -> str:
 
 
 def fitted_terms(time: TimeAxis, method: Method) -> np.ndarray:
-    """The (steps, terms) that a method fits to the whole record. Running scores fit none."""
+    """The (steps, terms) that a method may fit to the whole record. Running scores fit none."""
     if method in ("none", "running"):
         return np.empty((len(time), 0))
     if method == "climatology":
         return np.column_stack([line_terms(time), np.eye(12)[time.months - 1]])
-    return {"trend": line_terms, "harmonics": harmonic_terms, "smooth": smooth_terms}[method](time)
+    if method == "smooth":
+        always, optional = smooth_terms(time)
+        return np.column_stack([always, *(each.terms for each in optional)])
+    return line_terms(time) if method == "trend" else harmonic_terms(time)
 
 
 def anomalies(

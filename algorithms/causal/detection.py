@@ -35,12 +35,12 @@ class _RedNoise:
     persistence: np.ndarray
 
     def simulated(
-        self, pairs: np.ndarray, sizes: np.ndarray, random: np.random.Generator
+        self, pairs: np.ndarray, sizes: np.ndarray, generator: np.random.Generator
     ) -> Series:
         """`pairs` is (link, source or target), and has no variable twice."""
         real = self.series.values.reshape(len(self.series.time), -1, len(self.persistence))
         slots = self.series.time.slots + _SPIN_UP_STEPS
-        values = random.standard_normal((len(self.persistence), real.shape[1], slots[-1] + 1))
+        values = generator.standard_normal((len(self.persistence), real.shape[1], slots[-1] + 1))
         values *= np.sqrt(1 - self.persistence**2)[:, None, None]
         causes = {
             target: (source, size) for (source, target), size in zip(pairs, sizes, strict=True)
@@ -75,15 +75,15 @@ def detection_limits(
 
     def trials(batch: slice, own: Progress) -> np.ndarray:
         """A row per planted link: source, target, log size, and whether each test found it."""
-        random = np.random.default_rng(
+        generator = np.random.default_rng(
             [settings.seed, zlib.crc32(series.name.encode()), batch.start]
         )
         planted, records = [], []
         for _ in range(batch.start, batch.stop):
-            pairs = random.permutation(count)[: count // 2 * 2].reshape(-1, 2)
-            log_sizes = random.uniform(lowest[*pairs.T], highest[*pairs.T])
+            pairs = generator.permutation(count)[: count // 2 * 2].reshape(-1, 2)
+            log_sizes = generator.uniform(lowest[*pairs.T], highest[*pairs.T])
             planted.append((pairs, log_sizes))
-            records.append(noise.simulated(pairs, np.exp(log_sizes), random))
+            records.append(noise.simulated(pairs, np.exp(log_sizes), generator))
         samples = [sample_of(each, settings) for each in records]
         graphs = graphs_of(series, samples, settings, replace(own, warn=SILENT.warn))
         rows = []

@@ -30,18 +30,18 @@ class Bags:
 
     def draws(self, tree: int) -> np.ndarray:
         """How often each sample is in the bag of this tree."""
-        random = np.random.default_rng([self.seed, tree])
+        generator = np.random.default_rng([self.seed, tree])
         count = self.stations.max() + 1
         if self.subsample:
-            chances = random.random(count, np.float32)
+            chances = generator.random(count, np.float32)
             drawn = (chances <= max(self.subsample, chances.min())).astype(np.uint16)
         else:
-            drawn = np.bincount(random.integers(count, size=count), minlength=count)
+            drawn = np.bincount(generator.integers(count, size=count), minlength=count)
         if self.weights is not None:
             # Drawn from the plain bag, so that even the heaviest station is often out of it.
             chances = self.weights * (drawn > 0)
             effective_size = self.weights.sum() ** 2 / (self.weights**2).sum()
-            drawn = random.multinomial(round(effective_size), chances / chances.sum())
+            drawn = generator.multinomial(round(effective_size), chances / chances.sum())
         return drawn.clip(max=_MOST_DRAWS).astype(np.uint16)[self.stations]
 
     def sample_weights(self) -> np.ndarray:

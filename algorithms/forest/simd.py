@@ -76,8 +76,10 @@ def add_where(_: Any, array: Any, row: Any, mask: Any, amount: Any) -> Any:
 def _scaled_addition(vector: Any) -> Any:
     def add(_: Any, array: Any, row: Any, source: Any, source_row: Any, scale: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            place = _row(context, builder, array, *values[:2], vector)
-            given = builder.load(_row(context, builder, source, *values[2:4], vector), align=4)
+            place = _row(context, builder, array, values[0], values[1], vector)
+            given = builder.load(
+                _row(context, builder, source, values[2], values[3], vector), align=4
+            )
             scaled = builder.fmul(given, _repeat(builder, values[4], vector))
             builder.store(builder.fadd(builder.load(place, align=4), scaled), place, align=4)
 
@@ -96,7 +98,7 @@ def label_where(_: Any, labels: Any, row: Any, mask: Any, label: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
         vector = ir.VectorType(ir.IntType(16), TILE_CELLS)
-        place = _row(context, builder, labels, *values[:2], vector)
+        place = _row(context, builder, labels, values[0], values[1], vector)
         chosen = builder.bitcast(values[2], ir.VectorType(ir.IntType(1), TILE_CELLS))
         new = _repeat(builder, values[3], vector)
         builder.store(builder.select(chosen, new, builder.load(place, align=2)), place, align=2)

@@ -63,12 +63,12 @@ def without_specks(
     borders = _borders(patches, spacing)
     merged_into = np.arange(len(classes), dtype=np.int32)
     # Ties are broken at random. In raster order, a chain of equal patches would merge one a round.
-    random = np.random.default_rng(0)
+    generator = np.random.default_rng(0)
     while True:
         progress.check()
         own, other, lengths = borders.row, borders.col, borders.data
         rank = np.empty(len(areas), np.int32)
-        rank[np.lexsort((random.random(len(areas)), areas))] = np.arange(len(areas))
+        rank[np.lexsort((generator.random(len(areas)), areas))] = np.arange(len(areas))
         is_due = areas < least_km2 * _JUST_UNDER
         is_due[own[rank[other] < rank[own]]] = False
         if not (is_offer := is_due[own]).any():

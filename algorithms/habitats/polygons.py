@@ -113,7 +113,7 @@ def _merged(
     image = patches.image
     sides = np.count_nonzero(image[1:] != image[:-1]) + np.count_nonzero(np.diff(image))
     require_memory(
-        _BYTES_PER_BORDER_SIDE * sides,
+        _BYTES_PER_BORDER_SIDE * int(sides),
         tr("Merging the specks of {name}", name=name),
         tr("Clip it, or resample it to larger cells."),
     )

@@ -138,9 +138,11 @@ def mapped_places(
 
     They lie inside any `area`, which is in the grid's CRS.
     """
-    random = np.random.default_rng(0)
+    generator = np.random.default_rng(0)
     for tried in (10 * MAP_POINTS, 500 * MAP_POINTS):
-        cells = random.choice(grid.rows * grid.columns, min(tried, grid.rows * grid.columns), False)
+        cells = generator.choice(
+            grid.rows * grid.columns, min(tried, grid.rows * grid.columns), False
+        )
         places = cell_centres(grid, *np.divmod(cells, grid.columns))
         if area is not None:
             places = places.chosen(shapely.contains_xy(area, places.x, places.y))

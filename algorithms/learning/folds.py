@@ -67,9 +67,9 @@ def matched_folds(
     wanted_km = KDTree(centres).query(map_km)[0]
     offset_km = wanted_km.mean() / 10 or 1
     wanted = np.quantile(np.log(wanted_km + offset_km), _QUANTILES)
-    random = np.random.default_rng(seed)
+    generator = np.random.default_rng(seed)
     count = fold_count(stations)
-    leading = random.permutation(len(centres))[:_MOST_CLUSTERED]
+    leading = generator.permutation(len(centres))[:_MOST_CLUSTERED]
     best, least_mismatch = random_folds(np.arange(len(centres)), count, seed), np.inf
     for folds in (best, *_clustered_folds(centres, leading, count)):
         if np.bincount(folds).max() > _LARGEST_FOLD_SHARE * len(folds):
@@ -98,7 +98,7 @@ def held_out_distances(
 
 def points_in_hull(plane_km: np.ndarray, seed: int) -> np.ndarray:
     """Points spread evenly over the convex hull of the samples, or along their one line."""
-    random = np.random.default_rng(seed)
+    generator = np.random.default_rng(seed)
     try:
         corners = plane_km[ConvexHull(plane_km).vertices]
         triangles = corners[Delaunay(corners).simplices]
@@ -106,8 +106,8 @@ def points_in_hull(plane_km: np.ndarray, seed: int) -> np.ndarray:
         first, last = plane_km[np.lexsort(plane_km.T)[[0, -1]]]
         return np.linspace(first, last, MAP_POINTS)
     areas = np.abs(np.linalg.det(triangles[:, 1:] - triangles[:, :1]))
-    chosen = random.choice(triangles, MAP_POINTS, p=areas / areas.sum())
-    return np.einsum("pc,pcx->px", random.dirichlet(np.ones(3), MAP_POINTS), chosen)
+    chosen = generator.choice(triangles, MAP_POINTS, p=areas / areas.sum())
+    return np.einsum("pc,pcx->px", generator.dirichlet(np.ones(3), MAP_POINTS), chosen)
 
 
 def spatial_blocks(

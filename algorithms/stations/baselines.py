@@ -11,11 +11,11 @@ _ITERATIONS = 25
 
 
 def random_network(
-    sites: Sites, area_km2: np.ndarray, count: int, random: np.random.Generator
+    sites: Sites, area_km2: np.ndarray, count: int, generator: np.random.Generator
 ) -> np.ndarray:
     """The existing stations, and `count` more drawn by area."""
     areas = area_km2[sites.free]
-    drawn = random.choice(sites.free, count, replace=count > len(areas), p=areas / areas.sum())
+    drawn = generator.choice(sites.free, count, replace=count > len(areas), p=areas / areas.sum())
     return np.append(sites.existing, drawn)
 
 

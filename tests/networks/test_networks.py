@@ -45,7 +45,8 @@ def test_f_finds_where_lengths_are_longer(run, tmp_path):
     assert table_of(results["OUTPUT_LINKS"]).variable.tolist() == ["a"] * 7 + ["b"] * 7
 
     by_circles = table_of(run("lengthscales", INPUT=cube, OUTPUT_TABLE=TEMPORARY)["OUTPUT_TABLE"])
-    assert bands_of(results["OUTPUT_SCALED"])["a"] == pytest.approx(by_circles.mean_km[0] * factor)
+    scaled = bands_of(results["OUTPUT_SCALED"])["a"]
+    assert scaled == pytest.approx(by_circles.median_km[0] * factor)
 
 
 @pytest.mark.parametrize("bearing", [0, 30, 125])

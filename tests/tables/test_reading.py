@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import shapely
 import xarray as xr
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from shelfsea.algorithms.columns import parse_numbers
@@ -116,6 +116,9 @@ def test_excels_exports_come_back_as_written(read, names, encoding, mark, decima
     names = [f"s{name}" for name in names]
     frame = pd.DataFrame({"station": names, "mud": 12.5, "sand": 87.5})
     text = frame.to_csv(sep=mark, decimal=decimal, index=False, lineterminator="\r\n")
+    # Some Western text, such as Å°, is also valid UTF-8 for other letters.
+    as_utf8 = text.encode(encoding).decode(errors="replace")
+    assume(encoding != "cp1252" or text.isascii() or "\ufffd" in as_utf8)
     table = read(text, encoding)
     assert table.rows.station.tolist() == names
     assert set(parse_numbers(table.rows.sand)[0]) == {87.5}

@@ -33,7 +33,7 @@ def ring_lengths(setup: Setup) -> Iterator[Finding]:
 def graded_mesh(setup: Setup) -> Iterator[Finding]:
     axis = graded_axis_km(48, 2.75)
     sea = as_sea([gaussian_field(setup.random(), setup.size(300, 1200), axis, 25)], axis)
-    lengths = api.length_scales(sea, thresholds=0.5).lengths.to_numpy()[0, 0]
+    lengths = api.length_scales(sea, thresholds=[0.5]).lengths.to_numpy()[0, 0]
     difference = lengths[18:30, 18:30].mean() / lengths[4:9, 4:-4].mean() - 1
     claim = "Difference of disc lengths where the mesh is four times finer"
     yield Finding(claim, abs(difference), most=0.1, style=".1%")

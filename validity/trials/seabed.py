@@ -30,8 +30,8 @@ def real_surveys(setup: Setup) -> Iterator[Finding]:
             yield Finding(claim, explained(samples.percent, predicted), least - slack, style=".1f")
             if (name, kind) == ("petrel", "random"):
                 gravel = explained(samples.percent[2:], predicted[2:])
-                least = _PUBLISHED_PETREL_GRAVEL - slack
-                yield Finding(f"{claim}, gravel alone", gravel, least, style=".2f")
+                published = _PUBLISHED_PETREL_GRAVEL - slack
+                yield Finding(f"{claim}, gravel alone", gravel, published, style=".2f")
 
 
 def spread_samples(setup: Setup) -> Iterator[Finding]:

@@ -37,7 +37,7 @@ def read_text(path: Path, name: str, progress: Progress, encoding: str = "") -> 
     top_lines = [line for line in text.split("\n", TOP_ROWS)[:TOP_ROWS] if line.strip()]
     mark = _separator(top_lines)
     widest = max(map(len, _split(top_lines, mark)), default=0)
-    require_room(name, text.count("\n"), widest)
+    require_room(name, text.count("\n", 0, -1), widest)
     rows = spaced_rows(text, name) if mark == _SPACES else _delimited_rows(text, mark, name)
     if not any(rows):
         raise InputError(tr("{table} has no rows.", table=name))

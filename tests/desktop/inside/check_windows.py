@@ -79,7 +79,7 @@ def test_the_set_up_check_copies_and_installs(monkeypatch, visit):
 def test_a_model_opens_in_the_modeler(visit):
     menu = desktop().models
     label = next(action.text() for action in menu.actions() if "selection" in action.text())
-    assert from_menu(label, lambda designer: len(designer.model().childAlgorithms()), menu) == 5
+    assert from_menu(label, lambda designer: len(designer.model().childAlgorithms()), menu) == 8
 
 
 @twice
