@@ -12,12 +12,12 @@ from qgis.core import QgsDataSourceUri, QgsProviderRegistry
 from ..algorithms.errors import InputError, listing
 from ..algorithms.io.staging import unwritten
 from ..algorithms.progress import Progress
+from ..algorithms.raster import split_source
 from ..algorithms.translation import tr
 
 _PACKAGE_SUFFIXES = (".gpkg", ".sqlite")
 _WORKBOOK_SUFFIXES = (".xlsx", ".ods")
 _NAMED_LAYER = re.compile(r"(.+?)\|(?:.*\|)?layername=([^|]+).*")
-_VARIABLE = re.compile(r'(?:NETCDF|HDF5):"?(.+?)"?:([^:"]+)', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,10 @@ class Place:
         if text.startswith("ogr:"):
             uri = QgsDataSourceUri(text.removeprefix("ogr:"))
             return cls(Path(uri.database() or text.removeprefix("ogr:")).absolute(), uri.table())
-        if parts := _NAMED_LAYER.fullmatch(text) or _VARIABLE.fullmatch(text):
+        if parts := _NAMED_LAYER.fullmatch(text):
             return cls(Path(parts[1]).absolute(), parts[2])
-        return cls(Path(text).absolute())
+        path, variable = split_source(text)
+        return cls(Path(path).absolute(), variable)
 
     def __str__(self) -> str:
         return f"{self.path}|layername={self.layer}" if self.layer else str(self.path)

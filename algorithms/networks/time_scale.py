@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 
 from ..anomalies import Method
+from ..anomalies.terms import trend_terms
 from ..errors import listing
 from ..timeaxis import TimeAxis
 from ..translation import tr
-
-# The curved trend takes out what is slower than this.
-_SLOWEST_SMOOTH_YEARS = 30
 
 
 def time_scale(method: Method, time: TimeAxis, window: int) -> str:
@@ -16,12 +14,16 @@ def time_scale(method: Method, time: TimeAxis, window: int) -> str:
 
     >>> time_scale("running", TimeAxis.undated(100), 10)
     '1 step to 10 steps'
+    >>> time_scale("smooth", TimeAxis.undated(150), 10)
+    '1 step to 60 steps'
     """
     slowest = time.days[-1] - time.days[0] + time.step_days
     if method == "running":
         slowest = window if time.is_daily_or_finer else window * time.step_days
-    elif method == "smooth" and time.is_dated:
-        slowest = min(slowest, _SLOWEST_SMOOTH_YEARS * time.year_days)
+    elif method == "smooth":
+        # The curved trend takes out waves that are longer than two of its intervals.
+        intervals = trend_terms(time).shape[1] - 3
+        slowest *= 2 / max(2, intervals)
     ends = {"fastest": _duration(time.step_days, time), "slowest": _duration(slowest, time)}
     if method == "none":
         return tr("{fastest} to {slowest}, with any seasons and trend", **ends)

@@ -1,4 +1,8 @@
-"""The model file. format_1.npz holds the first release's `small_model`, and must always open."""
+"""The model file. The stored ones must always open, and give the maps that they gave.
+
+format_1.npz holds a `small_model`. format_2.npz holds an ensemble that uses position, and
+format_2_maps.npz its maps of `PLACED_CELLS`.
+"""
 
 import io
 import json
@@ -24,6 +28,8 @@ from shelfsea.reports.sediment_words import model_summary
 STORED = Path(__file__).with_name("format_1.npz")
 # Depth and zone: shallow and deep in each of the two zones of sediment, and a cell of rock.
 CELLS = np.array([[[10, 90, 10, 90, -50]], [[3, 3, 7, 7, 3]]], np.float32)
+# The same cells with their kilometres east and north: among the samples, and then far from them.
+PLACED_CELLS = np.vstack([CELLS, [[[2, 8, 5, 14, 300]], [[3, 1, 9, 5, 0]]]], dtype=np.float32)
 
 
 def small_model():
@@ -39,8 +45,8 @@ def small_model():
     return replace(model, rock=rock, grid=grid)
 
 
-def maps_of(model):
-    return Mapper(model, set(Product) - {Product.NUMBER, Product.CLASSES}).map_block(CELLS)
+def maps_of(model, cells=CELLS):
+    return Mapper(model, set(Product) - {Product.NUMBER, Product.CLASSES}).map_block(cells)
 
 
 def rewritten(path, name, change, original=STORED):
@@ -63,6 +69,14 @@ def test_the_stored_model_opens_and_gives_its_planted_answers():
     np.testing.assert_allclose(maps[Product.FRACTIONS][:, 0], expected, atol=1e-3)
     assert maps[Product.EUNIS].ravel().tolist() == [2, 1, 4, 4, 5]
     assert (model.grid.crs, model.predictors[1].categories) == ("EPSG:32631", (3, 7))
+
+
+def test_the_stored_ensemble_gives_its_stored_maps():
+    maps = maps_of(read_model(STORED.with_name("format_2.npz")), PLACED_CELLS)
+    with np.load(STORED.with_name("format_2_maps.npz")) as expected:
+        assert set(expected) == {product.name for product in maps}
+        for product, image in maps.items():
+            np.testing.assert_allclose(image, expected[product.name], rtol=1e-3, atol=1e-2)
 
 
 def test_format_1_keeps_its_maps_in_format_2_and_says_that_it_has_no_scores(tmp_path):

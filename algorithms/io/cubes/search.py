@@ -12,6 +12,7 @@ import xarray as xr
 from ...errors import InputError, listing
 from ...grids.frame import Frame
 from ...progress import SILENT, Progress
+from ...raster import split_source
 from ...translation import tr
 from .arrays import as_datasets, scan_array
 from .bands import scan_raster
@@ -29,7 +30,6 @@ from .zarr_stores import scan_zarr, store_at
 
 _NETCDF_SUFFIXES = (".nc", ".nc4", ".nc3", ".cdf", ".netcdf", ".h5")
 _RASTER_SUFFIXES = (".tif", ".tiff", ".grib", ".grb", ".grib2", ".grb2")
-_SUBDATASET = re.compile(r'NETCDF:"(.+)":/?(.+)', re.IGNORECASE)
 
 
 class CubeSource(NamedTuple):
@@ -41,8 +41,8 @@ class CubeSource(NamedTuple):
 
     @classmethod
     def of_layer(cls, source: str, crs: str) -> "CubeSource":
-        subdataset = _SUBDATASET.fullmatch(source)
-        return cls(subdataset[1], subdataset[2]) if subdataset else cls(source, "", crs)
+        path, variable = split_source(source)
+        return cls(path, variable, "" if variable else crs)
 
 
 def find_sources(inputs: Iterable[str | Path | CubeSource]) -> list[CubeSource]:
@@ -51,7 +51,7 @@ def find_sources(inputs: Iterable[str | Path | CubeSource]) -> list[CubeSource]:
     for entry in inputs:
         if isinstance(entry, CubeSource):
             sources.add(entry)
-        elif _SUBDATASET.fullmatch(str(entry)):
+        elif split_source(str(entry))[1]:
             sources.add(CubeSource.of_layer(str(entry), ""))
         else:
             sources |= {CubeSource(str(path.absolute())) for path in _expand(Path(entry))}
