@@ -29,7 +29,7 @@ from ..processing.example_jobs import example_jobs
 from .session import qgis_with_plugin
 
 _MAP_MM = 170
-_LEGEND_MM = 85
+_LEGEND_MM = 100
 
 
 def run_jobs(folder: Path) -> None:
