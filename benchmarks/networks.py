@@ -106,15 +106,17 @@ def our_lengths(trial: Trial) -> np.ndarray:
 def plain_lengths(trial: Trial) -> np.ndarray:
     matrix = _cells(trial.folder)
     places = matrix.grid.positions[matrix.sea_cells]
-    earth_km = np.linalg.norm(places[0])
+    earth_km, areas = np.linalg.norm(places[0]), matrix.grid.area_km2[matrix.sea_cells]
     radii = matrix.grid.spacing_km(matrix.sea_cells) * np.arange(DEFAULT_RINGS + 1)
 
     def around(cell: int, correlation: np.ndarray) -> list[float]:
         chords = np.linalg.norm(places - places[cell], axis=1)
         ring = np.searchsorted(radii, 2 * earth_km * np.arcsin(chords / (2 * earth_km)))
-        totals, counts = (np.bincount(ring, w)[1 : len(radii)] for w in (correlation, None))
-        is_filled = counts.cumsum() > 0
-        means = np.append(1, totals.cumsum()[is_filled] / counts.cumsum()[is_filled])
+        totals, covered = (
+            np.bincount(ring, w)[1 : len(radii)].cumsum() for w in (areas * correlation, areas)
+        )
+        is_filled = covered > 0
+        means = np.append(1, totals[is_filled] / covered[is_filled])
         reached = np.append(0, radii[1:][is_filled])
         return [
             np.interp(limit, means[[first, first - 1]], reached[[first, first - 1]])
