@@ -105,7 +105,8 @@ class Sites:
         return _krige(self.plane_km, means, distances, sites, *correlogram)
 
 
-@kernel(fastmath=True, error_model="numpy")
+# Without fastmath, whose rounding depends on which process compiled the kernel.
+@kernel(error_model="numpy")
 def _krige(
     plane_km: np.ndarray,
     means: np.ndarray,
@@ -155,7 +156,7 @@ def _krige(
     return estimates, variances
 
 
-@kernel(fastmath=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _solve(factor: np.ndarray) -> None:
     """Leaves the kriging weights in the last row, and the variance at its end."""
     size = len(factor)

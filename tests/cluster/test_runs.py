@@ -79,14 +79,15 @@ def outcome(run, cases, monkeypatch):
     return outcome
 
 
-def assert_same(found, expected):
+def assert_same(found, expected, is_exact=True):
     for output, columns in expected.items():
         assert found[output].keys() == columns.keys()
         for name, values in columns.items():
             pd.testing.assert_series_equal(
                 pd.Series(np.ravel(found[output][name])),
                 pd.Series(np.ravel(values)),
-                check_exact=True,
+                check_exact=is_exact,
+                **({} if is_exact else {"rtol": 1e-3, "atol": 1e-3}),
                 obj=f"{output} {name}",
             )
 
@@ -113,7 +114,8 @@ def test_results_and_log_are_those_of_a_local_run(cluster, outcome, algorithm):
     before = pieces_done(cluster)
     found, log = outcome(algorithm, SCHEDULER=cluster.address)
     assert (pieces_done(cluster) > before).all()
-    assert_same(found, expected)
+    # The fit uses fastmath, whose rounding depends on which process compiled the kernel.
+    assert_same(found, expected, is_exact=algorithm != "covariance")
     assert log ^ local_log == {"Workers in the cluster: 2. Threads in all: 2."}
 
 
