@@ -15,7 +15,7 @@ dependencies:
   - h5py>=3.10,<4
   - rasterio>=1.4,<2
   - pyproj>=3.6,<4
-  - shapely>=2.1,<3
+  - shapely>=2,<3
   - geopandas-base>=1,<2
   - pyogrio>=0.8,<1
   - charset-normalizer>=3,<4
