@@ -162,7 +162,8 @@ def _draw_chances(axes: Axes, x: np.ndarray, dependence: Dependence) -> None:
         if dependence.predictors[0].categories:
             axes.bar(x, chance, bottom=base, color=entry.colour, label=entry.label)
         else:
-            axes.fill_between(x, base, base + chance, color=entry.colour, label=entry.label)
+            # Without an outline: matplotlib 3.6 can hang on that of a band with no thickness.
+            axes.fill_between(x, base, base + chance, color=entry.colour, label=entry.label, lw=0)
     axes.margins(x=0)
     axes.set(ylabel=tr("Probability"), ylim=(0, 1))
 

@@ -65,10 +65,10 @@ def add_where(_: Any, array: Any, row: Any, mask: Any, amount: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
         place = _row(context, builder, array, *values[:2])
-        cells = builder.load(place, align=4)
         chosen = builder.bitcast(values[2], ir.VectorType(ir.IntType(1), TILE_CELLS))
-        raised = builder.fadd(cells, _repeat(builder, values[3]))
-        builder.store(builder.select(chosen, raised, cells), place, align=4)
+        # The other cells get 0 added. Skipping them needs a masked store, which is slow on AMD.
+        added = builder.select(chosen, _repeat(builder, values[3]), _TILE(None))
+        builder.store(builder.fadd(builder.load(place, align=4), added), place, align=4)
 
     return types.void(array, types.int64, types.uint64, types.float32), build
 
