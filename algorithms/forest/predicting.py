@@ -36,34 +36,49 @@ class SampleValues(NamedTuple):
         ranks = np.ascontiguousarray(np.argsort(order, axis=1).T, np.uint32)
         return cls(np.ascontiguousarray(quantities.T, np.float32), order.astype(np.uint32), ranks)
 
+    def for_means(self) -> "SampleValues":
+        return SampleValues(self.values, self.order[:0], self.ranks[:, :0].copy())
+
 
 def predict_cells(
     forests: Forests,
     sample_values: SampleValues,
     features: np.ndarray,
     uses_tree: np.ndarray | None = None,
+    bounded: np.ndarray | None = None,
 ) -> np.ndarray:
     """For each cell of `features`, (columns, cells): the means, then each lower and upper bound.
 
     It is fastest where each run of 64 cells is alike. A cell with a NaN gets NaN.
     `uses_tree`, (trees, cells), limits each cell to some of the trees.
+    `bounded` says which cells need their bounds. The others may get 0 instead, which is quicker.
     """
     columns, cells = features.shape
     count = -(-cells // TILE_CELLS)
     quantities, trees = sample_values.values.shape[1], len(forests.roots)
-    tiles = _aligned((count, columns, TILE_CELLS))
     padded = np.pad(features, [(0, 0), (0, -cells % TILE_CELLS)], constant_values=np.nan)
-    tiles[:] = padded.reshape(columns, count, TILE_CELLS).swapaxes(0, 1)
+    tiles = padded.reshape(columns, count, TILE_CELLS).swapaxes(0, 1)
     takes_part = ~np.isnan(padded).any(axis=0, keepdims=True)
     if uses_tree is not None:
         takes_part = takes_part & np.pad(uses_tree, [(0, 0), (0, -cells % TILE_CELLS)])
     trees_used = (takes_part.sum(axis=0) * (trees // len(takes_part))).reshape(count, TILE_CELLS)
     masks = np.packbits(takes_part, axis=1, bitorder="little").copy().view(np.uint64)
 
-    if len(sample_values.order) or quantities > GROUP_COLUMNS:
-        summary = _sums_by_weights(forests, sample_values, tiles, masks, trees_used)
-    else:
-        summary = _sums_by_leaves(forests, sample_values.values, tiles, masks)
+    has_bounds = np.ones(count, bool)
+    if bounded is not None:
+        has_bounds = np.logical_or.reduceat(bounded, np.arange(count) * TILE_CELLS)
+    summary = np.zeros((quantities + 2 * len(sample_values.order), count, TILE_CELLS), np.float32)
+    for chosen, wanted in ((has_bounds, sample_values), (~has_bounds, sample_values.for_means())):
+        if not chosen.any():
+            continue
+        own = _aligned((chosen.sum(), columns, TILE_CELLS)), masks[:, chosen]
+        own[0][:] = tiles[chosen]
+        if len(wanted.order) or quantities > GROUP_COLUMNS:
+            sums = _sums_by_weights(forests, wanted, *own, trees_used[chosen])
+        else:
+            sums = _sums_by_leaves(forests, wanted.values, *own)
+        summary[: len(sums), chosen] = sums
+    summary = summary.reshape(len(summary), -1)
     summary[:quantities] /= np.maximum(trees_used.ravel(), 1)
     summary[:, trees_used.ravel() == 0] = np.nan
     return summary[:, :cells]
@@ -76,7 +91,7 @@ def _sums_by_weights(
     masks: np.ndarray,
     trees_used: np.ndarray,
 ) -> np.ndarray:
-    """Each quantity's sum over the trees, and then the bounds."""
+    """Each quantity's sum over the trees, and then the bounds: (rows, tiles, 64)."""
     (samples, quantities), (trees, targets) = sample_values.values.shape, forests.roots.shape
     count = len(tiles)
     result = np.zeros((count, quantities + 2 * len(sample_values.order), TILE_CELLS), np.float32)
@@ -96,7 +111,7 @@ def _sums_by_weights(
             weights,
             result[group],
         )
-    return result.swapaxes(0, 1).reshape(result.shape[1], -1)
+    return result.swapaxes(0, 1)
 
 
 def _sums_by_leaves(
@@ -114,7 +129,7 @@ def _sums_by_leaves(
         found = found.T.reshape(GROUP_COLUMNS, -1, TILE_CELLS)
         sums[target, group] = found[target]
         sums[targets:, group] += found[targets:quantities] / targets
-    return sums.reshape(quantities, -1)
+    return sums
 
 
 def tiles_per_piece(forests: Forests) -> int:
@@ -129,6 +144,7 @@ def predict_points(
     out_of_bag: bool = False,
     progress: Progress = SILENT,
     executor: Executor | None = None,
+    bounded: np.ndarray | None = None,
 ) -> np.ndarray:
     """As `predict_cells`, for points in any order.
 
@@ -139,7 +155,7 @@ def predict_points(
     uses_tree = forests.out_of_bag(features.shape[1]) if out_of_bag else None
     size = TILE_CELLS * tiles_per_piece(forests) // 2
     pieces = [alike_together[piece] for piece in slices(len(alike_together), size)]
-    work = partial(_predict_chosen, forests, sample_values, features, uses_tree)
+    work = partial(_predict_chosen, forests, sample_values, features, uses_tree, bounded)
     summary = np.hstack(list(map_pieces(work, pieces, progress, executor)))
     return summary[:, np.argsort(alike_together)]
 
@@ -149,10 +165,11 @@ def _predict_chosen(
     sample_values: SampleValues,
     features: np.ndarray,
     uses_tree: np.ndarray | None,
+    bounded: np.ndarray | None,
     chosen: np.ndarray,
 ) -> np.ndarray:
-    chosen_use_tree = None if uses_tree is None else uses_tree[:, chosen]
-    return predict_cells(forests, sample_values, features[:, chosen], chosen_use_tree)
+    limits = (None if each is None else each[..., chosen] for each in (uses_tree, bounded))
+    return predict_cells(forests, sample_values, features[:, chosen], *limits)
 
 
 def _aligned(shape: tuple[int, ...]) -> np.ndarray:

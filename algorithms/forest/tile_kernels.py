@@ -7,7 +7,7 @@ cell. Every mean and quantile is read from that table.
 import numpy as np
 
 from ..kernels import kernel
-from .descent_kernels import NODE_STEP, QUEUE, USUAL_LEAF, reach_leaves
+from .descent_kernels import USUAL_LEAF, descent_space, reach_leaves
 from .simd import (
     TILE_CELLS,
     add_scaled,
@@ -37,16 +37,17 @@ def descend(
     """List in `visits` the leaves that each tile reaches in each forest, and count them."""
     page, tile_count, targets = np.uint64(PAGE), masks.shape[1], roots.shape[1]
     ends = np.zeros((targets, tile_count), np.uint64)
-    queue, leaves = np.empty((QUEUE, 2), np.uint64), np.empty((QUEUE, 2), np.uint64)
+    ranges, lists = descent_space(tiles, tile_count)
     for target in range(targets):
         for tree in range(len(roots)):
             own = masks[tree if len(masks) > 1 else 0]
-            for leaf in range(reach_leaves(nodes, roots[tree, target], tiles, own, queue, leaves)):
-                node, tile = nodes[leaves[leaf, 0] // NODE_STEP], leaves[leaf, 0] % NODE_STEP
+            leaves = reach_leaves(nodes, roots[tree, target], tiles, own, ranges, lists)
+            for leaf in range(len(leaves)):
+                node, tile = nodes[leaves[leaf].node], leaves[leaf].tile
                 end = ends[target, tile]
                 visit = visits[target, end // page, tile, end % page]
                 visit.column, visit.value, visit.link = node.column, node.value, node.link
-                visit.mask = leaves[leaf, 1]
+                visit.mask = leaves[leaf].mask
                 ends[target, tile] += np.uint64(1)
     return ends
 

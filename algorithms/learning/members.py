@@ -27,7 +27,8 @@ _MOST_OUT_OF_BAG_VALUES = 2_000_000
 # samples' spacing, it gives way to the other forest. Its intervals show rays sooner than its means.
 _SPACINGS_FOR_MEANS, _SPACINGS_FOR_INTERVALS = 12, 2
 
-ForestAt = Callable[[Forests, SampleValues, np.ndarray], np.ndarray]
+ForestAt = Callable[..., np.ndarray]
+"""Takes the first three arguments of `predict_cells`, and its `bounded`."""
 
 
 class Points(NamedTuple):
@@ -119,7 +120,6 @@ class MemberPredictor:
     ) -> None:
         self.members, self.measured = members, measured
         values, samples = measured.values, members.samples
-        self._means_only = SampleValues.of(values)
         self._with_intervals = SampleValues.of(values, measured.intervals)
         self._additive = fit_additive(*samples, values, members.weights, measured.scored)
         self._sample_means = np.average(values, axis=1, weights=members.weights).astype(np.float32)
@@ -127,7 +127,7 @@ class MemberPredictor:
         if samples.plane_km is not None:
             forest = members.forest.first(_MOST_TREES_FOR_RESIDUALS)
             unseen = predict_points(
-                forest, self._means_only, samples.features, True, progress, executor
+                forest, SampleValues.of(values), samples.features, True, progress, executor
             )
             self._residuals = np.nan_to_num(values - unseen)
             self._sites = Sites.of(samples.plane_km)
@@ -172,9 +172,15 @@ class MemberPredictor:
                     np.asarray(held.plane_km),
                 )
 
-        def out_of_bag(forest: Forests, wanted: SampleValues, features: np.ndarray) -> np.ndarray:
+        def out_of_bag(
+            forest: Forests,
+            wanted: SampleValues,
+            features: np.ndarray,
+            bounded: np.ndarray | None = None,
+        ) -> np.ndarray:
             fewer = forest.first(_MOST_OUT_OF_BAG_VALUES // len(folds) + _MOST_TREES_FOR_RESIDUALS)
-            return predict_points(fewer, wanted, features, True, for_forests.pop(0), executor)
+            part = for_forests.pop(0)
+            return predict_points(fewer, wanted, features, True, part, executor, bounded)
 
         forests = self._forests(members.samples, out_of_bag, distance_km, faded)
         return self._gathered(forests, kriged, additive, distance_km, faded)
@@ -187,10 +193,10 @@ class MemberPredictor:
         unplaced = np.maximum(faded, _fading(distance_km, _SPACINGS_FOR_MEANS * self._spacing_km))
         if members.position_forest is None or (unplaced == 1).all():
             return [forest_at(members.forest, self._with_intervals, points.features)] * 2
-        is_sparse = self._plain_share(distance_km, faded).any()
-        wanted = self._with_intervals if is_sparse else self._means_only
+        is_sparse = ~np.isnan(points.features[0])
+        is_sparse[is_sparse] = self._plain_share(distance_km, faded) > 0
         return [
-            forest_at(members.forest, wanted, points.features),
+            forest_at(members.forest, self._with_intervals, points.features, bounded=is_sparse),
             forest_at(members.position_forest, self._with_intervals, points.with_position()),
         ]
 

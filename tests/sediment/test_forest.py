@@ -82,12 +82,16 @@ def test_means_and_intervals_are_those_of_a_plain_quantile_forest(seed, cells, t
     assert np.isnan(summary).any(axis=0).tolist() == [i == cells // 2 for i in range(cells)]
     means_only = predict_cells(forests, SampleValues.of(quantities), points)
     np.testing.assert_allclose(means_only, summary[:4], atol=2e-5)
+    bounded = np.arange(cells) == cells - 1
+    some = predict_cells(forests, SampleValues.of(quantities, intervals=3), points, None, bounded)
+    np.testing.assert_allclose(some[:4], summary[:4], atol=2e-5)
+    np.testing.assert_array_equal(some[:, -1], summary[:, -1])
     for cell in {0, cells // 3, cells - 1} - {cells // 2}:
         own = [plain_weights(forests, target, points[:, cell], 90) for target in range(2)]
         weights = [*own, *[np.mean(own, axis=0)] * 2]
         means = [w @ values for w, values in zip(weights, quantities, strict=True)]
         bounds = [
-            sign * np.quantile(sign * values, 0.025 - 1e-9, weights=w, method="inverted_cdf")
+            sign * min(v for v in sign * values if w[sign * values <= v].sum() > 0.025 - 1e-9)
             for w, values in zip(weights[:3], quantities, strict=False)
             for sign in (1, -1)
         ]
