@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from qgis.core import QgsVectorFileWriter
+from qgis.core import Qgis, QgsVectorFileWriter
 
 from ..algorithms.io.staging import unwritten
 from ..algorithms.translation import tr
@@ -10,8 +10,10 @@ from ..algorithms.translation import tr
 # QGIS lists more. Those take no fields of ours, as DXF and GPX, or are not one plain file.
 _EXTENSIONS = {
     *("gpkg", "sqlite", "shp", "tab", "fgb", "geojson", "geojsonl", "geojsons", "gml", "kml"),
-    *("csv", "xlsx", "ods", "parquet", "arrow", "arrows", "feather", "ipc", "sql", "xml"),
+    *("csv", "xlsx", "ods", "parquet", "arrow", "sql", "xml"),
 }
+if Qgis.versionInt() >= 34400:  # QGIS 3.40 would add ".arrow" to the file's name.
+    _EXTENSIONS |= {"arrows", "feather", "ipc"}
 # Lines are only ever added to these, so a file that can still grow is whole.
 _WRITTEN_LINE_BY_LINE = (".csv", ".sql")
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 import distributed
+import numpy as np
 
 from ..errors import InputError
 from ..translation import tr
@@ -17,9 +18,11 @@ async def require_same_software(client: distributed.Client) -> None:
     """Functions travel as bytecode or by name, so both ends must mean the same by them."""
     versions = await client.scheduler.versions()
     members = await client.scheduler.broadcast(msg={"op": "versions"}, on_error="ignore")
-    ours = _software(platform.python_version(), distributed.__version__)
+    ours = _software(platform.python_version(), distributed.__version__, np.__version__)
     for name, found in {tr("The scheduler"): versions, **members}.items():
-        theirs = _software(found["packages"]["python"], found["packages"]["distributed"])
+        theirs = _software(
+            *(found["packages"][each] for each in ("python", "distributed", "numpy"))
+        )
         if theirs != ours:
             raise InputError(
                 tr(
@@ -44,8 +47,10 @@ async def _on_every_worker(
             raise answer
 
 
-def _software(python: str, dask: str) -> str:
-    return f"Python {'.'.join(python.split('.')[:2])}, distributed {dask}"
+def _software(python: str, dask: str, numpy: str | None) -> str:
+    """NumPy 1 cannot read the arrays that NumPy 2 sends."""
+    python, numpy = ".".join(python.split(".")[:2]), str(numpy).split(".")[0]
+    return f"Python {python}, distributed {dask}, NumPy {numpy}"
 
 
 @contextmanager

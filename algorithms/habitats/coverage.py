@@ -1,5 +1,6 @@
 """Polygons that share their borders vertex for vertex, in columns and rows of a raster."""
 
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -7,15 +8,14 @@ import rasterio
 import shapely
 from rasterio.features import shapes
 
-from ..errors import InputError
 from ..grids.frame import Frame
 from ..grids.spacing import Spacing
+from ..parallel import in_background
 from ..progress import Progress
-from ..translation import tr
 from .patches import NO_CLASS, Patches
+from .visvalingam import kept_corners
 
 _POLYGONS_AT_ONCE = 5000
-_HALVINGS = 4
 
 
 def vertices_of(image: np.ndarray) -> np.ndarray:
@@ -43,27 +43,12 @@ def simplified(
     polygons: np.ndarray, spacing: Spacing, tolerance_m: float, progress: Progress
 ) -> np.ndarray:
     """Each shared border is simplified once, for both sides. Those with nodata stay as they are."""
-    if not hasattr(shapely, "coverage_simplify"):
-        raise InputError(
-            tr("SIMPLIFY needs Shapely 2.1 or later. Update it, or QGIS, or set SIMPLIFY to 0.")
-        )
-    width, height = np.median(spacing.width_m), np.median(spacing.height_m)
-    # Only the rows are scaled, and by a short binary fraction, so that scaling back is exact.
-    scale = np.array([1, max(round(1024 * height / width), 1) / 1024])
-    on_ground = shapely.transform(polygons, lambda points: points * scale)
-    for halvings in range(_HALVINGS):
-        progress.check()
-        tolerance = tolerance_m / 2**halvings
-        found = shapely.coverage_simplify(on_ground, tolerance / width, simplify_boundary=False)
-        # GEOS can move a border right across a small polygon.
-        if shapely.is_valid(found).all() and shapely.coverage_is_valid(found):
-            if halvings:
-                progress.inform(
-                    tr("SIMPLIFY is lowered to {metres:g} m, to avoid overlaps.", metres=tolerance)
-                )
-            return shapely.transform(found, lambda points: points / scale)
-    progress.warn(tr("The borders are not simplified, since that would make polygons overlap."))
-    return polygons
+    rings, polygon_of_ring = shapely.get_rings(polygons, return_index=True)
+    points, ring_of_point = shapely.get_coordinates(rings, return_index=True)
+    sides = np.stack([points[:-1], points[1:]], axis=1)[np.diff(ring_of_point) == 0].astype(int)
+    most_area = tolerance_m**2 / (np.median(spacing.width_m) * np.median(spacing.height_m))
+    is_vertex = in_background(partial(kept_corners, sides, most_area), progress)
+    return _through(is_vertex, rings, polygon_of_ring)
 
 
 def areas_km2(polygons: np.ndarray, spacing: Spacing) -> np.ndarray:
@@ -87,10 +72,15 @@ def _with_junctions(outlines: list[list], is_vertex: np.ndarray) -> np.ndarray:
     corners = np.array([point for ring in rings for point in ring])
     ring_of_corner = np.repeat(np.arange(len(rings)), list(map(len, rings)))
     dense = shapely.segmentize(shapely.linestrings(corners, indices=ring_of_corner), 1)
-    points, ring_of_point = shapely.get_coordinates(dense, return_index=True)
+    return _through(is_vertex, dense, np.repeat(np.arange(len(outlines)), list(map(len, outlines))))
+
+
+def _through(is_vertex: np.ndarray, rings: np.ndarray, polygon_of_ring: np.ndarray) -> np.ndarray:
+    """Polygons through only those points of their rings that are vertices."""
+    points, ring_of_point = shapely.get_coordinates(rings, return_index=True)
     points = points.round()
     is_kept = is_vertex[points[:, 1].astype(int), points[:, 0].astype(int)]
     return shapely.polygons(
         shapely.linearrings(points[is_kept], indices=ring_of_point[is_kept]),
-        indices=np.repeat(np.arange(len(outlines)), list(map(len, outlines))),
+        indices=polygon_of_ring,
     )

@@ -42,7 +42,7 @@ def naming_failures(path: str) -> Iterator[None]:
         yield
     except (InputError, FileNotFoundError, PermissionError):
         raise
-    except (OSError, RuntimeError, ValueError, TypeError, LookupError) as error:
+    except (OSError, RuntimeError, ValueError, TypeError, LookupError, AttributeError) as error:
         raise InputError(
             tr(
                 "{path} cannot be read as NetCDF: it is another kind of file, cut off or "

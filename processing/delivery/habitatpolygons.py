@@ -21,7 +21,7 @@ class HabitatPolygons(Algorithm):
     title = tr("Habitat polygons")
     section = SEABED
     keywords = tr("polygonize, vectorise, minimum mapping unit, sieve, simplify, area, classes")
-    needs = ("rasterio", "pyproj", "shapely", "geopandas")
+    needs = ("rasterio", "pyproj", "shapely", "geopandas", "numba")
     manual = (
         tr("Turns a raster of classes into polygons with their names, areas and mean confidence."),
         tr(

@@ -120,9 +120,9 @@ def test_a_zarr_store_is_read_as_a_netcdf_file_is(run, tmp_path, version, given)
     pytest.importorskip("zarr")
     packed = {"dtype": "int16", "scale_factor": 0.001, "_FillValue": -32768}
     cube = FINE.where(FINE != 0)
-    cube.to_zarr(
-        tmp_path / "s.zarr", zarr_format=version, encoding={"chl": {**packed, "chunks": (90, 7, 7)}}
-    )
+    encoding = {name: {"chunks": (size,)} for name, size in cube.sizes.items()}
+    encoding["chl"] = {**packed, "chunks": (90, 7, 7)}
+    cube.to_zarr(tmp_path / "s.zarr", zarr_format=version, encoding=encoding)
     cube.to_netcdf(tmp_path / "s.nc", engine="h5netcdf", encoding={"chl": packed})
     found, expected = (run("lengthscales", INPUT=[tmp_path / name]) for name in (given, "s.nc"))
     np.testing.assert_equal(bands_of(found["OUTPUT"]), bands_of(expected["OUTPUT"]))

@@ -64,11 +64,13 @@ class DaskProcesses:
             (site / f"{blocked}.py").write_text("raise ImportError('not on a worker')")
         if package:
             (site / "shelfsea").symlink_to(package)
+        # The packages of this process, without QGIS's plugins.
+        kept = [p for p in os.environ["PYTHONPATH"].split(os.pathsep) if "plugins" not in p]
         with (site / "log").open("w") as log:
             process = subprocess.Popen(
                 [sys.executable, "-m", "dask", *arguments, *ON_LOOPBACK],
                 cwd=site,
-                env=os.environ | {"PYTHONPATH": str(site)},
+                env=os.environ | {"PYTHONPATH": os.pathsep.join([str(site), *kept])},
                 stdout=log,
                 stderr=log,
             )

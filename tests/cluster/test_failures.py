@@ -81,6 +81,9 @@ def test_a_worker_without_shelf_sea_or_with_another_python(empty, refused, monke
     refused(empty.address, "lacks the package shelfsea")
     monkeypatch.setattr(checks.platform, "python_version", lambda: "3.99.1")
     refused(empty.address, "runs Python 3.* and this machine runs Python 3.99, distributed")
+    monkeypatch.undo()
+    monkeypatch.setattr(checks.np, "__version__", "9.1.0")
+    refused(empty.address, "NumPy [12], and this machine runs .* NumPy 9")
 
 
 def test_a_worker_with_another_version_that_joins_late_or_is_there_already(

@@ -50,7 +50,9 @@ def test_there_are_no_gaps_or_overlaps(seed, least_m2, tolerance_m):
     image = speckled(seed, gaps=0.08 * (seed % 2))
     shapes = polygons_of(image, least_m2, tolerance_m, utm(image.shape, 10, 7)).geometry.to_numpy()
     assert shapely.is_valid(shapes).all()
-    assert shapely.coverage_is_valid(shapes)
+    pairs = shapely.STRtree(shapes).query(shapes)
+    one, other = shapes[pairs[:, pairs[0] < pairs[1]]]
+    assert not shapely.relate_pattern(one, other, "2********").any()
     mapped_m2 = pytest.approx(70 * np.isfinite(image).sum())
     assert shapely.area(shapes).sum() == mapped_m2
     assert shapely.union_all(shapes).area == mapped_m2

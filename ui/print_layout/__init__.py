@@ -25,7 +25,9 @@ def write_pdf(sheet: MapSheet, page_mm: tuple[float, float], path: Path, shown_a
         settings.appendGeoreference = settings.exportMetadata = False
         settings.textRenderFormat = Qgis.TextRenderFormat.AlwaysText
         flags: Any = QgsLayoutRenderContext.Flag  # By the names that older QGIS has too.
-        settings.flags = flags.FlagAntialiasing | flags.FlagLosslessImageRendering
+        settings.flags = type(settings.flags)(
+            flags.FlagAntialiasing | flags.FlagLosslessImageRendering
+        )
         result = QgsLayoutExporter(layout).exportToPdf(str(path), settings)
     finally:
         project.clear()

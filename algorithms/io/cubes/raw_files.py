@@ -21,8 +21,9 @@ Attribute = str | tuple[str, bytes]
 Forms = dict[tuple[bytes, int], tuple[tuple[int, ...], np.dtype, Any]]
 """The shape and types of an object's texts, by name and size, for the next file of its kind."""
 
-# NetCDF-4 keeps its dimensions in these.
-_BOOKKEEPING = {b"CLASS", b"NAME", b"DIMENSION_LIST", b"REFERENCE_LIST", b"_Netcdf4Dimid"}
+# NetCDF-4 keeps its dimensions in these. `_Netcdf4Dimid` is compared like any other attribute,
+# since the numbers of a variable's dimensions mean nothing if the axes are numbered anew.
+_BOOKKEEPING = {b"CLASS", b"NAME", b"DIMENSION_LIST", b"REFERENCE_LIST"}
 DIMENSION_NUMBERS = "_Netcdf4Coordinates"
 # For a variable that has the name of a dimension, and is not its axis.
 _NOT_AN_AXIS = "_nc4_non_coord_"

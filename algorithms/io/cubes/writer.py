@@ -62,7 +62,7 @@ def write_dataset(path: Path, dataset: xr.Dataset) -> None:
         coordinate.encoding = {"_FillValue": None}
         coordinate.attrs.pop("bounds", None)
     with _QuietFile(path, "w+") as target:
-        target.write(dataset.to_netcdf(engine="h5netcdf"))
+        dataset.to_netcdf(target, engine="h5netcdf")
     target.check()
 
 
