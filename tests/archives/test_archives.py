@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 
 import h5netcdf
+import h5py
 import numpy as np
 import psutil
 import pytest
@@ -80,18 +81,23 @@ def test_a_file_that_differs_is_read_as_it_would_be_alone(tmp_path, change):
     np.testing.assert_array_equal(open_cubes(paths)[0].read_level(), np.vstack(alone))
 
 
-def test_a_turned_file_that_numbers_its_dimensions_anew_is_read_the_right_way_round(tmp_path):
-    field = FIELD[:2, :, :14]
-    cube = dataset_of({"v": field}).assign_coords(time=[0.0, 1.0])
-    for step, order in enumerate([("time", "lat", "lon"), ("time", "lon", "lat")]):
+def test_only_a_turned_file_of_a_square_grid_is_scanned_anew(tmp_path, monkeypatch):
+    field = FIELD[:3, :, :14]
+    cube = dataset_of({"v": field}).assign_coords(time=[0.0, 1.0, 2.0])
+    for step, order in enumerate([("time", "lat", "lon")] * 2 + [("time", "lon", "lat")]):
         day = cube.isel(time=[step]).transpose(*order)
         with h5netcdf.File(tmp_path / f"{step}.nc", "w") as file:
             file.dimensions = dict(day.v.sizes)
             for name in (*order, "v"):
                 file.create_variable(name, day[name].dims, data=day[name].data)
             file["time"].attrs["units"] = "days since 2001-01-01"
+        with h5py.File(tmp_path / f"{step}.nc", "r+") as file:
+            for name in order:  # Older writers do not give this to an axis.
+                file[name].attrs.pop("_Netcdf4Coordinates", None)
+    scans = counted(monkeypatch, netcdf, "scan_dataset")
     found = open_cubes([tmp_path])[0].read_level()
-    np.testing.assert_allclose(found, field.reshape(2, -1), rtol=1e-6)
+    np.testing.assert_allclose(found, field.reshape(3, -1), rtol=1e-6)
+    assert len(scans) == 2
 
 
 def test_a_later_file_on_another_grid_or_cut_off_is_refused(tmp_path):

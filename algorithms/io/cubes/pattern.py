@@ -24,11 +24,11 @@ from .coverage import gives_coverage
 from .groups import LINKS
 from .netcdf_source import NetcdfSource
 from .piece import Found, NotACube
-from .raw_files import DIMENSION_NUMBERS, Forms, Header, RawFile, attribute_value, open_raw
+from .raw_files import Forms, Header, RawFile, attribute_value, open_raw
 from .sources import STORED, Sketch, Stored
 
 # A variable's axes are found by these attributes of its own.
-_PLACING = {*LINKS, "standard_name", "long_name", DIMENSION_NUMBERS}
+_PLACING = {*LINKS, "standard_name", "long_name"}
 
 
 class _Differs(Exception):
@@ -72,10 +72,9 @@ class Pattern:
             self._contents = {
                 name: file.content(self._stored[name].address) for name in self._fixed
             }
-            with suppress(_Differs, NotACube):
+            with suppress(_Differs, NotACube, KeyError):
                 times = self._scan(file, path)[1]
-                is_same = all(_are_same(axes.time, time) for axes, time in times.items())
-                return is_same and not any(map(self._may_be_turned, self._series))
+                return all(_are_same(axes.time, time) for axes, time in times.items())
         return False
 
     def _sort_variables(self) -> None:
@@ -107,12 +106,6 @@ class Pattern:
                 continue
             self._stored[name], self._variables[name] = stored, variable
 
-    def _may_be_turned(self, series: Series) -> bool:
-        """Old files do not number their dimensions, so two of one size could be swapped unseen."""
-        sizes = [size for size in series.measurement.variable.shape if size > 1]
-        is_numbered = DIMENSION_NUMBERS in self._headers[series.name].attributes
-        return not is_numbered and len(set(sizes)) < len(sizes)
-
     def _scan(self, file: RawFile, path: str) -> tuple[Sequence[Series], dict[Axes, TimeAxis]]:
         if [file.names(group) for group in self._subgroups] != self._names:
             raise _Differs
@@ -120,6 +113,8 @@ class Pattern:
         variables, is_repacked = dict(self._variables), False
         for name, stored in self._stored.items():
             header, first = file.header(stored.address, self._forms[name]), self._headers[name]
+            if _may_be_turned(header) and file.dimensions(stored.address) != tuple(stored.sizes):
+                raise _Differs
             if name in self._fixed:
                 if header != first or file.content(stored.address) != self._contents[name]:
                     raise _Differs
@@ -159,6 +154,12 @@ class Pattern:
         for name, size, usual in zip(stored.sizes, header.shape, first.shape, strict=True):
             if size != (sizes.setdefault(name, size) if name in self._of_time else usual):
                 raise _Differs
+
+
+def _may_be_turned(header: Header) -> bool:
+    """Two dimensions of one size could be swapped, and the shape would not show it."""
+    sizes = [size for size in header.shape if size > 1]
+    return len(set(sizes)) < len(sizes)
 
 
 def _changes(first: Header, other: Header) -> Mapping[str, Any]:

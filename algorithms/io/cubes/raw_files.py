@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
-from h5py import h5a, h5d, h5f, h5g, h5p, h5s, h5t
+from h5py import h5a, h5d, h5f, h5g, h5p, h5r, h5s, h5t
 from scipy.io import netcdf_file
 
 from ..netcdf_stores import is_classic, open_hdf5
@@ -21,10 +21,11 @@ Attribute = str | tuple[str, bytes]
 Forms = dict[tuple[bytes, int], tuple[tuple[int, ...], np.dtype, Any]]
 """The shape and types of an object's texts, by name and size, for the next file of its kind."""
 
-# NetCDF-4 keeps its dimensions in these. `_Netcdf4Dimid` is compared like any other attribute,
-# since the numbers of a variable's dimensions mean nothing if the axes are numbered anew.
-_BOOKKEEPING = {b"CLASS", b"NAME", b"DIMENSION_LIST", b"REFERENCE_LIST"}
-DIMENSION_NUMBERS = "_Netcdf4Coordinates"
+# NetCDF-4 keeps its dimensions in these.
+_BOOKKEEPING = {
+    *(b"CLASS", b"NAME", b"DIMENSION_LIST", b"REFERENCE_LIST"),
+    *(b"_Netcdf4Dimid", b"_Netcdf4Coordinates"),
+}
 # For a variable that has the name of a dimension, and is not its axis.
 _NOT_AN_AXIS = "_nc4_non_coord_"
 
@@ -59,6 +60,12 @@ class Hdf5File:
         stored = self._variable(address)
         dtype = _types(stored.get_type().encode())[0]
         return Header(stored.shape, dtype, _hdf5_attributes(stored, forms))
+
+    def dimensions(self, address: str) -> tuple[str, ...]:
+        """Their names. It is slow, and a KeyError if the file does not give them."""
+        stored = self._variable(address)
+        scales = h5py.Dataset(stored).attrs["DIMENSION_LIST"]
+        return tuple(h5r.get_name(own[-1], stored).decode().rpartition("/")[2] for own in scales)
 
     def content(self, address: str) -> object:
         """Equal for equal values that are stored alike. Compressed ones are not unpacked."""
@@ -121,8 +128,10 @@ class ClassicFile:
     def header(self, address: str, forms: Forms) -> Header:
         stored = self._file.variables[address[1:]]
         attributes = {name: _comparable(value) for name, value in stored._attributes.items()}
-        attributes[DIMENSION_NUMBERS] = " ".join(stored.dimensions)
         return Header(stored.shape, stored.data.dtype, attributes)
+
+    def dimensions(self, address: str) -> tuple[str, ...]:
+        return self._file.variables[address[1:]].dimensions
 
     def content(self, address: str) -> object:
         return self.whole(address).tobytes()
