@@ -20,7 +20,7 @@ def grow_extra_tree(
     groups: np.ndarray,
     targets: np.ndarray,
     twins: np.ndarray,
-    share_tried: float,
+    rarities: np.ndarray,
     draws: np.ndarray,
     least_to_split: int,
     state: np.ndarray,
@@ -29,6 +29,7 @@ def grow_extra_tree(
 
     `groups` holds the columns in groups of 8, (groups, samples, 8), and `targets` holds the centred
     targets in threes, (threes, samples, 3). Samples with equal targets have equal `twins`.
+    `rarities`, (groups, 8), is 1 over the chance that a split tries each column.
     """
     one, samples = np.uint64(1), len(draws)
     order, size = np.empty(samples + 1, np.uint32), np.uint64(0)
@@ -78,8 +79,8 @@ def grow_extra_tree(
             for column in range(GROUP_COLUMNS):
                 gain = gains[column] / (sums[0, column] * (sums[AMOUNTS, 0] - sums[0, column]))
                 # A column that is not tried can win only if none is.
-                chance = uniform[first + np.uint64(GROUP_COLUMNS + column)]
-                gain = gain if chance < share_tried else -chance
+                lot = uniform[first + np.uint64(GROUP_COLUMNS + column)] * rarities[group, column]
+                gain = gain if lot < 1 else -lot
                 is_best = (gain > best) & (extremes[0, column] < extremes[1, column])
                 best, best_limit = (
                     gain if is_best else best,

@@ -124,13 +124,13 @@ def grow_extra_forest(
     targets: np.ndarray,
     bags: Bags,
     trees: int,
-    share_tried: float,
+    share_tried: float | np.ndarray,
     progress: Progress = SILENT,
     executor: Executor | None = None,
 ) -> Forests:
     """A single forest of extremely randomised trees, whose splits serve all `targets` at once.
 
-    A split tries each column of `features` with a chance of `share_tried`.
+    A split tries each column of `features` with a chance of `share_tried`, which may be its own.
     """
     samples = targets.shape[1]
     require_room(samples, trees)
@@ -140,7 +140,9 @@ def grow_extra_forest(
         _grouped(centred / (centred.std() or 1), AMOUNTS - 1),
     )
     twins = np.unique(targets, axis=1, return_inverse=True)[1].ravel()
-    grower = partial(grow_extra_tree, *groups, twins, float(share_tried))
+    chances = np.ones(len(groups[0]) * GROUP_COLUMNS, np.float32)
+    chances[: len(features)] = share_tried
+    grower = partial(grow_extra_tree, *groups, twins, 1 / chances.reshape(-1, GROUP_COLUMNS))
     return _grown([grower], bags, tree_batches(features, trees), progress, executor)
 
 

@@ -27,6 +27,7 @@ from ..sediment.targets import Classes, Fractions, Target
 from ..sediment.trained import Balance, Method, SeabedModel, Settings
 from ..translation import tr
 from .model_header import (
+    CORRELOGRAMS,
     FORMAT,
     VERSION,
     expect,
@@ -39,6 +40,7 @@ from .model_header import (
 
 _HEADER = "model.json"
 _MEMORY_PER_STORED_BYTE = 3
+_UNCORRELATED = {"range_km": 1, "nugget": 1}
 _SIGNS_OF_DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, OverflowError),
     *(AttributeError, LookupError, TypeError, ValueError, SyntaxError, TokenError),
@@ -173,17 +175,19 @@ class _Reader:
         self, header: dict[str, Any], points: Points, trees: int, target: Target
     ) -> Ensemble:
         columns, samples = points.features.shape
-        position_forest = correlogram = None
+        position_forest, correlograms = None, []
         if points.plane_km is not None:
             position_forest = self._forests("position", trees, 1, columns + DIRECTIONS, samples)
-            correlogram = Correlogram(**{k: float(v) for k, v in header["correlogram"].items()})
-            expect(correlogram.range_km > 0 and 0 < correlogram.nugget < 1)
+            for name in CORRELOGRAMS:
+                given = ({"additive_correlogram": _UNCORRELATED} | header)[name]
+                correlograms.append(Correlogram(**{k: float(v) for k, v in given.items()}))
+            expect(all(range_km > 0 and 0 < nugget <= 1 for range_km, nugget in correlograms))
         members = Members(
             points,
             self._array("sample_weights", np.float64, samples),
             self._forests("sediment", trees, 1, columns, samples),
             position_forest,
-            correlogram,
+            tuple(correlograms),
         )
         blend = Blend(
             self._array("distances_km", np.float64, 2),

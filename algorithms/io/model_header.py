@@ -8,6 +8,7 @@ from affine import Affine
 from pyproj import CRS
 
 from ..grids.frame import Frame
+from ..learning.kriging import Correlogram
 from ..learning.learners import Ensemble
 from ..sediment.logratios import LogRatios
 from ..sediment.samples import PARTS
@@ -17,6 +18,7 @@ from ..sediment.trained import Assessment, Method, Score, SeabedModel
 
 FORMAT = "shelfsea-sediment-model"
 VERSION = 2
+CORRELOGRAMS = "correlogram", "additive_correlogram"
 
 
 def header_of(model: SeabedModel) -> dict[str, Any]:
@@ -37,7 +39,7 @@ def header_of(model: SeabedModel) -> dict[str, Any]:
     if isinstance(learner, Ensemble):
         members, blend = learner.members, learner.blend
         header["ensemble"] = {
-            "correlogram": members.correlogram and members.correlogram._asdict(),
+            **dict(zip(CORRELOGRAMS, map(Correlogram._asdict, members.correlograms), strict=False)),
             "reach_km": learner.reach_km,
             "exponents": {name: pair.tolist() for name, pair in blend.exponents.items()},
         }

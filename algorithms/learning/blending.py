@@ -13,7 +13,7 @@ from scipy.optimize import nnls
 
 from .calibration import fit_exponent, fit_widening, needed_widening, sharpened, widened
 from .measured import Measured
-from .members import Predictions
+from .predictions import Predictions
 
 # Where the samples say little, the three members that use position count the same.
 _PRIOR_WEIGHTS = np.array([0, 1, 1, 1]) / 3

@@ -4,6 +4,7 @@ A moving neighbourhood makes a step wherever a site enters it. Here a site's noi
 bound towards the edge of the neighbourhood, so that it enters with no weight.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -56,15 +57,16 @@ class Sites:
         return np.ascontiguousarray(self.averaging @ values.T, np.float32)
 
     def krige(
-        self, correlogram: Correlogram, means: np.ndarray, plane_km: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The estimates, (quantities, places), of quantities whose mean is 0.
+        self, correlograms: Sequence[Correlogram], means: Sequence[np.ndarray], plane_km: np.ndarray
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        """For each correlogram and its `means` about 0, the estimates: (quantities, places).
 
         Also each place's distance from the samples: its mean distance to the four nearest sites.
         """
         distances, sites = self._neighbours(plane_km)
-        estimates, _ = self._estimates(correlogram, means, distances, sites)
-        return estimates.T, distances[:, :_SITES_FOR_DISTANCE].mean(axis=1)
+        pairs = zip(correlograms, means, strict=True)
+        estimates = [self._estimates(*pair, distances, sites)[0].T for pair in pairs]
+        return estimates, distances[:, :_SITES_FOR_DISTANCE].mean(axis=1)
 
     def spacing_km(self) -> float:
         """A site's typical distance from the others, in the sense of `krige`."""

@@ -12,7 +12,8 @@ from ..forest.predicting import SampleValues, predict_cells, predict_points
 from ..progress import SILENT, Progress
 from .blending import Blend, HeldOut, fit_blend
 from .measured import Measured
-from .members import ForestAt, MemberPredictor, Members, Points
+from .members import Members, Points
+from .predictions import ForestAt, MemberPredictor
 
 Summariser = Callable[[Points, ForestAt], np.ndarray]
 """Gives the summary that `Measured` describes, for the points whose first feature is not NaN.

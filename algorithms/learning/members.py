@@ -1,34 +1,25 @@
 """The members of the ensemble, each of which predicts every quantity in its own way."""
 
-from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import rankdata
 
 from ..forest.bags import Bags
 from ..forest.growing import Forests, grow_extra_forest
-from ..forest.predicting import SampleValues, predict_cells, predict_points
 from ..progress import SILENT, Progress
 from .additive import fit_additive
 from .kriging import Correlogram, Sites
-from .measured import Measured
+from .screening import column_uses
 
 MEMBERS = ("forest", "position_forest", "regression_kriging", "additive_model")
 DIRECTIONS = 8
 
-_SHARE_TRIED, _SHARE_TRIED_WITH_POSITION = 1 / 2, 1 / 4
+_SHARE_TRIED, _SHARE_TRIED_WITH_POSITION = 1 / 2, 1 / 3
 # A tree that uses position needs the nearest samples. A bootstrap sample would hold only 63%.
 _SUBSAMPLE = 0.8
-_MOST_TREES_FOR_RESIDUALS = 200
-_MOST_OUT_OF_BAG_VALUES = 2_000_000
-# Away from the samples, the position forest's splits show as rays. From this many times the
-# samples' spacing, it gives way to the other forest. Its intervals show rays sooner than its means.
-_SPACINGS_FOR_MEANS, _SPACINGS_FOR_INTERVALS = 12, 2
-
-ForestAt = Callable[..., np.ndarray]
-"""Takes the first three arguments of `predict_cells`, and its `bounded`."""
 
 
 class Points(NamedTuple):
@@ -52,22 +43,6 @@ class Points(NamedTuple):
         return np.vstack([self.features, along], dtype=np.float32)
 
 
-class Predictions(NamedTuple):
-    """What the members predict. The points are the last axis of each array."""
-
-    means: np.ndarray
-    """(members, quantities, points)"""
-    bounds: np.ndarray
-    """(quantities with an interval, 2, points), before calibration."""
-    sample_means: np.ndarray
-    """(quantities, points): the mean of the samples that the members learnt from."""
-    distance_km: np.ndarray
-    """From those samples; 0 without positions."""
-
-    def chosen(self, index: np.ndarray) -> "Predictions":
-        return Predictions(*(part[..., index] for part in self))
-
-
 @dataclass(frozen=True, eq=False)
 class Members:
     """All that is kept of the members. The rest is quick to work out for any quantities.
@@ -78,8 +53,9 @@ class Members:
     samples: Points
     weights: np.ndarray
     forest: Forests
-    position_forest: Forests | None
-    correlogram: Correlogram | None
+    position_forest: Forests | None = None
+    correlograms: tuple[Correlogram, ...] = ()
+    """Those of the values and of the additive model's residuals. The first serves the forest's."""
 
 
 def fit_members(
@@ -92,145 +68,27 @@ def fit_members(
     executor: Executor | None = None,
 ) -> Members:
     """For the quantities `values`, (quantities, samples), by which the model will be judged."""
-    first, second = progress.split(1, 1.5 * (samples.plane_km is not None))
-    known = values, bags, trees
-    forest = grow_extra_forest(
-        samples.features, *known, share_tried or _SHARE_TRIED, first, executor
-    )
-    weights, position_forest, correlogram = bags.sample_weights(), None, None
-    if samples.plane_km is not None:
-        share_tried = share_tried or _SHARE_TRIED_WITH_POSITION
-        features = samples.with_position()
-        known = values, replace(bags, subsample=_SUBSAMPLE), trees
-        position_forest = grow_extra_forest(features, *known, share_tried, second, executor)
-        deviations = values - values.mean(axis=1, keepdims=True)
-        correlogram = Sites.of(samples.plane_km).fit_correlogram(deviations)
-    return Members(samples, weights, forest, position_forest, correlogram)
+    has_position, columns = samples.plane_km is not None, len(samples.features)
+    screening, first, second = progress.split(0.3, 1, 1.5 * has_position)
+    features = samples.with_position() if has_position else samples.features
+    uses = column_uses(features, columns, values, bags, screening, executor)
+    ranks = _ranks_in_units(values)
+    chances = uses[:columns] * (share_tried or _SHARE_TRIED)
+    forest = grow_extra_forest(samples.features, ranks, bags, trees, chances, first, executor)
+    weights = bags.sample_weights()
+    if samples.plane_km is None:
+        return Members(samples, weights, forest)
+    chances = uses * (share_tried or _SHARE_TRIED_WITH_POSITION)
+    known = ranks, replace(bags, subsample=_SUBSAMPLE), trees
+    position_forest = grow_extra_forest(features, *known, chances, second, executor)
+    additive = fit_additive(*samples, values, weights, slice(None)).predict(*samples)
+    sites, means = Sites.of(samples.plane_km), values.mean(axis=1, keepdims=True)
+    correlograms = tuple(sites.fit_correlogram(values - trend) for trend in (means, additive))
+    return Members(samples, weights, forest, position_forest, correlograms)
 
 
-class MemberPredictor:
-    """The members, made ready to predict the quantities that are `measured` at the samples."""
-
-    def __init__(
-        self,
-        members: Members,
-        measured: Measured,
-        progress: Progress = SILENT,
-        executor: Executor | None = None,
-    ) -> None:
-        self.members, self.measured = members, measured
-        values, samples = measured.values, members.samples
-        self._with_intervals = SampleValues.of(values, measured.intervals)
-        self._additive = fit_additive(*samples, values, members.weights, measured.scored)
-        self._sample_means = np.average(values, axis=1, weights=members.weights).astype(np.float32)
-        self._spacing_km = np.inf
-        if samples.plane_km is not None:
-            forest = members.forest.first(_MOST_TREES_FOR_RESIDUALS)
-            unseen = predict_points(
-                forest, SampleValues.of(values), samples.features, True, progress, executor
-            )
-            self._residuals = np.nan_to_num(values - unseen)
-            self._sites = Sites.of(samples.plane_km)
-            self._spacing_km = self._sites.spacing_km()
-            self._site_residuals = self._sites.means(self._residuals)
-
-    def predict(
-        self, points: Points, forest_at: ForestAt = predict_cells, reach_km: float = np.inf
-    ) -> Predictions:
-        """Points with NaN in their first feature only fill tiles, and are left out of the result.
-
-        From `reach_km` outwards, all members fade into the forest that knows no positions.
-        """
-        is_known = ~np.isnan(points.features[0])
-        known = points.chosen(is_known)
-        kriged = distance_km = np.zeros(is_known.sum(), np.float32)
-        if correlogram := self.members.correlogram:
-            plane_km = np.asarray(known.plane_km)
-            kriged, distance_km = self._sites.krige(correlogram, self._site_residuals, plane_km)
-        faded = _fading(distance_km, reach_km)
-        forests = [f[:, is_known] for f in self._forests(points, forest_at, distance_km, faded)]
-        return self._gathered(forests, kriged, self._additive.predict(*known), distance_km, faded)
-
-    def among_samples(
-        self, folds: np.ndarray, progress: Progress = SILENT, executor: Executor | None = None
-    ) -> Predictions:
-        """At the samples: out-of-bag for the forests, and by `folds` for the other members."""
-        members, (values, scored) = self.members, (self.measured.values, self.measured.scored)
-        first, *for_forests = progress.split(2, 1, 1)
-        kriged, additive = np.zeros((2, *values.shape), np.float32)
-        distance_km, faded = np.zeros((2, len(folds)), np.float32)
-        for fold, _ in first.each(np.unique(folds).tolist()):
-            is_held = folds == fold
-            held, kept = members.samples.chosen(is_held), members.samples.chosen(~is_held)
-            model = fit_additive(*kept, values[:, ~is_held], members.weights[~is_held], scored)
-            additive[:, is_held] = model.predict(*held)
-            if members.correlogram:
-                sites = Sites.of(np.asarray(kept.plane_km))
-                kriged[:, is_held], distance_km[is_held] = sites.krige(
-                    members.correlogram,
-                    sites.means(self._residuals[:, ~is_held]),
-                    np.asarray(held.plane_km),
-                )
-
-        def out_of_bag(
-            forest: Forests,
-            wanted: SampleValues,
-            features: np.ndarray,
-            bounded: np.ndarray | None = None,
-        ) -> np.ndarray:
-            fewer = forest.first(_MOST_OUT_OF_BAG_VALUES // len(folds) + _MOST_TREES_FOR_RESIDUALS)
-            part = for_forests.pop(0)
-            return predict_points(fewer, wanted, features, True, part, executor, bounded)
-
-        forests = self._forests(members.samples, out_of_bag, distance_km, faded)
-        return self._gathered(forests, kriged, additive, distance_km, faded)
-
-    def _forests(
-        self, points: Points, forest_at: ForestAt, distance_km: np.ndarray, faded: np.ndarray
-    ) -> list[np.ndarray]:
-        """The summaries of both forests. What has no weight at any point is not computed."""
-        members = self.members
-        unplaced = np.maximum(faded, _fading(distance_km, _SPACINGS_FOR_MEANS * self._spacing_km))
-        if members.position_forest is None or (unplaced == 1).all():
-            return [forest_at(members.forest, self._with_intervals, points.features)] * 2
-        is_sparse = ~np.isnan(points.features[0])
-        is_sparse[is_sparse] = self._plain_share(distance_km, faded) > 0
-        return [
-            forest_at(members.forest, self._with_intervals, points.features, bounded=is_sparse),
-            forest_at(members.position_forest, self._with_intervals, points.with_position()),
-        ]
-
-    def _plain_share(self, distance_km: np.ndarray, faded: np.ndarray) -> np.ndarray:
-        """The share of each interval that comes from the forest without position."""
-        return np.maximum(faded, _fading(distance_km, _SPACINGS_FOR_INTERVALS * self._spacing_km))
-
-    def _gathered(
-        self,
-        forests: list[np.ndarray],
-        kriged: np.ndarray,
-        additive: np.ndarray,
-        distance_km: np.ndarray,
-        faded: np.ndarray,
-    ) -> Predictions:
-        count = len(additive)
-        plain, placed = forests
-        means = np.array([plain[:count], placed[:count], plain[:count] + kriged, additive])
-        bounds = placed[count:]
-        unplaced = _fading(distance_km, _SPACINGS_FOR_MEANS * self._spacing_km)
-        means[1] += unplaced * (plain[:count] - means[1])
-        if faded.any():
-            means += faded * (plain[:count] - means)
-        if (share := self._plain_share(distance_km, faded)).any():
-            bounds = np.where(share == 1, plain[count:], bounds + share * (plain[count:] - bounds))
-        return Predictions(
-            means,
-            bounds.reshape(len(bounds) // 2, 2, len(faded)),
-            np.broadcast_to(self._sample_means[:, None], additive.shape),
-            distance_km,
-        )
-
-
-def _fading(distance_km: np.ndarray, start_km: float) -> np.ndarray:
-    """0 up to `start_km`, rising smoothly to 1 at twice that distance."""
-    steps = np.clip(distance_km / start_km - 1, 0, 1)
-    return steps**2 * (3 - 2 * steps)
+def _ranks_in_units(values: np.ndarray) -> np.ndarray:
+    """Each row's ranks, with the row's own spread. Splits on them do not chase extreme samples."""
+    ranks = rankdata(values, axis=1)
+    spreads = ranks.std(axis=1, keepdims=True)
+    return ranks * values.std(axis=1, keepdims=True) / np.where(spreads > 0, spreads, 1)

@@ -17,7 +17,8 @@ from ..learning.blending import HeldOut
 from ..learning.folds import fold_count, joined_folds, random_folds, spatial_blocks
 from ..learning.learners import Ensemble, PlainForests, fit_ensemble, scattered
 from ..learning.measured import Measured
-from ..learning.members import MemberPredictor, Members, Points, Predictions, fit_members
+from ..learning.members import Members, Points, fit_members
+from ..learning.predictions import MemberPredictor, Predictions
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .estimates import Quantities

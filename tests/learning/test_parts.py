@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from scipy.stats import ttest_1samp, wasserstein_distance
 
+from shelfsea.algorithms.forest.bags import Bags
+from shelfsea.algorithms.forest.growing import grow_extra_forest
 from shelfsea.algorithms.grids.frame import Frame
 from shelfsea.algorithms.learning.additive import fit_additive
 from shelfsea.algorithms.learning.blending import HeldOut, fit_blend
@@ -15,9 +17,10 @@ from shelfsea.algorithms.learning.folds import held_out_distances, matched_folds
 from shelfsea.algorithms.learning.kriging import NEIGHBOURS, Correlogram, Sites
 from shelfsea.algorithms.learning.learners import cross_fitted
 from shelfsea.algorithms.learning.measured import Measured
-from shelfsea.algorithms.learning.members import Predictions
 from shelfsea.algorithms.learning.neighbours import NeighbourSearch
+from shelfsea.algorithms.learning.predictions import Predictions
 from shelfsea.algorithms.learning.scores import skill_of
+from shelfsea.algorithms.learning.screening import column_uses
 from shelfsea.algorithms.sediment.places import Plane, cell_centres
 
 
@@ -43,7 +46,7 @@ def test_kriging_solves_the_usual_system(seed, range_km, nugget):
     points = np.vstack([random.uniform(0, 10, (NEIGHBOURS, 2)), [1e5, 0]])
     values, places = random.normal(size=(3, len(points))), random.uniform(0, 10, (70, 2))
     sites = Sites.of(points)
-    found, _ = sites.krige(Correlogram(range_km, nugget), sites.means(values), places)
+    (found,), _ = sites.krige([Correlogram(range_km, nugget)], [sites.means(values)], places)
     between = correlation(cdist(points, points), range_km, nugget) + nugget * np.eye(len(points))
     weights = np.linalg.solve(between, correlation(cdist(points, places), range_km, nugget))
     np.testing.assert_allclose(found, values @ weights, atol=1e-3)
@@ -58,7 +61,7 @@ def test_a_kriged_surface_has_no_steps_and_its_correlogram_is_found():
     found = sites.fit_correlogram(values)
     assert (found.nugget, 5 < found.range_km < 20) == (0.3, True)
     line = np.linspace([20, 30], [80, 60], 60_000)
-    kriged, _ = sites.krige(Correlogram(50, 0.7), sites.means(values), line)
+    (kriged,), _ = sites.krige([Correlogram(50, 0.7)], [sites.means(values)], line)
     assert np.abs(np.diff(kriged)).max() < 1e-3
 
 
@@ -153,3 +156,14 @@ def test_cells_lie_on_the_plane_where_their_centres_do(west):
     found = plane.cells_km(grid, slice(3, 50), slice(20, 101))
     np.testing.assert_allclose(found.reshape(2, -1).T, plane.km(centres), atol=0.005)
     assert found[1, 0, 40] - found[1, -1, 40] == pytest.approx(0.46 * 111.195, rel=1e-4)
+
+
+def test_screening_keeps_what_matters_and_what_it_is_not_asked_about():
+    random = np.random.default_rng(0)
+    features = random.normal(size=(12, 500)).astype("f4")
+    values = features[[3]] + np.abs(2 * features[[7]]) + 0.5 * random.normal(size=500)
+    uses = column_uses(features, 10, values, Bags(np.arange(500)))
+    assert np.flatnonzero(uses == 1).tolist() == [3, 7, 10, 11]
+    forest = grow_extra_forest(features, values, Bags(np.arange(500)), 20, uses / 2)
+    splits = np.bincount(forest.nodes["column"].clip(-1) + 1)[1:]
+    assert splits[uses < 1].max() < splits[uses == 1].min() / 3
