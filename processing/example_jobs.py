@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+ExampleJob = tuple[str, dict[str, Any], dict[str, str]]
+"""An algorithm with its inputs, and the file names of its outputs."""
 
-def example_jobs(folder: Path) -> list[tuple[str, dict[str, Any], dict[str, str]]]:
-    """Each algorithm with its inputs, and the file names of its outputs."""
+
+def example_jobs(folder: Path) -> list[ExampleJob]:
     data = folder / "data"
     ocean = {"INPUT": str(data / "ocean.nc")}
     predictors = {"PREDICTORS": [str(data / "bathymetry.tif"), str(data / "bed_stress.tif")]}

@@ -10,10 +10,10 @@ from ..algorithms.translation import tr
 # QGIS lists more. Those take no fields of ours, as DXF and GPX, or are not one plain file.
 _EXTENSIONS = {
     *("gpkg", "sqlite", "shp", "tab", "fgb", "geojson", "geojsonl", "geojsons", "gml", "kml"),
-    *("csv", "xlsx", "ods", "parquet", "arrow", "sql", "xml"),
+    *("csv", "xlsx", "ods", "parquet", "arrow", "sql"),
 }
-if Qgis.versionInt() >= 34400:  # QGIS 3.40 would add ".arrow" to the file's name.
-    _EXTENSIONS |= {"arrows", "feather", "ipc"}
+if Qgis.versionInt() >= 34400:  # QGIS 3.40 renames these, or puts them in a folder.
+    _EXTENSIONS |= {"arrows", "feather", "ipc", "xml"}
 # Lines are only ever added to these, so a file that can still grow is whole.
 _WRITTEN_LINE_BY_LINE = (".csv", ".sql")
 

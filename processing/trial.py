@@ -20,7 +20,7 @@ from qgis.PyQt.QtWidgets import QApplication
 
 from ..dependencies.requirements import OPTIONAL, REQUIREMENTS
 from ..ui.headless import headless_qgis
-from .example_jobs import example_jobs
+from .example_jobs import ExampleJob, example_jobs
 from .provider import Provider
 
 _SMALLER: dict[str, dict[str, Any]] = {
@@ -41,16 +41,34 @@ def run_jobs(folder: Path) -> None:
         window.hide()
     provider = Provider()
     provider.register()
-    bathymetry = {"INPUT": str(folder / "data" / "bathymetry.tif")}
-    terrain = [(key, bathymetry, {"OUTPUT": f"{key}.tif"}) for key in ("terrain", "coastdistance")]
-    for key, inputs, outputs in (*example_jobs(folder), *terrain):
+    main = [(key, given | _SMALLER.get(key, {}), made) for key, given, made in example_jobs(folder)]
+    for key, inputs, outputs in (*main, *_jobs_for_other_kernels(folder)):
         print(f"Trying: {provider.algorithm(key).displayName()}")
         paths = {name: str(folder / file) for name, file in outputs.items()}
-        _run_as_task(provider.algorithm(key), inputs | _SMALLER.get(key, {}) | paths)
+        _run_as_task(provider.algorithm(key), inputs | paths)
         # QGIS loads its own HDF5 only now, and the packages have to work beside it.
         QgsRasterLayer(f'NETCDF:"{folder / "data" / "ocean.nc"}":nitrate')
     for requirement in (*REQUIREMENTS, *(each for each in OPTIONAL if each.location())):
         importlib.import_module(requirement.name)
+
+
+def _jobs_for_other_kernels(folder: Path) -> list[ExampleJob]:
+    data = folder / "data"
+    bathymetry = {"INPUT": str(data / "bathymetry.tif")}
+    nitrate = {"INPUT": str(data / "ocean.nc"), "VARIABLES": "nitrate"}
+    predictors = {"PREDICTORS": [bathymetry["INPUT"]]}
+    forest = {"INPUT": str(data / "samples.geojson"), "TARGET": "mud", "METHOD": 1, "TREES": 10}
+    jobs: dict[str, tuple[dict[str, Any], str]] = {
+        "terrain": (bathymetry, "terrain.tif"),
+        "coastdistance": (bathymetry, "coast.tif"),
+        "networklengthscales": (nitrate, "network.tif"),
+        "covariance": (nitrate, "covariance.tif"),
+        "stations": (nitrate | {"COUNT": 2}, "stations.gpkg"),
+        "propertytrain": (forest | predictors, "mud.npz"),
+        "propertypredict": ({"MODEL": str(folder / "mud.npz")} | predictors, "mud.tif"),
+        "habitatpolygons": ({"INPUT": str(folder / "eunis.tif"), "SIMPLIFY": 5000}, "eunis.gpkg"),
+    }
+    return [(key, inputs, {"OUTPUT": output}) for key, (inputs, output) in jobs.items()]
 
 
 def _run_as_task(algorithm: Any, parameters: dict[str, Any]) -> None:

@@ -2,7 +2,7 @@
 
 from .causal import CausalIndices, CausalStudy
 from .connectivity import ConnectivityStudy, RegionCausality
-from .seabed import PropertyMap, SedimentMap, SedimentStudy
+from .seabed import PropertyMap, SedimentMap, SedimentStudy, SieveMap
 
 MODELS = (
     ConnectivityStudy,
@@ -10,6 +10,7 @@ MODELS = (
     CausalStudy,
     SedimentMap,
     SedimentStudy,
+    SieveMap,
     PropertyMap,
     RegionCausality,
 )

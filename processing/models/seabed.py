@@ -29,7 +29,7 @@ class SedimentMap(Model):
     maps: tuple[str, ...] = ("OUTPUT_EUNIS", "OUTPUT_FOLK", "OUTPUT")
 
     def build(self) -> None:
-        samples = self.ask(self.train, "INPUT", *self.target_fields)
+        samples = self.ask_for_samples()
         bathymetry = self.ask_for(renamed("terrain", "INPUT", "BATHYMETRY", tr("Bathymetry")))
         relief = {"INPUT": bathymetry} | self.ask("coastdistance", "POSITIVE", "Z_FACTOR")
         shore = renamed("terrain", "SEA_LEVEL", "SEA_LEVEL", tr("Land lies above (m)"))
@@ -61,10 +61,28 @@ class SedimentMap(Model):
         count = self.ask_rarely("nextsamples", "COUNT")
         self.step_on_request("nextsamples", predictors | model | count, "OUTPUT_NEXT_SAMPLES")
 
+    def ask_for_samples(self) -> dict[str, Source]:
+        return self.ask(self.train, "INPUT", *self.target_fields)
+
     def choose_predictors(
         self, samples: dict[str, Source], relief: dict[str, Source], rasters: list[Source]
     ) -> list[Source]:
         return rasters
+
+
+class SieveMap(SedimentMap):
+    key = "sievemap"
+    title = tr("Sediment map from a grain-size table and bathymetry")
+    manual = (
+        tr("Turns a sieve or laser-sizer table with positions into a validated sediment map."),
+        *SedimentMap.manual[1:],
+    )
+
+    def ask_for_samples(self) -> dict[str, Source]:
+        table = self.ask("grainsize", "INPUT", "FIELDS", "UNIT", "GROUP_FIELD", "BOUND", "VALUES")
+        sized = self.step("grainsize", table, {"OUTPUT": "OUTPUT_SAMPLES"})
+        fields = {name: Source.fromStaticValue(name.lower()) for name in self.target_fields}
+        return {"INPUT": sized["OUTPUT"], **fields}
 
 
 class PropertyMap(SedimentMap):

@@ -117,7 +117,7 @@ def test_overlaps_across_the_date_line_fill_each_cell_and_centre_on_it(fine, tur
     ("version", "given"), [(2, "s.zarr/.zgroup"), (3, "s.zarr"), (3, "*.zarr")]
 )
 def test_a_zarr_store_is_read_as_a_netcdf_file_is(run, tmp_path, version, given):
-    pytest.importorskip("zarr")
+    pytest.importorskip("zarr", minversion=str(version))
     packed = {"dtype": "int16", "scale_factor": 0.001, "_FillValue": -32768}
     cube = FINE.where(FINE != 0)
     encoding = {name: {"chunks": (size,)} for name, size in cube.sizes.items()}

@@ -13,7 +13,7 @@ import shelfsea
 
 def main():
     folder = Path(shelfsea.__file__).resolve().parent / "tests" / "desktop" / "inside"
-    os.environ["PYTEST_ADDOPTS"] = ""
+    os.environ.update(PYTEST_ADDOPTS="", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     options = ["--confcutdir", folder, "-o", "python_files=check_*.py", "-p", "no:cacheprovider"]
     options += ["--basetemp=scratch", "--tb=short", *shlex.split(os.environ.get("INSIDE", ""))]

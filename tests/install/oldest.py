@@ -35,10 +35,13 @@ def test_the_tests_pass_on_qgis_3_40_with_the_lowest_versions(clone, tmp_path):
     """Those that share QGIS's libraries stay as they are, and have the next test."""
     pins = [pin for name, pin in LOWEST.items() if name not in SHARED_LIBRARIES]
     pins += ["llvmlite==0.43.*", "contourpy==1.2.*"]  # They must match numba and numpy.
-    install = ("pip", "install", "--no-deps", "--only-binary=:all:", "--target", tmp_path, *pins)
+    pins += ["zarr==2.18.0", "numcodecs==0.13.*", "asciitree", "fasteners"]
+    install = ("pip", "install", "--no-deps", "--prefer-binary", "--target", tmp_path, *pins)
     outside("tools/run", *install, cwd=clone)
     data = os.environ.get("SHELFSEA_DATA", str(ROOT.parent / "shared" / "data"))
-    outside("tools/run", "pytest", cwd=clone, PYTHONPATH=str(tmp_path), SHELFSEA_DATA=data)
+    variables = {"PYTHONPATH": str(tmp_path), "SHELFSEA_DATA": data}
+    # The newer zarr that the environment has would load its pytest plugin from the older one.
+    outside("make", "test", cwd=clone, PYTEST_ADDOPTS="-p no:zarr", **variables)
 
 
 def test_the_main_jobs_run_with_the_lowest_version_of_every_package(tmp_path):

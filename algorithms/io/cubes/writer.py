@@ -61,8 +61,9 @@ def write_dataset(path: Path, dataset: xr.Dataset) -> None:
         # The input's packing and chunks need not suit, and its bounds are not here.
         coordinate.encoding = {"_FillValue": None}
         coordinate.attrs.pop("bounds", None)
-    with _QuietFile(path, "w+") as target:
-        dataset.to_netcdf(target, engine="h5netcdf")
+    # Not `to_netcdf`: given an open file, xarray 2025.1 writes NetCDF-3 whatever the engine.
+    with _QuietFile(path, "w+") as target, h5netcdf.File(target, "w") as file:
+        dataset.dump_to_store(xr.backends.H5NetCDFStore(file))
     target.check()
 
 

@@ -63,7 +63,7 @@ def _naming_failures(path: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (OSError, RuntimeError, ValueError, TypeError, LookupError) as error:
+    except (OSError, RuntimeError, ValueError, TypeError, LookupError, AttributeError) as error:
         raise InputError(
             tr(
                 "{path} cannot be read as a Zarr store: it is damaged, or its arrays do not name "
