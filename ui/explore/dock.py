@@ -116,7 +116,9 @@ class Explorer:
     def _rest(self) -> None:
         """Closing the dock gives back the memory of what was loaded."""
         self.background.cancel()
-        self._canvas.unsetMapTool(self.tool)
+        if self.tool.isActive():
+            # Left without a map tool, QGIS 3.40 crashes when a vector layer is next selected.
+            self._iface.actionPan().trigger()
         self._cubes = cube.CubeExplorer()
         self._say(_INVITATION)
 

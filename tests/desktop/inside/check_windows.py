@@ -92,3 +92,4 @@ def test_the_explorer(visit):
     assert iface.mapCanvas().mapTool().action() is desktop().explore
     dock.close()
     assert not desktop().explore.isChecked()
+    assert iface.mapCanvas().mapTool().action() is iface.actionPan()
