@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import false_discovery_control
 
+from ..false_discoveries import is_discovery
 from ..legend import MapClass, distinct_colour
 from ..translation import tr
 
@@ -75,7 +75,6 @@ def with_false_discoveries_controlled(
     """
     strength = evidence.strength.copy()
     for own, p_value in zip(strength[:-1], evidence.p_value[:-1], strict=True):
-        if (tested := np.flatnonzero(~np.isnan(p_value))).size:
-            own[tested[np.atleast_1d(false_discovery_control(p_value[tested])) > rate]] = 0
+        own[~np.isnan(p_value) & ~is_discovery(p_value, rate)] = 0
     lag = np.where(strength != 0, evidence.lag, np.nan)
     return DriverMap(variables, strength, lag, evidence.is_directed == 1, evidence.is_in_graph == 1)

@@ -15,7 +15,7 @@ from ..translation import tr
 from .bags import Bags
 from .extra_tree_kernel import grow_extra_tree
 from .simd import AMOUNTS, GROUP_COLUMNS
-from .tree_kernels import grow_tree, link_trees, member_span
+from .tree_kernels import NODE, grow_tree, link_trees, member_span
 
 LEAST_TO_SPLIT = 6
 """R's `nodesize` of 5: a node with that many samples or fewer is a leaf."""
@@ -166,15 +166,17 @@ def _grown(
     executor: Executor | None,
 ) -> Forests:
     pieces = map_pieces(partial(_grow_batch, growers, bags), batches, progress, executor)
-    nodes, members, draws = map(np.concatenate, zip(*pieces, strict=True))
-    return Forests.linked(nodes, members, draws, batches[-1].stop, len(growers))
+    # Memory is slow to touch for the first time, so the three arrays are joined side by side.
+    nodes, members, draws = map_pieces(np.concatenate, list(zip(*pieces, strict=True)))
+    return Forests.linked(nodes.view(NODE), members, draws, batches[-1].stop, len(growers))
 
 
 def _grow_batch(growers: Sequence[_Grower], bags: Bags, trees: range) -> tuple[np.ndarray, ...]:
+    """The nodes come as plain numbers, which are copied faster than records."""
     grown = []
     for tree in trees:
         draws, state = bags.draws(tree), bags.random_state(tree, purpose=1)
         for grow in growers:
             nodes, members = grow(draws, LEAST_TO_SPLIT, state)
-            grown.append((nodes, members, draws[members]))
+            grown.append((nodes.view(np.int32), members, draws.take(members)))
     return tuple(map(np.concatenate, zip(*grown, strict=True)))

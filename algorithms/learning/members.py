@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from ..forest.bags import Bags
 from ..forest.growing import Forests, grow_extra_forest
@@ -89,6 +89,6 @@ def fit_members(
 
 def _ranks_in_units(values: np.ndarray) -> np.ndarray:
     """Each row's ranks, with the row's own spread. Splits on them do not chase extreme samples."""
-    ranks = rankdata(values, axis=1)
+    ranks = pd.DataFrame(values.T).rank().to_numpy().T
     spreads = ranks.std(axis=1, keepdims=True)
     return ranks * values.std(axis=1, keepdims=True) / np.where(spreads > 0, spreads, 1)

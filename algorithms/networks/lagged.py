@@ -8,6 +8,7 @@ from scipy import fft
 from scipy.special import stdtr
 
 from ..errors import InputError
+from ..false_discoveries import is_discovery
 from ..parallel import map_pieces, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
@@ -31,13 +32,7 @@ class LaggedMap:
 
     def significant(self, rate: float) -> np.ndarray:
         """The correlation, with NaN where chance explains it, at this false discovery rate."""
-        from scipy.stats import false_discovery_control
-
-        tested = np.flatnonzero(np.isfinite(self.p_value))
-        kept = tested[np.atleast_1d(false_discovery_control(self.p_value[tested])) <= rate]
-        masked = np.full_like(self.correlation, np.nan)
-        masked[kept] = self.correlation[kept]
-        return masked
+        return np.where(is_discovery(self.p_value, rate), self.correlation, np.nan)
 
     def share_of_sea(self, significant: np.ndarray, area_km2: np.ndarray) -> float:
         is_sea = np.isfinite(self.correlation)

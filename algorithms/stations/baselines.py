@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..grids.spreading import farthest_first
 from .fields import Field
 from .search import Sites
 
@@ -29,7 +30,8 @@ def even_network(sites: Sites, field: Field, count: int) -> np.ndarray:
     positions, fixed = field.series.grid.positions, len(sites.existing)
     cells, weights = field.sample(_SAMPLED_CELLS, 0.5)
     points = positions[cells]
-    centres = _spread(points, positions[sites.existing], count)
+    centres = positions[sites.existing]
+    centres = np.vstack([centres, points[farthest_first(points, centres, count)]])
     for _ in range(_ITERATIONS):
         nearest = KDTree(centres).query(points)[1]
         totals = np.bincount(nearest, weights, len(centres))
@@ -37,12 +39,3 @@ def even_network(sites: Sites, field: Field, count: int) -> np.ndarray:
         moves = (totals > 0) & (np.arange(len(centres)) >= fixed)
         centres[moves] = sums[moves] / totals[moves, None]
     return np.append(sites.existing, sites.free[sites.tree.query(centres[fixed:])[1]])
-
-
-def _spread(points: np.ndarray, centres: np.ndarray, count: int) -> np.ndarray:
-    """`centres` with `count` of the points, each the farthest from those before it."""
-    distances = KDTree(centres).query(points)[0]
-    for _ in range(count):
-        centres = np.vstack([centres, points[distances.argmax()]])
-        distances = np.minimum(distances, np.linalg.norm(points - centres[-1], axis=1))
-    return centres

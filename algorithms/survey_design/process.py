@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from ..grids.spreading import farthest_first
 from ..progress import Progress
 
 _MOST_FOR_FIT = 300
@@ -90,13 +91,3 @@ class Process:
         kept = np.unique(farthest_first(points, points[:0], _MOST_CONDITIONED))
         repeats = np.bincount(KDTree(points[kept]).query(points)[1], minlength=len(kept))
         return samples.chosen(kept), repeats.clip(1)
-
-
-def farthest_first(points: np.ndarray, taken: np.ndarray, count: int) -> list[int]:
-    """Rows of `points`, each the farthest from those before it and from the `taken`."""
-    nearest = KDTree(taken).query(points)[0] if len(taken) else np.full(len(points), np.inf)
-    chosen = []
-    for _ in range(count):
-        chosen.append(int(nearest.argmax()))
-        nearest = np.minimum(nearest, cdist(points[chosen[-1:]], points)[0])
-    return chosen

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from ...algorithms.grids.spreading import farthest_first
 from ...algorithms.networks.kmeans import k_means
 from ...algorithms.sediment.places import Places
 from ...algorithms.sediment.samples import PARTS
 from ...algorithms.sediment.targets import Number
 from ...algorithms.sediment.trained import SeabedModel, Settings
-from ...algorithms.survey_design.process import farthest_first
 from ...algorithms.survey_design.proposals import propose
 from ..seabeds import Samples, Seabed, read_survey
 from ..trial import Finding, Setup
