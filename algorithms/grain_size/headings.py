@@ -22,6 +22,8 @@ _UNIT_WORDS = {
 _NUMBER = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?"
 # R puts an X before a heading that is a number.
 _SIZE = re.compile(rf"x?(?P<sign>[<≤>≥]?)=? ?(?P<one>{_NUMBER})(?: ?(?:-|to) ?(?P<two>{_NUMBER}))?")
+_SURE_THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}(?!\d))|,(?=\d{3}\.\d)|\.(?=\d{3},\d)")
+_MAYBE_THOUSANDS = re.compile(r"(?<![\d.,])([1-9]\d{0,2})[.,](\d{3})(?!\d)")
 _PAN = re.compile(r"(?:bottom )?pan|receiver|fond")
 _AMOUNT_UNIT = re.compile(r"[(\[] ?(?:(?:wt|vol)?\.? ?%|g) ?[)\]]|%")
 
@@ -60,8 +62,8 @@ class SizeClasses:
         return np.append(self.sizes_um, self.top_um)
 
 
-def read_heading(field: str) -> Heading | None:
-    """None for a field that is no size class.
+def read_heading(field: str, has_thousands: bool = False) -> Heading | None:
+    """None for a field that is no size class. With `has_thousands`, 1,000 and 1.000 are 1000 µm.
 
     >>> read_heading("0,063 mm"), read_heading("Dx (10)")
     (Heading(field='0,063 mm', numbers=(0.063,), sign='', unit='mm'), None)
@@ -71,7 +73,9 @@ def read_heading(field: str) -> Heading | None:
     for name, words in _UNIT_WORDS.items():
         text, count = re.subn(rf"[(\[_]?(?<![a-z])(?:{words})(?![a-z])[)\]_]?", " ", text)
         unit = name if count else unit
-    text = " ".join(text.split())
+    text = _SURE_THOUSANDS.sub("", " ".join(text.split()))
+    if has_thousands and unit in ("", "um"):
+        text = _MAYBE_THOUSANDS.sub(r"\1\2", text)
     if _PAN.fullmatch(text):
         return Heading(field, ())
     if not (found := _SIZE.fullmatch(text)):
@@ -140,7 +144,31 @@ def _headings(fields: Sequence[str], chosen: Sequence[str], table_name: str) -> 
                 fields=listing(read),
             )
         )
-    return headings
+    return _with_thousands(headings, table_name)
+
+
+def _with_thousands(headings: list[Heading], table_name: str) -> list[Heading]:
+    """Only the order of the classes tells whether the 1,000 after 500 is one or a thousand."""
+    grouped = [read_heading(heading.field, True) or heading for heading in headings]
+    if grouped == headings or _are_in_order(headings):
+        return headings
+    if _are_in_order(grouped):
+        return grouped
+    if any(number % 1 for heading in grouped for number in heading.numbers):
+        return headings  # Other sizes have decimals.
+    raise InputError(
+        tr(
+            "In {table}, the separator in the heading {name} may mark decimals or thousands. "
+            "Write the sizes without thousands separators, or put the classes in order.",
+            table=table_name,
+            name=next(own.field for own in headings if own not in grouped),
+        )
+    )
+
+
+def _are_in_order(headings: list[Heading]) -> bool:
+    steps = np.diff([heading.numbers[0] for heading in headings if heading.numbers])
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def _bounds_um(heading: Heading, unit: str, is_upper_bound: bool) -> tuple[float, float]:

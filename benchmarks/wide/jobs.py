@@ -43,7 +43,8 @@ _BATHYMETRY = {"INPUT": "{data}/bathymetry.tif"}
 _RASTERS = {"PREDICTORS": [f"{{data}}/{name}.tif" for name in PREDICTORS]}
 _SAMPLES = {"INPUT": "{data}/samples.csv", "MUD": "mud", "SAND": "sand", "GRAVEL": "gravel"}
 _TRAINED = {"MODEL": "{data}/sedimenttrain/OUTPUT.npz"}
-_SURVEY = {**_SAMPLES, **_RASTERS, "XY_FIELDS": ["x", "y"], "SAMPLE_CRS": "EPSG:32631"}
+_PLACED = {**_RASTERS, "XY_FIELDS": ["x", "y"], "SAMPLE_CRS": "EPSG:32631"}
+_SURVEY = _SAMPLES | _PLACED
 
 JOBS = {
     job.name: job
@@ -84,6 +85,12 @@ JOBS = {
             "sedimentpredict",
             {**_RASTERS, **_TRAINED},
             "sedimenttrain",
+        ),
+        Job("propertytrain", {"INPUT": _SAMPLES["INPUT"], "TARGET": "mud", **_PLACED}),
+        Job(
+            "propertypredict",
+            {**_RASTERS, "MODEL": "{data}/propertytrain/OUTPUT.npz"},
+            "propertytrain",
         ),
         Job("sedimentclassify", {"INPUT": "{data}/sedimentpredict/OUTPUT.tif"}, "sedimentpredict"),
         Job("classifysamples", _SAMPLES),

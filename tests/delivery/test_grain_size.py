@@ -50,6 +50,15 @@ def test_headings_may_be_in_any_unit_spelling_and_order(headings):
     assert_frame_equal(measures(WEIGHTS[:, order], [headings[n] for n in order]), measures())
 
 
+@pytest.mark.parametrize("mark", ",. \N{NARROW NO-BREAK SPACE}")
+def test_headings_may_have_thousands_separators(mark):
+    headings = [f"{int(size):,}".replace(",", mark) for size in SIEVES_UM[1:]]
+    expected = measures(WEIGHTS[:, 1:], [int(size) for size in SIEVES_UM[1:]])
+    assert_frame_equal(measures(WEIGHTS[:, 1:], headings), expected)
+    with pytest.raises(api.InputError, match="decimals or thousands"):
+        measures([[1, 2, 3, 4]], ["63", "1,000", "500", "2,000"])
+
+
 def test_upper_bounds():
     found = measures(np.pad(WEIGHTS, ((0, 0), (1, 0))), [*SIEVES_UM, 16000], bound="upper")
     assert_frame_equal(found, measures())
