@@ -71,7 +71,7 @@ def fit_members(
     has_position, columns = samples.plane_km is not None, len(samples.features)
     screening, first, second = progress.split(0.3, 1, 1.5 * has_position)
     features = samples.with_position() if has_position else samples.features
-    uses = column_uses(features, columns, values, bags, screening, executor)
+    uses = column_uses(features, columns, values, bags, 2 * trees, screening, executor)
     ranks = _ranks_in_units(values)
     chances = uses[:columns] * (share_tried or _SHARE_TRIED)
     forest = grow_extra_forest(samples.features, ranks, bags, trees, chances, first, executor)

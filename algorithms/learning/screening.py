@@ -21,6 +21,7 @@ def column_uses(
     screened: int,
     values: np.ndarray,
     bags: Bags,
+    most_trees: int,
     progress: Progress = SILENT,
     executor: Executor | None = None,
 ) -> np.ndarray:
@@ -31,6 +32,7 @@ def column_uses(
     """
     growing, shuffling = progress.split(1, 1)
     trees = int(np.clip(_TREES_TIMES_SAMPLES // values.shape[1], _LEAST_TREES, _MOST_TREES))
+    trees = min(trees, most_trees)
     pilot = grow_extra_forest(features, values, bags, trees, _SHARE_TRIED, growing, executor)
     design = Design(features, np.arange(len(features)).clip(max=screened))
     losses = permutation_importance(pilot, design, values, bags, shuffling, executor)

@@ -162,7 +162,7 @@ def test_screening_keeps_what_matters_and_what_it_is_not_asked_about():
     random = np.random.default_rng(0)
     features = random.normal(size=(12, 500)).astype("f4")
     values = features[[3]] + np.abs(2 * features[[7]]) + 0.5 * random.normal(size=500)
-    uses = column_uses(features, 10, values, Bags(np.arange(500)))
+    uses = column_uses(features, 10, values, Bags(np.arange(500)), 100)
     assert np.flatnonzero(uses == 1).tolist() == [3, 7, 10, 11]
     forest = grow_extra_forest(features, values, Bags(np.arange(500)), 20, uses / 2)
     splits = np.bincount(forest.nodes["column"].clip(-1) + 1)[1:]
