@@ -88,11 +88,11 @@ def fit_blend(near: HeldOut, far: HeldOut) -> Blend:
     means = [blend._means(side.predictions, side.measured) for side in both]
     pairs = list(zip(both, means, strict=True))
     needed = [needed_widening(side.predictions.bounds, m, side.measured) for side, m in pairs]
-    widening = np.column_stack([fit_widening(each) for each in needed])
+    widening = np.column_stack(list(map(fit_widening, needed, (near.groups, far.groups))))
     # Not every sample of the spatial validation is far, and the calibration must hold for them
     # above all. So a second fit scales both ends.
     shares = blend._shares(far.predictions)
-    widening *= fit_widening(needed[1] / _interpolated(widening, shares))[:, None]
+    widening *= fit_widening(needed[1] / _interpolated(widening, shares), far.groups)[:, None]
     exponents = {}
     for name, rows in far.measured.classes.items():
         known = [

@@ -31,12 +31,24 @@ def needed_widening(bounds: np.ndarray, means: np.ndarray, measured: Measured) -
     return 1 + np.where(steps > 0, beyond / np.where(steps > 0, steps, 1), -1).max(axis=1)
 
 
-def fit_widening(needed: np.ndarray) -> np.ndarray:
-    """The conformal quantile of each row: 95% of further samples are expected to need less."""
-    if not len(needed):
-        return np.empty(0)
-    found = np.quantile(needed, 1 - 2 * TAIL, axis=1, method="weibull")
-    return found.clip(*_WIDENING_LIMITS)
+def fit_widening(needed: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The conformal quantile of each row: 95% of further samples are expected to need less.
+
+    Where misses gather in some `groups`, the samples count as fewer, and the quantile is higher.
+    """
+    found = []
+    for row in needed:
+        count = len(row) / _design_effect(row > np.quantile(row, 1 - 4 * TAIL), groups)
+        level = min(1, (1 - 2 * TAIL) * (count + 1) / count)
+        found.append(np.quantile(row, level, method="interpolated_inverted_cdf"))
+    return np.clip(found, *_WIDENING_LIMITS)
+
+
+def _design_effect(values: np.ndarray, groups: np.ndarray) -> float:
+    """How many times larger the variance of the mean is than for independent values."""
+    deviations, count = values - values.mean(), np.count_nonzero(np.bincount(groups))
+    between = (np.bincount(groups, deviations) ** 2).sum() * count / max(count - 1, 1)
+    return max(1.0, between / ((deviations**2).sum() or 1))
 
 
 def _around(

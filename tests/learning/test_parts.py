@@ -13,6 +13,7 @@ from shelfsea.algorithms.forest.growing import grow_extra_forest
 from shelfsea.algorithms.grids.frame import Frame
 from shelfsea.algorithms.learning.additive import fit_additive
 from shelfsea.algorithms.learning.blending import HeldOut, fit_blend
+from shelfsea.algorithms.learning.calibration import fit_widening
 from shelfsea.algorithms.learning.folds import held_out_distances, matched_folds, points_in_hull
 from shelfsea.algorithms.learning.kriging import NEIGHBOURS, Correlogram, Sites
 from shelfsea.algorithms.learning.learners import cross_fitted
@@ -167,3 +168,9 @@ def test_screening_keeps_what_matters_and_what_it_is_not_asked_about():
     forest = grow_extra_forest(features, values, Bags(np.arange(500)), 20, uses / 2)
     splits = np.bincount(forest.nodes["column"].clip(-1) + 1)[1:]
     assert splits[uses < 1].max() < splits[uses == 1].min() / 3
+
+
+def test_intervals_are_wider_where_misses_gather_in_one_group():
+    needed, groups = np.linspace(0.5, 3, 399)[None], np.arange(399)
+    assert fit_widening(needed, groups % 4) == pytest.approx(needed[0, 379])
+    assert fit_widening(needed, groups // 100) == 3

@@ -96,7 +96,10 @@ def featureless_seabed(setup: Setup) -> Iterator[Finding]:
 
 
 def real_properties(setup: Setup) -> Iterator[Finding]:
-    """The coverage and the confidence are those of folds that had no part in the calibration."""
+    """The coverage and the confidence are those of folds that had no part in the calibration.
+
+    They are means over ten seeds, since with so few clusters they depend much on the folds.
+    """
     cases = [
         ("samples/hard.csv", "hardness", slice(4, -1)),
         ("samples/sponge.csv", "sponge", slice(3, None)),
@@ -104,14 +107,12 @@ def real_properties(setup: Setup) -> Iterator[Finding]:
     for path, target, predictors in setup.size(cases[:1], cases):
         table = pd.read_csv(setup.data(path))
         fields = list(table.columns[predictors])
-        trained = api.property_train(
-            table,
-            target=target,
-            predictor_fields=fields,
-            trees=setup.size(20, 1000),
-            seed=setup.seed,
+        given = {"target": target, "predictor_fields": fields, "trees": setup.size(20, 1000)}
+        metrics = pd.concat(
+            api.property_train(table, **given, seed=setup.seed + step).metrics
+            for step in range(setup.size(1, 10))
         )
-        scores = trained.metrics.query("validation == 'spatial'").set_index("metric").value
+        scores = metrics.query("validation == 'spatial'").groupby("metric").value.mean()
         if "coverage" in scores:
             yield Finding(
                 f"Coverage of 95% intervals: {target}", scores.coverage, 0.92, 0.98, ".1%"
