@@ -23,15 +23,21 @@ _STOPPED, _LEAVES = np.uint64(_ROOM), np.uint64(2 * _ROOM)
 
 @kernel
 def descent_space(tiles: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The `ranges` and `lists` that `reach_leaves` needs for `count` tiles. NaN is in no range."""
+    """The `ranges` and `lists` that `reach_leaves` needs for `count` tiles. NaN is in no range.
+
+    After those of each column in each tile come those of each column in all the tiles.
+    """
     columns = len(tiles) // count
-    ranges = np.empty(columns * TILES_AT_ONCE, _RANGE)
+    ranges = np.empty(columns * (TILES_AT_ONCE + 1), _RANGE)
     for row in range(len(tiles)):
         least, most = np.float32(np.inf), np.float32(-np.inf)
         for value in tiles[row]:
             least, most = value if value < least else least, value if value > most else most
         own = ranges[row % columns * TILES_AT_ONCE + row // columns]
         own.least, own.most = least, most
+        whole = ranges[columns * TILES_AT_ONCE + row % columns]
+        whole.least = least if row < columns else min(least, whole.least)
+        whole.most = most if row < columns else max(most, whole.most)
     return ranges, np.empty(3 * _ROOM, _ENTRY)
 
 
@@ -50,6 +56,12 @@ def reach_leaves(
     have their cells compared.
     """
     one, columns = np.uint64(1), np.uint64(len(tiles) // len(masks))
+    while nodes[root].column >= 0:
+        top = nodes[root]
+        whole = ranges[np.int64(columns) * TILES_AT_ONCE + top.column]
+        if whole.least <= top.value < whole.most:
+            break
+        root = top.link + (top.value < whole.least)
     moving, reached = np.uint64(0), _LEAVES
     for index in range(len(masks)):
         _put(lists, moving, root, index, masks[index])

@@ -5,9 +5,11 @@ from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..forest.growing import Forests
 from ..forest.predicting import SampleValues, predict_cells, predict_points
+from ..parallel import map_pieces
 from ..progress import SILENT, Progress
 from .additive import fit_additive
 from .kriging import Sites
@@ -91,22 +93,13 @@ class MemberPredictor:
         self, folds: np.ndarray, progress: Progress = SILENT, executor: Executor | None = None
     ) -> Predictions:
         """At the samples: out-of-bag for the forests, and by `folds` for the other members."""
-        members, (values, scored) = self.members, (self.measured.values, self.measured.scored)
+        members, values = self.members, self.measured.values
         first, *for_forests = progress.split(2, 1, 1)
         kriged, additive = np.zeros((2, *values.shape), np.float32)
         distance_km, faded = np.zeros((2, len(folds)), np.float32)
-        for fold, _ in first.each(np.unique(folds).tolist()):
-            is_held = folds == fold
-            held, kept = members.samples.chosen(is_held), members.samples.chosen(~is_held)
-            model = fit_additive(*kept, values[:, ~is_held], members.weights[~is_held], scored)
-            additive[:, is_held] = model.predict(*held)
-            if members.correlograms:
-                sites = Sites.of(np.asarray(kept.plane_km))
-                both = self._residuals[:, ~is_held], values[:, ~is_held] - model.predict(*kept)
-                (kriged[:, is_held], rest), distance_km[is_held] = sites.krige(
-                    members.correlograms, list(map(sites.means, both)), np.asarray(held.plane_km)
-                )
-                additive[:, is_held] += rest
+        held = [folds == fold for fold in np.unique(folds)]
+        for is_held, found in zip(held, map_pieces(self._left_out, held, first), strict=True):
+            kriged[:, is_held], additive[:, is_held], distance_km[is_held] = found
 
         def out_of_bag(
             forest: Forests,
@@ -120,6 +113,20 @@ class MemberPredictor:
 
         forests = self._forests(members.samples, out_of_bag, distance_km, faded)
         return self._gathered(forests, kriged, additive, distance_km, faded)
+
+    def _left_out(self, is_held: np.ndarray) -> tuple[ArrayLike, ArrayLike, ArrayLike]:
+        """From the other samples: the kriged residuals, the additive model, and the distance."""
+        members, values = self.members, self.measured.values[:, ~is_held]
+        held, kept = members.samples.chosen(is_held), members.samples.chosen(~is_held)
+        model = fit_additive(*kept, values, members.weights[~is_held], self.measured.scored)
+        if kept.plane_km is None:
+            return 0, model.predict(*held), 0
+        sites = Sites.of(kept.plane_km)
+        both = self._residuals[:, ~is_held], values - model.predict(*kept)
+        (kriged, rest), distance_km = sites.krige(
+            members.correlograms, list(map(sites.means, both)), np.asarray(held.plane_km)
+        )
+        return kriged, model.predict(*held) + rest, distance_km
 
     def _forests(
         self, points: Points, forest_at: ForestAt, distance_km: np.ndarray, faded: np.ndarray
