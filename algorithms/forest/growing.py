@@ -167,7 +167,8 @@ def _grown(
 ) -> Forests:
     pieces = map_pieces(partial(_grow_batch, growers, bags), batches, progress, executor)
     # Memory is slow to touch for the first time, so the three arrays are joined side by side.
-    nodes, members, draws = map_pieces(np.concatenate, list(zip(*pieces, strict=True)))
+    parts = list(zip(*pieces, strict=True))
+    nodes, members, draws = map_pieces(np.concatenate, parts, executor=executor)
     return Forests.linked(nodes.view(NODE), members, draws, batches[-1].stop, len(growers))
 
 

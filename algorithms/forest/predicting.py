@@ -71,12 +71,12 @@ def predict_cells(
     for chosen, wanted in ((has_bounds, sample_values), (~has_bounds, sample_values.for_means())):
         if not chosen.any():
             continue
-        own = _aligned((chosen.sum(), columns, TILE_CELLS)), masks[:, chosen]
-        own[0][:] = tiles[chosen]
+        own_tiles, own_masks = _aligned((chosen.sum(), columns, TILE_CELLS)), masks[:, chosen]
+        own_tiles[:] = tiles[chosen]
         if len(wanted.order) or quantities > GROUP_COLUMNS:
-            sums = _sums_by_weights(forests, wanted, *own, trees_used[chosen])
+            sums = _sums_by_weights(forests, wanted, own_tiles, own_masks, trees_used[chosen])
         else:
-            sums = _sums_by_leaves(forests, wanted.values, *own)
+            sums = _sums_by_leaves(forests, wanted.values, own_tiles, own_masks)
         summary[: len(sums), chosen] = sums
     summary = summary.reshape(len(summary), -1)
     summary[:quantities] /= np.maximum(trees_used.ravel(), 1)

@@ -178,9 +178,9 @@ class _Reader:
         position_forest, correlograms = None, []
         if points.plane_km is not None:
             position_forest = self._forests("position", trees, 1, columns + DIRECTIONS, samples)
+            header = {"additive_correlogram": _UNCORRELATED} | header
             for name in CORRELOGRAMS:
-                given = ({"additive_correlogram": _UNCORRELATED} | header)[name]
-                correlograms.append(Correlogram(**{k: float(v) for k, v in given.items()}))
+                correlograms.append(Correlogram(**{k: float(v) for k, v in header[name].items()}))
             expect(all(range_km > 0 and 0 < nugget <= 1 for range_km, nugget in correlograms))
         members = Members(
             points,

@@ -98,7 +98,8 @@ class MemberPredictor:
         kriged, additive = np.zeros((2, *values.shape), np.float32)
         distance_km, faded = np.zeros((2, len(folds)), np.float32)
         held = [folds == fold for fold in np.unique(folds)]
-        for is_held, found in zip(held, map_pieces(self._left_out, held, first), strict=True):
+        left_out = map_pieces(self._left_out, held, first, executor)
+        for is_held, found in zip(held, left_out, strict=True):
             kriged[:, is_held], additive[:, is_held], distance_km[is_held] = found
 
         def out_of_bag(
