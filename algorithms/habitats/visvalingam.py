@@ -54,7 +54,7 @@ def _remove_bends(
         before, after = corner(neighbours[vertex, 0]), corner(neighbours[vertex, 1])
         return abs(_turn(before, corner(vertex), after)) / 2
 
-    waiting = [(area(vertex), vertex) for vertex in np.flatnonzero(is_free)]
+    waiting = [(area(vertex), vertex) for vertex in range(len(rows)) if is_free[vertex]]
     heapify(waiting)
     while waiting and waiting[0][0] <= most_area:
         listed_area, vertex = heappop(waiting)

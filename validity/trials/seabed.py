@@ -107,9 +107,11 @@ def real_properties(setup: Setup) -> Iterator[Finding]:
     for path, target, predictors in setup.size(cases[:1], cases):
         table = pd.read_csv(setup.data(path))
         fields = list(table.columns[predictors])
-        given = {"target": target, "predictor_fields": fields, "trees": setup.size(20, 1000)}
+        trees = setup.size(20, 1000)
         metrics = pd.concat(
-            api.property_train(table, **given, seed=setup.seed + step).metrics
+            api.property_train(
+                table, target=target, predictor_fields=fields, trees=trees, seed=setup.seed + step
+            ).metrics
             for step in range(setup.size(1, 10))
         )
         scores = metrics.query("validation == 'spatial'").groupby("metric").value.mean()
