@@ -9,6 +9,7 @@ import pandas as pd
 import processing
 import pytest
 import rasterio
+import xarray as xr
 from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
 
 from shelfsea.processing.provider import ALGORITHMS
@@ -57,6 +58,9 @@ def assert_same(first, second):
     elif str(second).endswith(".tif"):
         with rasterio.open(first) as one, rasterio.open(second) as other:
             np.testing.assert_array_equal(one.read(), other.read())
+    elif str(second).endswith(".nc"):  # Older libraries write the time into the file.
+        one, other = (xr.load_dataset(path, engine="h5netcdf") for path in (first, second))
+        xr.testing.assert_identical(one, other)
     elif not isinstance(first, str) or first.endswith((".csv", ".gpkg")):
         one, other = (plain(table_of(layer)) for layer in (first, second))
         pd.testing.assert_frame_equal(one, other, check_dtype=False)

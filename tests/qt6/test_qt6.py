@@ -11,5 +11,6 @@ def test_the_widgets_work_under_pyqt6():
     environment = {name: value for name, value in os.environ.items() if not name.startswith("QT_")}
     command = [sys.executable, "-m", "pytest", "--noconftest", "-p", "no:cacheprovider", tests]
     environment |= {"QT_QPA_PLATFORM": "offscreen", "PYTEST_ADDOPTS": "--tb=short"}
+    environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
