@@ -29,6 +29,16 @@ class MapClass(NamedTuple):
         return any(map(str.isalpha, self.label))
 
 
+def split_label(label: str) -> tuple[str, str]:
+    """The symbol, which may be empty, and the name.
+
+    >>> split_label("CS: Coarse sediment"), split_label("Reef")
+    (('CS', 'Coarse sediment'), ('', 'Reef'))
+    """
+    symbol, _, name = label.rpartition(": ")
+    return symbol, name
+
+
 def distinct_colour(index: int) -> str:
     """A colour for the `index`th of any number of unordered classes."""
     if index < len(_DISTINCT):

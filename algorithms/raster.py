@@ -37,12 +37,12 @@ def stem_of(source: str) -> str:
     >>> stem_of("data/depth.tif"), stem_of('NETCDF:"data/gebco.nc":elevation')
     ('depth', 'gebco:elevation')
     """
-    path, variable = split_source(source)
+    path, variable = split_subdataset(source)
     stem = PureWindowsPath(path).stem  # Which splits at either kind of slash.
     return f"{stem}:{variable}" if variable else stem
 
 
-def split_source(source: str) -> tuple[str, str]:
+def split_subdataset(source: str) -> tuple[str, str]:
     """The path, and the variable if one is chosen."""
     parts = _SUBDATASET.fullmatch(source)
     return (parts["path"], parts["variable"]) if parts else (source, "")

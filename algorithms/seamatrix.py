@@ -24,6 +24,8 @@ class SeaMatrix:
     time: TimeAxis
     grid: Grid
     sea_cells: np.ndarray
+    too_sparse: int = 0
+    """How many more cells vary, but were left out for lack of values."""
 
     @classmethod
     def of(
@@ -52,9 +54,8 @@ class SeaMatrix:
         is_sea = are_sea(present, filled_steps.sum(), grid.lon[cells])
         steps_kept = None if filled_steps.all() else np.flatnonzero(filled_steps)
         values = columns_at(values, np.flatnonzero(is_sea), steps_kept)
-        return cls(
-            name, values, time if steps_kept is None else time[steps_kept], grid, cells[is_sea]
-        )
+        time = time if steps_kept is None else time[steps_kept]
+        return cls(name, values, time, grid, cells[is_sea], count_sparse(present, is_sea))
 
     def sampled(self, count: int, seed: int) -> "SeaMatrix":
         """`count` of the cells at random by area, in their order; all, if there are fewer."""
@@ -88,3 +89,7 @@ class SeaMatrix:
 def are_sea(present: np.ndarray, filled_steps: int, lon: np.ndarray) -> np.ndarray:
     """`present` counts the values of each cell that varies, and is 0 for the others."""
     return (present > 0) & (2 * present >= filled_steps) & np.isfinite(lon)
+
+
+def count_sparse(present: np.ndarray, is_sea: np.ndarray) -> int:
+    return int(np.count_nonzero((present > 0) & ~is_sea))

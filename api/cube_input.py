@@ -15,7 +15,7 @@ from ..algorithms.grids.masks import cells_inside
 from ..algorithms.io.cubes import CommonGrid, Cube, CubeSource
 from ..algorithms.io.cubes.depths import Depth
 from ..algorithms.io.cubes.matrices import Gathered, Plan, gather
-from ..algorithms.io.cubes.reading import Wanted
+from ..algorithms.io.cubes.reading import ReadRequest
 from ..algorithms.memory import free_bytes, require_memory
 from ..algorithms.progress import Progress
 from ..algorithms.raster import Raster
@@ -26,6 +26,7 @@ from .job import Job, as_list
 
 _MAP_BYTES_PER_CELL = 32
 _VALUE_BYTES = 4
+_NOTABLE_SHARE = 0.01
 _MANY_FILES = 8
 _READ_AHEAD_SHARE = 0.2
 """Of the free memory."""
@@ -137,9 +138,6 @@ class CubeInput:
     def grid(self) -> Grid:
         return self.common.cube.grid
 
-    def sea_matrix(self, cube: Cube, progress: Progress) -> SeaMatrix:
-        return self.coarsened(cube, 1, progress).matrix
-
     def coarsened(self, cube: Cube, size: BlockSize, progress: Progress) -> Coarsened:
         """Variables that share many files are read with it, so that each is opened less often."""
         if (cube, size) not in self._read_ahead:
@@ -147,6 +145,7 @@ class CubeInput:
             self._unread[:] = [other for other in self._unread or self.cubes if other not in group]
             plans = [self._plan(own, size, progress) for own in group]
             for own, found in zip(group, gather(plans, progress), strict=True):
+                _warn_of_sparse_cells(own.name, found, progress)
                 self._read_ahead[own, size] = self._finished(own, found, size)
         return self._read_ahead.pop((cube, size))
 
@@ -165,7 +164,7 @@ class CubeInput:
             : int(_READ_AHEAD_SHARE * free_bytes() / size) if size < LARGEST_IN_MEMORY else 0
         ]
 
-    def _plan(self, cube: Cube, size: BlockSize, progress: Progress) -> tuple[Wanted, Plan]:
+    def _plan(self, cube: Cube, size: BlockSize, progress: Progress) -> tuple[ReadRequest, Plan]:
         cells, overlaps = self.cells, self.common.overlaps.get(cube.grid)
         if overlaps is not None and cells is not None:
             is_wanted = self.grid.scatter(cells, np.ones(len(cells)), 0)
@@ -178,7 +177,7 @@ class CubeInput:
             side = size(cube.grid, sea_cells) if callable(size) else size
             return in_blocks(cube.grid, sea_cells, side) if side > 1 else None
 
-        return Wanted(cube.at_depth(self.depth, cells, progress=progress), cells), plan
+        return ReadRequest(cube.at_depth(self.depth, cells, progress=progress), cells), plan
 
     def _finished(self, cube: Cube, found: Gathered, size: BlockSize) -> Coarsened:
         matrix, is_regridded = found.matrix, cube.grid in self.common.overlaps
@@ -202,3 +201,15 @@ class CubeInput:
         if steps := int(kept_share * sum(len(cube.time) for cube in self.cubes)):
             remedy = f"{remedy} {tr('A higher COARSEN helps too.')}"
             goes_to_disk(steps, self._cell_count, work, remedy)
+
+
+def _warn_of_sparse_cells(name: str, found: Gathered, progress: Progress) -> None:
+    if found.too_sparse > _NOTABLE_SHARE * len(found.fine_cells) > 0:
+        progress.warn(
+            tr(
+                "{name}: {share:.0%} of the cells have values in under half of the steps, as under "
+                "clouds or ice, and are left out. Means over longer steps would keep more.",
+                name=name,
+                share=found.too_sparse / (found.too_sparse + len(found.fine_cells)),
+            )
+        )

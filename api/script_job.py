@@ -1,15 +1,15 @@
 """The job of a function that a script calls. Its outputs are the files that its keywords name."""
 
 import logging
-import shutil
+import sqlite3
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ..algorithms.errors import InputError, listing
-from ..algorithms.io.staging import Staging
+from ..algorithms.io.staging import Staging, unwritten
 from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
 from .job import Job, as_list
@@ -75,7 +75,7 @@ class ScriptJob(Job):
         for name, table in tables.items():
             if table is not None and (path := self.staged(name)):
                 if path.suffix.lower() == ".gpkg" and self.destination(name).exists():
-                    shutil.copyfile(self.destination(name), path)  # Its other layers stay.
+                    _copy_geopackage(self.destination(name), path)  # Its other layers stay.
                 write_table(path, table)
 
     def settings(self) -> list[tuple[str, str]]:
@@ -99,6 +99,15 @@ class ScriptJob(Job):
             raise InputError(
                 tr("{path} must end in one of: {endings}.", path=path, endings=listing(endings))
             )
+
+
+def _copy_geopackage(source: Path, target: Path) -> None:
+    """Through SQLite, since the saved edits of an open file may still be in its journal."""
+    try:
+        with closing(sqlite3.connect(source)) as database:
+            database.execute("VACUUM INTO ?", [str(target)])
+    except sqlite3.Error as error:
+        raise unwritten(source, error) from error
 
 
 def replaces_input(name: str, path: object) -> InputError:

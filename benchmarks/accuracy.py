@@ -11,12 +11,12 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 
 from ..algorithms.forest.growing import LEAST_TO_SPLIT
-from ..algorithms.learning.members import Points
+from ..algorithms.learning.members import ModelInputs
 from ..algorithms.sediment.trained import Settings
 from ..validity.seabeds import Samples, Seabed, by_fold, explained, held_out, read_survey
 from ..validity.trial import DATA
 from .contest import Agreement, Contest
-from .measuring import CORES, Trial
+from .measuring import CORES, Timing
 
 _TREES = 200
 _MOST_FOR_VARIOGRAM = 400
@@ -44,7 +44,7 @@ def _plain_forest(known: Samples, held: Samples) -> np.ndarray:
 
 
 def _extra_trees(known: Samples, held: Samples) -> np.ndarray:
-    rows, new_rows = (Points(s.values, s.plane_km).with_position().T for s in (known, held))
+    rows, new_rows = (ModelInputs(s.values, s.plane_km).with_position().T for s in (known, held))
     return ExtraTreesRegressor(_TREES, **_FOREST).fit(rows, known.percent.T).predict(new_rows).T
 
 
@@ -69,7 +69,7 @@ _PEERS = {
 }
 
 
-def our_scores(trial: Trial) -> pd.Series:
+def our_scores(trial: Timing) -> pd.Series:
     scores = {}
     for name, (samples, folds) in _surveys().items():
         predicted = trial.time(partial(held_out, samples, folds, Settings(_TREES)))
@@ -78,7 +78,7 @@ def our_scores(trial: Trial) -> pd.Series:
     return pd.Series(scores)
 
 
-def peer_scores(trial: Trial) -> pd.DataFrame:
+def peer_scores(trial: Timing) -> pd.DataFrame:
     scores = pd.DataFrame(
         {
             name: {

@@ -20,7 +20,7 @@ from ..api.cube_input import CubeInput
 from ..api.cube_keywords import CubeKeywords
 from ..api.job import Job
 from .contest import Agreement, Contest
-from .measuring import Trial
+from .measuring import Timing
 from .seas import DAYS, VARIABLES, coast, kept_as
 
 _FILES = 1000
@@ -120,12 +120,12 @@ def _matrices(path: Path, size: int = 1) -> list[np.ndarray]:
     return [source.coarsened(cube, size, SILENT).matrix.values for cube in by_number]
 
 
-def _read(find: Callable[[Path], Path], repeats: int, trial: Trial) -> np.ndarray:
+def _read(find: Callable[[Path], Path], repeats: int, trial: Timing) -> np.ndarray:
     found = trial.time(partial(_matrices, find(trial.folder)), repeats)
     return np.concatenate([_sums(values) for values in found])
 
 
-def _read_by_h5py(find: Callable[[Path], Path], repeats: int, trial: Trial) -> np.ndarray:
+def _read_by_h5py(find: Callable[[Path], Path], repeats: int, trial: Timing) -> np.ndarray:
     """Only the numbers: it reads no time, position or attribute."""
     path = find(trial.folder)
 
@@ -141,7 +141,7 @@ def _read_by_h5py(find: Callable[[Path], Path], repeats: int, trial: Trial) -> n
     return np.concatenate([_sums(values) for values in trial.time(loop, repeats)])
 
 
-def _read_by_xarray(trial: Trial) -> np.ndarray:
+def _read_by_xarray(trial: Timing) -> np.ndarray:
     def read() -> np.ndarray:
         # The options that xarray's manual gives for speed.
         with xr.open_mfdataset(
@@ -159,7 +159,7 @@ def _read_by_xarray(trial: Trial) -> np.ndarray:
     return _sums(trial.time(read))
 
 
-def _read_by_cdo(trial: Trial) -> np.ndarray:
+def _read_by_cdo(trial: Timing) -> np.ndarray:
     """Into one file without compression. Reading that is not timed."""
     joined = trial.folder / "joined.nc"
     files = sorted(_daily(trial.folder).iterdir())
@@ -168,7 +168,7 @@ def _read_by_cdo(trial: Trial) -> np.ndarray:
     return _sums(xr.load_dataset(joined, engine="scipy").v0.to_numpy())
 
 
-def _coarsen(trial: Trial) -> np.ndarray:
+def _coarsen(trial: Timing) -> np.ndarray:
     from qgis.core import QgsApplication
 
     application = QgsApplication([], False)  # Its memory counts.
@@ -176,7 +176,7 @@ def _coarsen(trial: Trial) -> np.ndarray:
     return trial.time(partial(_matrices, _large(trial.folder), _COARSEN))[0]
 
 
-def _coarsen_by_xarray(trial: Trial) -> np.ndarray:
+def _coarsen_by_xarray(trial: Timing) -> np.ndarray:
     def means() -> np.ndarray:
         cube = xr.load_dataset(_large(trial.folder), engine="h5netcdf").v0
         area = np.cos(np.radians(cube.lat)).astype(np.float32) * cube[0].notnull()
@@ -190,7 +190,7 @@ def _coarsen_by_xarray(trial: Trial) -> np.ndarray:
     return trial.time(means)
 
 
-def _open_mesh(trial: Trial) -> float:
+def _open_mesh(trial: Timing) -> float:
     """Gives the longest wait for a cancel to be seen."""
     checks = [time.perf_counter()]
 
@@ -217,7 +217,7 @@ def _cancels_soon(wait: float, _: None) -> Agreement:
     return Agreement(wait < 2, f"a cancel is seen within {wait:.1f} s")
 
 
-def _no_peer(_: Trial) -> None:
+def _no_peer(_: Timing) -> None:
     return None
 
 

@@ -12,7 +12,7 @@ from ..algorithms.causal.series import Series
 from ..algorithms.causal.skill import random_process
 from ..algorithms.parallel import single_threaded_blas
 from .contest import Agreement, Contest
-from .measuring import Trial
+from .measuring import Timing
 
 Graph = tuple[np.ndarray, np.ndarray]
 """Marks and strengths."""
@@ -24,12 +24,12 @@ def _series(variables: int) -> Series:
     return random_process(variables, 500, _SETTINGS.max_lag, 3, np.random.default_rng(0))[0]
 
 
-def our_graph(variables: int, trial: Trial) -> Graph:
+def our_graph(variables: int, trial: Timing) -> Graph:
     graph = trial.time(partial(discover, _series(variables), _SETTINGS), 5)
     return graph.marks, np.nan_to_num(graph.strength)
 
 
-def stock_graph(variables: int, trial: Trial) -> Graph:
+def stock_graph(variables: int, trial: Timing) -> Graph:
     values = _series(variables).values
 
     def run() -> dict[str, np.ndarray]:

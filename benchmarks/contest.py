@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from .measuring import (
     Side,
-    Trial,
-    apart,
+    Timing,
     attempt,
+    in_new_process,
     memory_text,
     print_header,
     print_row,
@@ -72,7 +72,7 @@ def hold(contests: Sequence[Contest], folder: Path) -> bool:
 
 def _hold_one(contest: Contest, folder: Path) -> tuple[list[str], list[str], bool]:
     if contest.prepare:
-        apart(contest.prepare, folder)
+        in_new_process(contest.prepare, folder)
     ours = attempt(contest.ours, folder)
     cells = [_cost(ours), contest.peer_name]
     if missing := contest.missing():
@@ -91,7 +91,7 @@ def _hold_one(contest: Contest, folder: Path) -> tuple[list[str], list[str], boo
     return cells, ours.notes + peer.notes, is_met and agreement.holds
 
 
-def _cost(trial: Trial) -> str:
+def _cost(trial: Timing) -> str:
     memory = f", {memory_text(trial.peak_bytes)}" if trial.peak_bytes else ""
     return seconds_text(trial.seconds) + memory
 

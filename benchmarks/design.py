@@ -13,7 +13,7 @@ from ..algorithms.stations.design import design_network
 from ..algorithms.stations.fields import Field
 from ..algorithms.stations.search import Sites, choose_stations
 from .contest import Agreement, Contest
-from .measuring import Trial
+from .measuring import Timing
 from .seas import shelf_cube
 
 _STATIONS = 10
@@ -34,7 +34,7 @@ def _held_out(series: Standardised, rows: np.ndarray) -> float:
     return float(1 - (errors**2).sum(axis=0) @ areas / ((test**2).sum(axis=0) @ areas))
 
 
-def our_stations(trial: Trial) -> float:
+def our_stations(trial: Timing) -> float:
     series = _series(trial.folder)
 
     def problem() -> tuple[list[Field], Sites]:
@@ -44,7 +44,7 @@ def our_stations(trial: Trial) -> float:
         fields, sites = problem()
         return choose_stations(fields, [_TRAIN], sites, _STATIONS)
 
-    cells, whole = trial.time(choose, 3), Trial(trial.folder)
+    cells, whole = trial.time(choose, 3), Timing(trial.folder)
     whole.time(lambda: design_network(*problem(), _STATIONS))
     trial.notes.append(
         "both sides choose once, from the same anomalies. With its five folds, its baselines and "
@@ -53,7 +53,7 @@ def our_stations(trial: Trial) -> float:
     return _held_out(series, np.searchsorted(series.cells, cells))
 
 
-def pysensors_stations(trial: Trial) -> float:
+def pysensors_stations(trial: Timing) -> float:
     from pysensors import SSPOR
     from pysensors.basis import SVD
 
@@ -67,13 +67,13 @@ def is_ahead(ours: float, theirs: float) -> Agreement:
     return Agreement(ours > theirs, f"{ours:.1%} of held-out variance against its {theirs:.1%}")
 
 
-def our_covariance(trial: Trial) -> float:
+def our_covariance(trial: Timing) -> float:
     path = shelf_cube(trial.folder)
     found = trial.time(lambda: api.covariance(path, variables="v0"), 2)
     return float(np.nanmedian(np.asarray(found.lengths)))
 
 
-def our_circles(trial: Trial) -> float:
+def our_circles(trial: Timing) -> float:
     path = shelf_cube(trial.folder)
     found = trial.time(lambda: api.length_scales(path, variables="v0"), 2)
     return float(np.nanmedian(found.lengths.sel(threshold=0.7)))

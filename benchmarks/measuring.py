@@ -16,7 +16,7 @@ CORES = os.cpu_count() or 1
 
 
 @dataclass
-class Trial:
+class Timing:
     """One side's go at a job. `folder` holds the inputs, which all sides share."""
 
     folder: Path
@@ -37,7 +37,7 @@ class Trial:
         return result
 
 
-Side = Callable[[Trial], Any]
+Side = Callable[[Timing], Any]
 
 
 def peak_bytes() -> int:
@@ -45,17 +45,17 @@ def peak_bytes() -> int:
     return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
-def apart(work: Callable[..., Result], *arguments: Any) -> Result:
+def in_new_process(work: Callable[..., Result], *arguments: Any) -> Result:
     """Call `work` in a new process."""
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(work, *arguments).result()
 
 
-def attempt(side: Side, folder: Path) -> Trial:
-    return apart(_attempt, side, Trial(folder))
+def attempt(side: Side, folder: Path) -> Timing:
+    return in_new_process(_attempt, side, Timing(folder))
 
 
-def _attempt(side: Side, trial: Trial) -> Trial:
+def _attempt(side: Side, trial: Timing) -> Timing:
     trial.result = side(trial)
     return trial
 

@@ -25,7 +25,7 @@ from ..algorithms.networks.network import Links, link_count, strongest_links
 from ..algorithms.networks.regions import Regionalisation, regionalise
 from ..algorithms.seamatrix import SeaMatrix
 from .contest import Agreement, Contest
-from .measuring import CORES, Trial
+from .measuring import CORES, Timing
 from .seas import DISTINCT_VARIABLES, REGIONS, VARIABLES, daily_field, shelf_cube
 
 _DENSITY = 0.01
@@ -65,13 +65,13 @@ def _plain_ranked_scores(values: np.ndarray) -> np.ndarray:
     return ranks / np.linalg.norm(ranks, axis=1, keepdims=True)
 
 
-def our_network(trial: Trial) -> np.ndarray:
+def our_network(trial: Timing) -> np.ndarray:
     matrix = _nodes()
     links = trial.time(lambda: _links(Ranks.of(matrix)), 5)
     return np.array([links.first, links.second])
 
 
-def pyunicorn_network(trial: Trial) -> np.ndarray:
+def pyunicorn_network(trial: Timing) -> np.ndarray:
     with redirect_stdout(io.StringIO()):  # It prints which of its optional packages are missing.
         from pyunicorn.climate import ClimateData, SpearmanClimateNetwork
         from pyunicorn.core import GeoGrid
@@ -93,7 +93,7 @@ def same_links(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
     )
 
 
-def our_lengths(trial: Trial) -> np.ndarray:
+def our_lengths(trial: Timing) -> np.ndarray:
     matrix = _cells(trial.folder)
     found = trial.time(lambda: length_scales(ranked_scores(matrix), Circles()), 2)
     trial.notes.append(
@@ -103,7 +103,7 @@ def our_lengths(trial: Trial) -> np.ndarray:
     return found.length_km[:, _sample(matrix)].T
 
 
-def plain_lengths(trial: Trial) -> np.ndarray:
+def plain_lengths(trial: Timing) -> np.ndarray:
     matrix = _cells(trial.folder)
     places = matrix.grid.positions[matrix.sea_cells]
     earth_km, areas = np.linalg.norm(places[0]), matrix.grid.area_km2[matrix.sea_cells]
@@ -146,7 +146,7 @@ def regions_in(cubes: Sequence[Cube], coarsen: int) -> Regionalisation:
     return regionalise(ranks.grid, variables, sample or NodeSample(ranks))
 
 
-def our_regions(trial: Trial) -> np.ndarray:
+def our_regions(trial: Timing) -> np.ndarray:
     path = shelf_cube(trial.folder)
     regions_in(open_cubes([path], ["v1"]), _COARSEN)  # Compiles the kernels.
     names = [f"v{number}" for number in range(VARIABLES)]
@@ -158,7 +158,7 @@ def our_regions(trial: Trial) -> np.ndarray:
     return found.variables[0].labels[REGIONS]
 
 
-def plain_regions(trial: Trial) -> np.ndarray:
+def plain_regions(trial: Timing) -> np.ndarray:
     def from_file() -> np.ndarray:
         cube: Any = xr.open_dataset(shelf_cube(trial.folder), engine="h5netcdf").v0.load()
         blocks = {"lat": _COARSEN, "lon": _COARSEN}
@@ -182,7 +182,7 @@ def same_regions(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
     return Agreement(index > 0.9, f"adjusted Rand index {index:.3f} at k = {REGIONS}")
 
 
-def our_full_network(trial: Trial) -> tuple[np.ndarray, float]:
+def our_full_network(trial: Timing) -> tuple[np.ndarray, float]:
     matrix = _cells(trial.folder)
     cells, sample = len(matrix.sea_cells), _sample(matrix)
     links = trial.time(lambda: _links(ranked_scores(matrix)))
@@ -193,7 +193,7 @@ def our_full_network(trial: Trial) -> tuple[np.ndarray, float]:
     return links.degrees(cells)[sample], float(links.strength.min())
 
 
-def plain_rows(trial: Trial) -> np.ndarray:
+def plain_rows(trial: Timing) -> np.ndarray:
     matrix = _cells(trial.folder)
     ranks = ranked_scores(matrix).rows.astype(float)
     return ranks[_sample(matrix)] @ ranks.T

@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from ..algorithms.example.fields import rough_surface, smooth_noise
 from ..algorithms.grids.layouts import rectilinear_grid
+from ..algorithms.grids.spreading import farthest_first
 from ..algorithms.io.cubes.writer import CubeWriter
 from ..algorithms.parallel import slices
 from ..algorithms.seamatrix import SeaMatrix
@@ -88,8 +89,5 @@ def shelf_cube(path: Path) -> None:
 
 def _regions(places: np.ndarray) -> np.ndarray:
     """Each place's nearest among centres that lie far apart."""
-    distances = [np.linalg.norm(places - places[0], axis=1)]
-    while len(distances) < REGIONS:
-        farthest = places[np.min(distances, axis=0).argmax()]
-        distances.append(np.linalg.norm(places - farthest, axis=1))
-    return np.argmin(distances, axis=0)
+    centres = places[farthest_first(places, places[:0], REGIONS)]
+    return np.linalg.norm(places[:, None] - centres, axis=2).argmin(axis=1)

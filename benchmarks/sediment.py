@@ -18,13 +18,13 @@ from ..algorithms.parallel import slices
 from ..algorithms.sediment.estimates import Estimator
 from ..algorithms.sediment.logratios import LogRatios
 from ..algorithms.sediment.mapping import Mapper, Product
-from ..algorithms.sediment.model import Settings, Training
+from ..algorithms.sediment.model import Training
 from ..algorithms.sediment.places import Plane
 from ..algorithms.sediment.survey import Predictor, Survey, encode
 from ..algorithms.sediment.targets import Fractions
-from ..algorithms.sediment.trained import Method, SeabedModel
+from ..algorithms.sediment.trained import Method, SeabedModel, Settings
 from .contest import Agreement, Contest
-from .measuring import CORES, Trial
+from .measuring import CORES, Timing
 from .scikit_trees import from_scikit_learn
 from .seabeds import PREDICTORS, SIDE, shelf_survey
 
@@ -72,33 +72,38 @@ def _mapped(model: SeabedModel, products: Collection[Product], rasters: np.ndarr
     return np.hstack(strips)
 
 
-def our_prediction(products: Collection[Product], trial: Trial) -> np.ndarray:
+def our_prediction(products: Collection[Product], trial: Timing) -> np.ndarray:
     """From the very trees that the peer has."""
     rasters, survey = _inputs(trial.folder)
     features = survey.design.features
     forests = from_scikit_learn(_fitted(RandomForestRegressor, survey), features.T)
     unused = Applicability(features, np.ones(len(features)), 0)
     model = SeabedModel(
-        survey.predictors, Settings(), Fractions(), PlainForests(forests), survey.measured, unused
+        survey.predictors,
+        Settings(),
+        Fractions(),
+        PlainForests(forests),
+        survey.measured,
+        unused,
     )
     return trial.time(partial(_mapped, model, products, rasters[_WINDOW]), 4)
 
 
-def scikit_means(trial: Trial) -> np.ndarray:
+def scikit_means(trial: Timing) -> np.ndarray:
     rasters, survey = _inputs(trial.folder)
     forests, rows = _fitted(RandomForestRegressor, survey), _rows(rasters[_WINDOW])
     means = trial.time(lambda: np.array([forest.predict(rows) for forest in forests]), 3)
     return LogRatios().to_percent(means)
 
 
-def our_growing(trial: Trial) -> np.ndarray:
+def our_growing(trial: Timing) -> np.ndarray:
     rasters, survey = _inputs(trial.folder)
     known = survey.design, LogRatios().of(survey.measured), Bags(survey.stations), _FEW_TREES
     forests = trial.time(partial(grow_forests, *known), 3)
     return predict_points(forests, SampleValues.of(known[1]), _rows(rasters[_STRIP]).T)
 
 
-def intel_growing(trial: Trial) -> np.ndarray:
+def intel_growing(trial: Timing) -> np.ndarray:
     from sklearnex.ensemble import RandomForestRegressor as IntelForest
 
     rasters, survey = _inputs(trial.folder)
@@ -131,7 +136,7 @@ def _peer_intervals(forests: list[Any], rows: np.ndarray) -> np.ndarray:
         return np.hstack(list(threads.map(predict, slices(len(rows), _PEER_CELLS_AT_ONCE))))
 
 
-def quantile_forest_intervals(trial: Trial) -> np.ndarray:
+def quantile_forest_intervals(trial: Timing) -> np.ndarray:
     from quantile_forest import RandomForestQuantileRegressor
 
     rasters, survey = _inputs(trial.folder)
@@ -156,7 +161,7 @@ def same_intervals(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
     return Agreement(means.holds and bounds.holds, f"{means.evidence}, {bounds.evidence}")
 
 
-def our_map(trial: Trial) -> np.ndarray:
+def our_map(trial: Timing) -> np.ndarray:
     """The default model is timed. The paper's, which is the peer's kind, gives the result."""
     rasters, survey = _inputs(trial.folder)
     placed = np.vstack([rasters, _CELL_KM * np.indices(rasters.shape[1:])], dtype=np.float32)
@@ -168,7 +173,7 @@ def our_map(trial: Trial) -> np.ndarray:
     return _mapped(model, _WITH_INTERVALS, rasters[_STRIP])
 
 
-def quantile_forest_map(trial: Trial) -> np.ndarray:
+def quantile_forest_map(trial: Timing) -> np.ndarray:
     from quantile_forest import RandomForestQuantileRegressor
 
     rasters, survey = _inputs(trial.folder)

@@ -15,7 +15,7 @@ from ..algorithms.grids.frame import Frame
 from ..algorithms.terrain.measures import Measures, Terrain
 from ..algorithms.terrain.scales import Ring
 from .contest import Agreement, Contest
-from .measuring import CORES, Trial
+from .measuring import CORES, Timing
 
 _SIDE = 800
 _CHECKED = np.s_[::97, ::97]
@@ -26,13 +26,13 @@ def _bathymetry() -> np.ndarray:
     return (20 * relief - 100).astype(np.float32)
 
 
-def our_index(radius: int, trial: Trial) -> np.ndarray:
+def our_index(radius: int, trial: Timing) -> np.ndarray:
     frame = Frame(Affine(10, 0, 5e5, 0, -10, 6e6), "EPSG:32631", _SIDE, _SIDE)
     band, measures = Band.of(_bathymetry(), frame), Measures([], bpi_rings=[Ring(radius)])
     return trial.time(lambda: Terrain(band, measures).arrays(), 10)[f"bpi_{radius}"]
 
 
-def grass_index(trial: Trial) -> np.ndarray:
+def grass_index(trial: Timing) -> np.ndarray:
     """Only r.neighbors is timed: not GRASS's start, the import, the subtraction or the export."""
     elevation = _bathymetry()
     with TemporaryDirectory() as temporary:

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from .check import check_setup
+from .crashes import forget_crash
 from .failures import Cause, Failure
 from .folder import activate_packages, packages_folder, qgis_path
 from .install import install
@@ -32,6 +33,7 @@ def set_up(profile: Path, extras: list[str], qgis: Path | None) -> None:
         install(packages_folder(profile), wanted, partial(run_trial, qgis=qgis))
     else:
         run_trial(packages_folder(profile), qgis)
+    forget_crash(profile)
 
 
 def main() -> None:

@@ -44,6 +44,8 @@ def install(folder: Path, wanted: Sequence[Requirement], trial: Callable[[Path],
             folder.rename(scratch.old / folder.name)
         scratch.new.rename(folder)
     finally:
+        if not folder.exists() and (old := scratch.old / folder.name).exists():
+            old.rename(folder)
         scratch.remove()
 
 

@@ -12,7 +12,7 @@ from qgis.core import QgsDataSourceUri, QgsProviderRegistry
 from ..algorithms.errors import InputError, listing
 from ..algorithms.io.staging import unwritten
 from ..algorithms.progress import Progress
-from ..algorithms.raster import split_source
+from ..algorithms.raster import split_subdataset
 from ..algorithms.translation import tr
 
 _PACKAGE_SUFFIXES = (".gpkg", ".sqlite")
@@ -36,7 +36,7 @@ class Place:
             return cls(Path(uri.database() or text.removeprefix("ogr:")).absolute(), uri.table())
         if parts := _NAMED_LAYER.fullmatch(text):
             return cls(Path(parts[1]).absolute(), parts[2])
-        path, variable = split_source(text)
+        path, variable = split_subdataset(text)
         return cls(Path(path).absolute(), variable)
 
     def __str__(self) -> str:

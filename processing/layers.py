@@ -25,7 +25,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QFileInfo
 
 from ..algorithms.errors import InputError
-from ..algorithms.io.table_formats import split_source
+from ..algorithms.io.table_formats import split_layer_name
 from ..algorithms.legend import MapClass
 from ..algorithms.progress import Progress
 from ..algorithms.raster import Raster
@@ -137,7 +137,7 @@ class LayerInputs:
         self.features[name] = [found]
 
     def _add_file(self, name: str, file: TableFile) -> None:
-        path, _ = split_source(file.source)
+        path, _ = split_layer_name(file.source)
         self.files.append(str(path))
         self._context.temporaryLayerStore().addMapLayer(
             empty := QgsVectorLayer("None", "", "memory")

@@ -15,6 +15,8 @@ from qgis.PyQt.QtCore import QObject, pyqtSignal, pyqtSlot
 
 from ..algorithms.errors import InputError
 from ..algorithms.translation import tr
+from ..ui.recipe import file_of
+from ..ui.styles import KEEPS_STYLE
 from .geopackages import Place
 from .presentation import Presentation
 
@@ -24,7 +26,7 @@ _SECONDS_FOR_MAIN_THREAD = 10
 
 def place_of(provider: str, source: str) -> Place:
     parts = QgsProviderRegistry.instance().decodeUri(provider, source)
-    place = Place.of(parts.get("path") or "")
+    place = Place.of(file_of(provider, source))
     return Place(place.path, parts.get("layerName") or place.layer)
 
 
@@ -65,7 +67,12 @@ def released(
         for owner, identifier, source, crs, look in closed:
             if layer := owner.mapLayer(identifier):
                 layer.setDataSource(source, layer.name(), layer.providerType())
-                if is_replaced and look and layer.isValid():
+                if (
+                    is_replaced
+                    and look
+                    and layer.isValid()
+                    and not layer.customProperty(KEEPS_STYLE)
+                ):
                     look.renew(layer, place_of(layer.providerType(), source).path)
                 else:
                     layer.setCrs(crs)

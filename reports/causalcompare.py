@@ -46,11 +46,18 @@ def _about(run: str, text: str) -> str:
 
 
 def _summary(comparison: Comparison, ranking: pd.DataFrame) -> str:
+    pairs = comparison.pair_table().dropna(subset="dissimilarity")
+    text = _extremes(comparison, ranking)
+    if (pairs.dissimilarity <= CLEAR_OF_NOISE * pairs.noise).all():
+        text = f"{tr('No two groups differ by more than sampling would explain.')} {text}"
+    return _about(comparison.run, text)
+
+
+def _extremes(comparison: Comparison, ranking: pd.DataFrame) -> str:
     ranked = ranking.dropna(subset="dissimilarity")
     if len(comparison.groups) == 2 or ranked.empty:
         pair = comparison.pair_table().dropna(subset="dissimilarity").iloc[0]
-        text = tr("The dissimilarity of {group_a} and {group_b} is {dissimilarity:.2f}.", **pair)
-        return _about(comparison.run, text)
+        return tr("The dissimilarity of {group_a} and {group_b} is {dissimilarity:.2f}.", **pair)
     first, last = ranked.iloc[0], ranked.iloc[-1]
     if first.reference:
         text = tr(
@@ -63,9 +70,7 @@ def _summary(comparison: Comparison, ranking: pd.DataFrame) -> str:
             "{first} is the most typical, with {least:.2f}."
         )
     names = {"first": first.group, "last": last.group, "reference": first.reference}
-    return _about(
-        comparison.run, text.format(**names, least=first.dissimilarity, most=last.dissimilarity)
-    )
+    return text.format(**names, least=first.dissimilarity, most=last.dissimilarity)
 
 
 def _whole(comparison: Comparison, measure: Measure) -> list[Block]:

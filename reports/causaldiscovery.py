@@ -44,7 +44,9 @@ def discovery_report(
         Section(tr("Series"), [_series_table(groups)]),
         _removed(groups, removed),
     ]
-    summary = " ".join([_summary(found), *_missed_drivers(effects, settings)])
+    summary = " ".join(
+        [_summary(found), *_chance_links(links, settings), *_missed_drivers(effects, settings)]
+    )
     return Report(tr("Causal discovery"), summary, sections, BENARD)
 
 
@@ -60,6 +62,16 @@ def _summary(found: pd.DataFrame) -> str:
         arrow="→" if top.link == DIRECTED else "–",
         **top,
     )
+
+
+def _chance_links(links: pd.DataFrame, settings: Settings) -> list[str]:
+    """For the headline, if chance alone could give all the links that were found."""
+    between = links[links.source != links.target]
+    chance = between.p_value.count() * settings.alpha
+    stands_out = (between.p_value * between.p_value.count() < settings.alpha).any()
+    if stands_out or not 0 < between.significant.sum() <= math.ceil(chance):
+        return []
+    return [tr("Chance alone could give as many links, and none stands out from it.")]
 
 
 def _missed_drivers(effects: pd.DataFrame, settings: Settings) -> list[str]:

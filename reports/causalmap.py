@@ -76,6 +76,13 @@ def map_report(
         summary = tr("No driver of {target} stands out from chance.", target=target)
     if len(table) > 1 and table.dominant.iloc[0]:
         summary += " " + tr("{driver} dominates most widely, in {dominant:.0f}%.", **table.iloc[0])
+    if (undirected := area @ found.is_undirected) >= 0.005:
+        summary += " " + tr(
+            "In {share:.0%} of the area the link's direction is unknown, so {target} may be the "
+            "cause.",
+            share=undirected,
+            target=target,
+        )
     sections = [
         Section(tr("Dominant driver"), [dominant, numbers, chance]),
         *([Section(tr("By driver"), links)] if links else []),

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
+from ..algorithms.class_maps.comparison import AGREEMENT_CLASSES, MapComparison
 from ..algorithms.grids.blocks import Overview
-from ..algorithms.sediment.comparison import AGREEMENT_CLASSES, Comparison
+from ..algorithms.legend import split_label
 from ..algorithms.sediment.confusion import Confusion
 from ..algorithms.translation import tr
 from .citations import STEPHENS_DIESING
@@ -18,7 +19,7 @@ from .maps import draw_classes, panels, panels_height
 _MOST_FULL_HEADINGS = 5
 
 
-def comparison_report(result: Comparison, views: Sequence[Overview]) -> Report:
+def comparison_report(result: MapComparison, views: Sequence[Overview]) -> Report:
     """`views` are those of the three images of `Comparison.images`; without them it has no maps."""
     scores = result.confusion
     summary = tr(
@@ -63,7 +64,7 @@ def comparison_report(result: Comparison, views: Sequence[Overview]) -> Report:
     return Report(tr("Comparison of two class maps"), summary, sections, STEPHENS_DIESING)
 
 
-def _maps(result: Comparison, views: Sequence[Overview]) -> Figure:
+def _maps(result: MapComparison, views: Sequence[Overview]) -> Figure:
     names = [tr("Reference"), tr("Map"), tr("Agreement")]
     legends = result.classes, result.classes, AGREEMENT_CLASSES
     legend, frame = [*result.classes, *AGREEMENT_CLASSES], views[0].frame
@@ -86,10 +87,10 @@ def _maps(result: Comparison, views: Sequence[Overview]) -> Figure:
     return Figure(caption, draw, panels_height(frame, 3, columns) + legend_height(legend))
 
 
-def _contingency(result: Comparison) -> pd.DataFrame:
+def _contingency(result: MapComparison) -> pd.DataFrame:
     """With many classes, the columns are headed by symbols alone so that they fit the page."""
     labels = [entry.label for entry in result.classes]
-    symbols = [label.split(": ")[0] for label in labels]
+    symbols = [split_label(label)[0] or label for label in labels]
     headings = symbols if len(set(symbols)) == len(labels) > _MOST_FULL_HEADINGS else labels
     return result.table().set_axis(
         [tr("Reference"), *headings, tr("Total"), tr("Class error")], axis=1

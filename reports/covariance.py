@@ -16,7 +16,6 @@ from ..algorithms.grids.shapes import ellipse
 from ..algorithms.grids.tiles import tree_order
 from ..algorithms.translation import tr
 from . import maps
-from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
 from .palettes import MAGMA_REVERSED, VIRIDIS, stretch
 
@@ -68,7 +67,8 @@ def covariance_report(
     sentences = [_headline(model, table, function) for model in models[:_MOST_HEADLINES]]
     if len(models) > _MOST_HEADLINES:
         sentences.append(tr("The table has the other variables."))
-    return Report(tr("Covariance model"), " ".join(sentences), sections, HIGGS)
+    method = tr("In each cell, a function of distance is fitted to the observed correlations.")
+    return Report(tr("Covariance model"), " ".join(sentences), sections, method)
 
 
 def _headline(model: CovarianceModel, table: pd.DataFrame, function: str) -> str:

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
-from ..algorithms.habitats.polygons import Habitats
+from ..algorithms.habitats.polygons import HabitatMap
 from ..algorithms.translation import tr
 from .classes import add_legend, legend_height
 from .layout import Figure, Report, Section, Table
 from .maps import draw_classes, panels_height
 
 
-def habitat_report(found: Habitats) -> Report:
+def habitat_report(found: HabitatMap) -> Report:
     classes, polygons, view = found.table, found.polygons, found.overview
     largest = classes.iloc[classes["share"].argmax()]
     summary = tr(

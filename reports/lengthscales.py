@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
+from ..algorithms.errors import listing
 from ..algorithms.grids.grid import Grid
 from ..algorithms.legend import MapClass
 from ..algorithms.networks.circles import LengthScales
@@ -57,17 +58,30 @@ def length_report(grid: Grid, results: Sequence[LengthScales], table: pd.DataFra
     if len(results) > _MOST_MAPS:
         figures.append(tr("The raster holds the maps of the other variables."))
     sections = [Section(tr("By variable"), [overview, numbers]), Section(tr("Maps"), figures)]
-    return Report(tr("Correlation length-scales"), _summary(table), sections, HIGGS)
+    return Report(
+        tr("Correlation length-scales"), _summary(table, results[0].radii_km[1]), sections, HIGGS
+    )
 
 
-def _summary(table: pd.DataFrame) -> str:
+def _summary(table: pd.DataFrame, cell_km: float) -> str:
     measured = table.dropna(subset="median_km")
     if measured.empty:
         return tr(
             "Most cells stay correlated beyond the largest radius. Raise the thresholds or the "
             "radius, or use a larger domain."
         )
-    rows = measured[measured.threshold == measured.threshold.iloc[0]].sort_values("median_km")
+    rows = table[table.threshold == measured.threshold.iloc[0]]
+    sentences = [_range_of_medians(rows.dropna(subset="median_km").sort_values("median_km"))]
+    if names := list(rows.variable[rows.median_km.isna()]):
+        sentences.append(tr("Beyond the largest radius: {names}.", names=listing(names)))
+    if names := list(rows.variable[rows.median_km < cell_km]):
+        sentences.append(
+            tr("Shorter than a cell, and so not resolved: {names}.", names=listing(names))
+        )
+    return " ".join(sentences)
+
+
+def _range_of_medians(rows: pd.DataFrame) -> str:
     shortest, longest = rows.iloc[0], rows.iloc[-1]
     if len(rows) == 1:
         return tr(

@@ -15,6 +15,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from pyproj import CRS, Transformer
 
 from ..algorithms.grids.frame import LON_LAT, Frame
+from ..algorithms.grids.spacing import metres_per_map_unit
 from ..algorithms.grids.sphere import wrap_longitude
 from ..algorithms.legend import MapClass
 from .palettes import VIRIDIS, Palette, stretch
@@ -92,7 +93,7 @@ def _draw(axes: Axes, frame: Frame, image: np.ndarray, **colours: Any) -> AxesIm
     in_degrees = bool(frame.crs) and CRS(frame.crs).is_geographic
     for axis, sides in ((axes.xaxis, "WE"), (axes.yaxis, "SN")):
         axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(_degrees(sides) if in_degrees else FuncFormatter(_kilometres))
+        axis.set_major_formatter(_degrees(sides) if in_degrees else _kilometres(frame.crs))
     axes.spines[:].set_visible(True)
     axes.tick_params(labelsize=7, length=2)
     return shown
@@ -106,5 +107,6 @@ def _degrees(sides: str) -> FuncFormatter:
     return FuncFormatter(label)
 
 
-def _kilometres(metres: float, _: int) -> str:
-    return f"{metres / 1000:g} km"
+def _kilometres(crs: str) -> FuncFormatter:
+    km_per_unit = metres_per_map_unit(crs) / 1000
+    return FuncFormatter(lambda value, _: f"{value * km_per_unit:g} km")

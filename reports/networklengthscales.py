@@ -50,10 +50,12 @@ def pattern_report(pattern: Pattern) -> Report:
         blocks.insert(
             0, Figure(caption, partial(_draw_similarity, pattern), matrix_height(len(table)))
         )
+        # With their own mean, even unrelated maps would correlate.
+        between = pattern.by_pair().correlation
         summary += " " + tr(
-            "The variables' own maps correlate with this pattern at {low:.2f} to {high:.2f}.",
-            low=table.correlation_with_mean.min(),
-            high=table.correlation_with_mean.max(),
+            "The variables' own maps correlate with each other at {low:.2f} to {high:.2f}.",
+            low=between.min(),
+            high=between.max(),
         )
     sections = [extent, Section(tr("How well it represents each variable"), blocks), direction]
     return Report(tr("Network length-scales"), summary, sections, HIGGS)

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator
 
-from ..algorithms.sediment.targets import Classes
+from ..algorithms.sediment.targets import ClassTarget
 from ..algorithms.survey_design.proposals import Proposals
 from ..algorithms.translation import tr
 from .layout import Figure, Report, Section, Table
@@ -57,7 +57,7 @@ def next_samples_report(found: Proposals) -> Report:
 def _map(found: Proposals) -> Figure:
     model = found.model
     plane_km = model.plane.km(found.places) if model.plane else found.places.on_plane_km()
-    is_class = isinstance(model.target, Classes)
+    is_class = isinstance(model.target, ClassTarget)
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()

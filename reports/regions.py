@@ -41,6 +41,7 @@ def regions_report(result: Regionalisation) -> Report:
         chance=result.chance_contrast,
     )
     answers = result.table.robust.map({True: tr("yes"), False: tr("no")})
+    answers = answers.mask(result.table.contrast.isna(), tr("not tested"))
     regions = Section(
         tr("Regions"),
         [
@@ -82,6 +83,18 @@ def regions_report(result: Regionalisation) -> Report:
 
 
 def _summary(result: Regionalisation) -> str:
+    untested = result.table.region[result.table.contrast.isna()]
+    if untested.empty:
+        return _robust_regions(result)
+    note = tr(
+        "Not tested, for lack of like pairs of nodes inside and across the border, in the sea of "
+        "the first variable: {names}.",
+        names=listing(untested),
+    )
+    return note if len(untested) == len(result.table) else f"{_robust_regions(result)} {note}"
+
+
+def _robust_regions(result: Regionalisation) -> str:
     robust = result.table[result.table.robust]
     if robust.empty:
         return tr(

@@ -16,7 +16,6 @@ from ..algorithms.stations.design import RANDOM_NETWORKS, Design
 from ..algorithms.stations.scoring import FOLDS
 from ..algorithms.translation import tr
 from . import maps
-from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
 from .palettes import EXISTING_STATION, NEW_STATION
 
@@ -61,7 +60,8 @@ def stations_report(grid: Grid, design: Design, points: pd.DataFrame, time_scale
     variables = Table(tr("The variance that the stations explain."), pd.DataFrame(by_variable))
     scale = tr("The shares describe variations over {scale}.", scale=time_scale)
     sections = [Section(tr("Stations"), [atlas, ranking]), Section(tr("Score"), [curve, variables])]
-    return Report(tr("Best places for stations"), f"{_headline(design)} {scale}", sections, HIGGS)
+    method = tr("Stations are added one by one, each to explain the most variance that is left.")
+    return Report(tr("Best places for stations"), f"{_headline(design)} {scale}", sections, method)
 
 
 def _headline(design: Design) -> str:

@@ -38,10 +38,11 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def data():
     """The folder of real data, which is other people's and so is not in the repository."""
-    folder = Path(os.environ.get("SHELFSEA_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
+    from shelfsea.validity.trial import DATA
+
+    if not DATA.is_dir():
         pytest.skip("the real data are absent; set SHELFSEA_DATA to their folder")
-    return folder
+    return DATA
 
 
 @pytest.fixture(scope="session")

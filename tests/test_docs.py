@@ -8,6 +8,7 @@ import pytest
 
 from shelfsea.tests.support import TOOLS_RUN
 from shelfsea.tools.reference import pages
+from shelfsea.ui.manual import anchor_of
 
 ROOT = TOOLS_RUN.parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
@@ -45,7 +46,7 @@ def test_the_reference_is_up_to_date(provider):
 
 def anchors_of(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
-    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    return set(map(anchor_of, headings))
 
 
 def test_links_and_pictures_exist():

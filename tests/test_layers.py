@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parents[1]
 FROM_THE_TOP = ("plugin", "processing", "ui", "api", "reports", "dependencies", "algorithms")
 METHODS = (
     *("anomalies", "causal", "covariance", "forest", "grain_size", "habitats", "indices"),
-    *("learning", "networks", "stations", "survey_design", "terrain"),
+    *("class_maps", "learning", "networks", "stations", "survey_design", "terrain"),
 )
 
 

@@ -11,9 +11,9 @@ TRIALS = all_trials()
 
 
 @pytest.mark.parametrize("name", TRIALS)
-def test_the_small_trial_meets_its_targets(name, tmp_path):
+def test_the_small_trial_meets_its_targets(name):
     try:
-        findings = list(TRIALS[name](Setup(False, 0, tmp_path)))
+        findings = list(TRIALS[name](Setup(False, 0)))
     except NoData as reason:
         pytest.skip(str(reason))
     assert findings

@@ -1,4 +1,4 @@
-"""What users look at: the menu, dialogs, map tools, layer styles and reports."""
+"""What users look at: the menu, dialogs, map tools and layer styles."""
 
 from pathlib import Path
 

@@ -1,9 +1,10 @@
 """Shows the manual that ships with the plugin."""
 
+import re
 from pathlib import Path
 
 from qgis.PyQt.QtCore import QUrl
-from qgis.PyQt.QtGui import QTextBlockFormat, QTextCursor, QTextTable
+from qgis.PyQt.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor, QTextTable
 from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
 
 from ..algorithms.translation import tr
@@ -27,8 +28,8 @@ class Manual(QDialog):
         layout.addWidget(buttons)
         self.browser.setSource(QUrl.fromLocalFile(str(FIRST_PAGE)))
 
-    def _space_out(self) -> None:
-        """Qt sets Markdown's headings and tables too tightly to read."""
+    def _space_out(self, page: QUrl) -> None:
+        """Qt sets Markdown's headings and tables too tightly, and gives headings no anchors."""
         document = self.browser.document()
         document.setDocumentMargin(24)
         block = document.begin()
@@ -37,7 +38,12 @@ class Manual(QDialog):
                 spacing = QTextBlockFormat()
                 spacing.setTopMargin(22)
                 spacing.setBottomMargin(8)
-                QTextCursor(block).mergeBlockFormat(spacing)
+                cursor, anchor = QTextCursor(block), QTextCharFormat()
+                cursor.mergeBlockFormat(spacing)
+                anchor.setAnchor(True)
+                anchor.setAnchorNames([anchor_of(block.text())])
+                cursor.movePosition(cursor.MoveOperation.EndOfBlock, cursor.MoveMode.KeepAnchor)
+                cursor.mergeCharFormat(anchor)
             block = block.next()
         for frame in document.rootFrame().childFrames():
             if isinstance(frame, QTextTable):
@@ -45,3 +51,9 @@ class Manual(QDialog):
                 style.setCellPadding(4)
                 style.setBorderCollapse(True)
                 frame.setFormat(style)
+        self.browser.scrollToAnchor(page.fragment())
+
+
+def anchor_of(heading: str) -> str:
+    """The name by which Markdown links to a heading."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from qgis.core import Qgis, QgsProviderRegistry, QgsVectorLayer
 
-from ..algorithms.io.table_formats import split_source, table_format
+from ..algorithms.io.table_formats import split_layer_name, table_format
 from ..algorithms.progress import Progress
 
 if TYPE_CHECKING:
@@ -31,13 +31,13 @@ class TableFile(NamedTuple):
 def table_file(layer: QgsVectorLayer | None, given: Any = None) -> TableFile | None:
     """The file that holds all there is to know of `layer`, which QGIS made of the value `given`."""
     if layer is None:
-        is_table = isinstance(given, str) and table_format(split_source(given)[0])
+        is_table = isinstance(given, str) and table_format(split_layer_name(given)[0])
         return TableFile(given) if is_table else None
     if layer.providerType() != "ogr" or _differs_from_its_file(layer):
         return None
     parts = QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
     path = parts.get("path") or ""
-    kind = table_format(split_source(path)[0])
+    kind = table_format(split_layer_name(path)[0])
     # GDAL makes points of a buoy's NetCDF file, and leaves its time undecoded.
     is_series = kind == "netcdf" and layer.fields().lookupField("time") >= 0
     if not kind or parts.get("openOptions") or parts.get("layerId"):

@@ -3,8 +3,6 @@
 import pkgutil
 from collections.abc import Mapping
 from importlib import import_module
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from . import trials
 from .trial import NoData, Setup, Trial
@@ -24,11 +22,10 @@ def print_table(chosen: Mapping[str, Trial], is_full: bool, seed: int) -> bool:
     print("| Trial | Measured | Target | Pass |\n|---|---|---|---|")
     are_met = []
     for name, trial in chosen.items():
-        with TemporaryDirectory(prefix="shelfsea-validity-") as folder:
-            try:
-                for finding in trial(Setup(is_full, seed, Path(folder))):
-                    print(finding.row(), flush=True)
-                    are_met.append(finding.is_met)
-            except NoData as reason:
-                print(f"| `{name}` {reason} | | | skipped |", flush=True)
+        try:
+            for finding in trial(Setup(is_full, seed)):
+                print(finding.row(), flush=True)
+                are_met.append(finding.is_met)
+        except NoData as reason:
+            print(f"| `{name}` {reason} | | | skipped |", flush=True)
     return all(are_met)

@@ -101,7 +101,10 @@ def read_survey(path: Path) -> tuple[Samples, dict[str, np.ndarray]]:
 
 
 def held_out(
-    samples: Samples, folds: np.ndarray, settings: Settings, map_km: np.ndarray | None = None
+    samples: Samples,
+    folds: np.ndarray,
+    settings: Settings,
+    map_km: np.ndarray | None = None,
 ) -> np.ndarray:
     """Each fold is predicted by a model that never saw it, not even in its own validation."""
 

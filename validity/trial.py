@@ -22,11 +22,8 @@ class NoData(Exception):
 
 @dataclass(frozen=True)
 class Setup:
-    """`folder` is empty, and is removed after the trial."""
-
     is_full: bool
     seed: int
-    folder: Path
 
     def size(self, small: Size, full: Size) -> Size:
         return full if self.is_full else small

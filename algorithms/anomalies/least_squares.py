@@ -70,7 +70,7 @@ class LeastSquares:
         return residuals
 
     def _noise_in(self, scores: np.ndarray, residuals: np.ndarray, steps: np.ndarray) -> np.ndarray:
-        """The part of the (column, term) scores that is put back, after James and Stein."""
+        """The part of the (column, term) scores that red noise explains (James-Stein shrinkage)."""
         squares = np.einsum("ij,ij->j", residuals, residuals)
         lagged = lag_products(residuals, self._time)
         persistence = lagged / np.maximum(squares, 1e-300)

@@ -28,6 +28,7 @@ class Removed:
     trend: np.ndarray
     baseline: np.ndarray
     anomalies: np.ndarray
+    is_standardised: bool
     has_forced_signal: bool = False
     """Whether the baseline also holds the mean of an ensemble."""
 
@@ -40,17 +41,20 @@ class Removed:
         method: Method,
         window: int = 10,
         units: str = "",
+        keep_unit: bool = False,
     ) -> "Removed":
         column = raw.astype(float)[:, None]
         trend, baseline, left = np.full((3, *column.shape), np.nan)
         if method in ("none", "running"):
-            values, kept = anomalies(column, time, method, window)
+            values, kept = anomalies(column, time, method, window, keep_unit=keep_unit)
             left[np.isin(time.days, kept.days)] = values
         else:
             residuals, spread = Regression(time, method)(column)
-            baseline, left = column - residuals, residuals / spread
+            baseline, left = column - residuals, residuals if keep_unit else residuals / spread
             trend = _trend_of(baseline, time, method)
-        return cls(name, units, method, time, column[:, 0], trend[:, 0], baseline[:, 0], left[:, 0])
+        is_scaled = is_standardised(method, time) and not keep_unit
+        curves = column[:, 0], trend[:, 0], baseline[:, 0], left[:, 0]
+        return cls(name, units, method, time, *curves, is_scaled)
 
     @classmethod
     def from_members(
@@ -67,7 +71,9 @@ class Removed:
         return replace(own, baseline=baseline, anomalies=left, has_forced_signal=True)
 
     @classmethod
-    def from_sea(cls, raw: SeaMatrix, method: Method, window: int, units: str) -> "Removed":
+    def from_sea(
+        cls, raw: SeaMatrix, method: Method, window: int, units: str, keep_unit: bool = False
+    ) -> "Removed":
         """At the sea cell nearest to the middle of the sea."""
         raw = raw.at_middle()
         (cell,) = raw.sea_cells
@@ -77,11 +83,7 @@ class Removed:
             lon=raw.grid.lon[cell],
             lat=raw.grid.lat[cell],
         )
-        return cls.from_series(name, raw.values[:, 0], raw.time, method, window, units)
-
-    @property
-    def is_standardised(self) -> bool:
-        return is_standardised(self.method, self.time)
+        return cls.from_series(name, raw.values[:, 0], raw.time, method, window, units, keep_unit)
 
     def shares(self) -> np.ndarray:
         """The shares of the variance that lie in the trend, the seasons and the anomalies."""

@@ -35,7 +35,7 @@ class Assumptions:
         return allowed
 
     def with_outside_drivers(self, drivers: Sequence[str], local: Sequence[str]) -> "Assumptions":
-        """One cell does not move a basin-wide index."""
+        """Forbids links from a cell's variables to the basin-wide drivers."""
         return Assumptions(self.forbidden | set(product(local, drivers)), self.directions)
 
     def check(self, variables: Sequence[str]) -> None:

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..parallel import slices
-from .independence import LEAST_PIVOT, PartialCorrelation, p_value_of
+from ..significance import p_value_of
+from .independence import LEAST_PIVOT, PartialCorrelation
 
 NO_ROW = -1
 """Pads the conditions of a test that has fewer than others."""

@@ -12,7 +12,7 @@ from ..memory import require_memory
 from ..parallel import map_reporting, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
-from .discovery import Settings, batch_size, graphs_of, overlaps, sample_of
+from .discovery import Settings, batch_size, graphs_of, sample_of, shared_step_counts
 from .graph import CausalGraph
 from .independence import block_length
 from .series import Series
@@ -75,6 +75,6 @@ def _block_draw(steps: int, random: np.random.Generator) -> np.ndarray:
 
 def _least_strength(sample: np.ndarray, settings: Settings) -> np.ndarray:
     """The correlation that is just significant, for each [source, target, lag]."""
-    freedom = np.moveaxis(overlaps(sample, settings.max_lag), 0, 2) - 2
+    freedom = np.moveaxis(shared_step_counts(sample, settings.max_lag), 0, 2) - 2
     student = stdtrit(freedom, 1 - settings.alpha / 2)
     return student / np.sqrt(freedom + student**2)

@@ -13,7 +13,14 @@ from ..errors import InputError
 from ..parallel import map_reporting, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
-from .discovery import Settings, batch_size, graphs_of, least_tested_steps, overlaps, sample_of
+from .discovery import (
+    Settings,
+    batch_size,
+    graphs_of,
+    least_tested_steps,
+    sample_of,
+    shared_step_counts,
+)
 from .driver_map import DriverMap, Evidence, with_false_discoveries_controlled
 from .effects import JointTests, LagRegression, tested_copies
 from .graph import DIRECTED, REVERSED, CausalGraph
@@ -53,7 +60,7 @@ class CellAnalysis:
         for kept, usable in alike.items():
             cells, records, samples = zip(*usable, strict=True)
             graphs = graphs_of(records[0], samples, self.settings, quiet)
-            evidence[:, np.array(kept)[:, None], cells] = self._evidence(samples, graphs)
+            evidence[:, np.array(kept)[:, None], cells] = self._evidence(samples, graphs, remarks)
         return evidence, remarks
 
     def _usable(
@@ -69,7 +76,7 @@ class CellAnalysis:
                 return None
             series = series.with_variables(is_kept)
         sample, needed = sample_of(series, self.settings), least_tested_steps(len(series.variables))
-        if overlaps(sample, self.settings.max_lag).min() < needed:
+        if shared_step_counts(sample, self.settings.max_lag).min() < needed:
             remarks.append(
                 tr(
                     "there is no result: the record is too short once gaps and other months are "
@@ -84,7 +91,9 @@ class CellAnalysis:
             return None
         return series, sample
 
-    def _evidence(self, samples: Sequence[np.ndarray], graphs: Sequence[CausalGraph]) -> Evidence:
+    def _evidence(
+        self, samples: Sequence[np.ndarray], graphs: Sequence[CausalGraph], remarks: list[str]
+    ) -> Evidence:
         """Arrays are [variable, cell]. A link of the graph comes before the joint test."""
         marks, strengths, p_values = (
             np.stack([getattr(graph, name)[:, -1] for graph in graphs], axis=1)
@@ -102,6 +111,8 @@ class CellAnalysis:
             joint = self._joint_tests(samples)
             is_allowed = ~np.isnan(strengths[:, :, 1])
             is_allowed[-1] = False
+            lacking = (np.isnan(joint.p_value) & is_allowed).any(axis=0).sum()
+            remarks += [tr("gaps leave too few steps for the joint test")] * lacking
             stands_in = is_allowed & ~has_link
             strength = np.where(stands_in, joint.strength, strength)
             lag = np.where(stands_in, joint.lag, lag)

@@ -52,7 +52,7 @@ class Comparison:
 
     Matrices are indexed [group, group], and are NaN where two groups share nothing. `recall[a, b]`
     is the share of a's links that b has. `noise` is the dissimilarity to be expected from sampling
-    alone, and needs a bootstrap.
+    alone, and needs a bootstrap. `compared` counts the pairs of variables that two groups share.
     """
 
     run: str
@@ -62,6 +62,7 @@ class Comparison:
     by_variable: np.ndarray
     recall: np.ndarray
     noise: np.ndarray
+    compared: np.ndarray
 
     @property
     def groups(self) -> list[str]:
@@ -111,15 +112,21 @@ class Comparison:
         return pd.DataFrame(rows, columns=["run", "group", "variable", *extremes]).dropna()
 
     def ranking_table(self, reference: str = "") -> pd.DataFrame:
-        """The groups by their dissimilarity to `reference`, or else by their mean to all others."""
+        """The groups by their dissimilarity to `reference`, or else by their mean to all others.
+
+        Fewer variables give a smaller distance, so it is scaled up to the most that are compared.
+        """
+        is_self = np.eye(len(self.graphs), dtype=bool)
+        compared = np.where(is_self, 0, self.compared)
+        most = (compared[self.groups.index(reference)] if reference else compared).max()
+        scale = np.sqrt(most / compared.clip(1))
         scores = {
-            "dissimilarity": self.dissimilarity,
+            "dissimilarity": self.dissimilarity * scale,
             "f1": self.f1,
             "precision": self.recall.T,
             "recall": self.recall,
-            "noise": self.noise,
+            "noise": self.noise * scale,
         }
-        is_self = np.eye(len(self.graphs), dtype=bool)
         table = pd.DataFrame({"run": self.run, "group": self.groups, "reference": reference})
         for name, matrix in scores.items():
             against = pd.DataFrame(np.where(is_self, np.nan, matrix), self.groups)
@@ -183,12 +190,13 @@ def compare(
     nearby = maximum_filter1d(signed > 0, 2 * measure.lag_tolerance + 1, mode="constant")
     variance = np.array([_variance(graph) for graph in aligned]) * (measure.kernel**2).sum()
 
-    dissimilarity, recall, noise = np.empty((3, count, count))
+    dissimilarity, recall, noise, compared = np.empty((4, count, count))
     by_variable = np.empty((count, count, len(variables)))
     for own in range(count):
         progress.update(own / count)
         shared = has_variable[own] & has_variable
         counted = shared[:, :, None] & shared[:, None, :] & is_counted
+        compared[own] = counted.sum((1, 2))
         squares = ((blurred - blurred[own]) ** 2).sum(axis=3) * counted
         dissimilarity[own] = np.where(counted.any((1, 2)), squares.sum((1, 2)) ** 0.5, np.nan)
         by_variable[own] = np.where(shared, _per_variable(squares, measure) ** 0.5, np.nan)
@@ -205,7 +213,9 @@ def compare(
             )
         )
     run = graphs[0].run
-    return Comparison(run, aligned, has_variable, dissimilarity, by_variable, recall, noise)
+    return Comparison(
+        run, aligned, has_variable, dissimilarity, by_variable, recall, noise, compared
+    )
 
 
 def _per_variable(squares: np.ndarray, measure: Measure) -> np.ndarray:

@@ -15,7 +15,7 @@ from ..anomalies import Regression
 from ..anomalies.ensemble import pooled_residuals
 from ..parallel import map_reporting, slices
 from ..progress import SILENT, Progress
-from .discovery import Settings, batch_size, graphs_of, overlaps, sample_of
+from .discovery import Settings, batch_size, graphs_of, sample_of, shared_step_counts
 from .effects import LagRegression, tested_copies
 from .series import Series
 
@@ -113,7 +113,7 @@ def detection_limits(
             "group": series.name,
             "source": names[sources],
             "target": names[targets],
-            "steps": overlaps(sample, 1)[1][pairs],
+            "steps": shared_step_counts(sample, 1)[1][pairs],
             "source_persistence": persistence[sources],
             "target_persistence": persistence[targets],
             "graph_limit": graph_limit[pairs],
@@ -138,7 +138,7 @@ def _standard_errors(
     The graph's test conditions on the source's past, so only the source's innovation counts.
     """
     new_part = np.sqrt(1 - persistence**2)
-    of_graph = new_part / new_part[:, None] / np.sqrt(overlaps(sample, 1)[1])
+    of_graph = new_part / new_part[:, None] / np.sqrt(shared_step_counts(sample, 1)[1])
     copies = tested_copies(sample, settings)
     freedom = LagRegression(copies, [0], series.fitted_share).freedom
     return np.array([of_graph, np.broadcast_to(new_part / np.sqrt(freedom), of_graph.shape)])

@@ -161,7 +161,7 @@ def require_length(name: str, steps: int, variables: int, max_lag: int) -> None:
     )
 
 
-def require_months(name: str, time: TimeAxis, months: Sequence[int]) -> None:
+def require_chosen_months(name: str, time: TimeAxis, months: Sequence[int]) -> None:
     if months and not time.resolves_seasons:
         raise InputError(
             tr(
@@ -172,7 +172,7 @@ def require_months(name: str, time: TimeAxis, months: Sequence[int]) -> None:
         )
 
 
-def overlaps(sample: np.ndarray, max_lag: int) -> np.ndarray:
+def shared_step_counts(sample: np.ndarray, max_lag: int) -> np.ndarray:
     """How many steps have both values, for each [lag, source, target] of a `sample_of`."""
     gaps = np.isnan(sample[: max_lag + 1])
     if not gaps.any():
@@ -183,8 +183,8 @@ def overlaps(sample: np.ndarray, max_lag: int) -> np.ndarray:
 
 def require_overlap(series: Series, settings: Settings) -> None:
     """Refuse series of which gaps or the choice of months leave too little."""
-    require_months(series.name, series.time, settings.months)
-    shared = overlaps(sample_of(series, settings), settings.max_lag)
+    require_chosen_months(series.name, series.time, settings.months)
+    shared = shared_step_counts(sample_of(series, settings), settings.max_lag)
     needed = least_tested_steps(len(series.variables))
     if shared.min() < needed:
         lag, source, target = np.unravel_index(shared.argmin(), shared.shape)

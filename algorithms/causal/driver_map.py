@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..false_discoveries import is_discovery
 from ..legend import MapClass, distinct_colour
+from ..significance import is_discovery
 from ..translation import tr
 
 
@@ -45,14 +45,19 @@ class DriverMap:
         size = np.nan_to_num(np.abs(self.strength[:-1]))
         return np.where(size.any(axis=0), size.argmax(axis=0), -1)
 
+    @property
+    def is_undirected(self) -> np.ndarray:
+        """The cells whose strongest link could also run from the target."""
+        dominant = self.dominant
+        return (dominant >= 0) & (self.is_directed[dominant, np.arange(len(dominant))] == 0)
+
     def dominant_classes(self) -> tuple[np.ndarray, list[MapClass]]:
         """A code for each cell, NaN if it was not analysed, and the classes that occur.
 
         1 is no driver. Driver k, counted from 1, is 2k, or 2k + 1 if the direction is unknown.
         """
         dominant = self.dominant
-        is_directed = self.is_directed[dominant, np.arange(len(dominant))]
-        codes = np.where(dominant < 0, 1, 2 * dominant + 3 - is_directed)
+        codes = np.where(dominant < 0, 1, 2 * dominant + 2 + self.is_undirected)
         codes = np.where(self.is_analysed, codes, np.nan)
         classes = [MapClass(1, tr("No driver found"), "#fafafa")]
         for index, name in enumerate(self.variables[:-1]):

@@ -94,6 +94,7 @@ class LagRegression:
         residuals = self._targets - self._coefficients.T @ self._regressors
         variance = influence**2 @ (residuals**2).T * self.steps / self.freedom
         margin = stdtrit(self.freedom, 0.975) * np.sqrt(variance)
+        # The effect is NaN with its margin, where too few steps are left.
         return by_source @ self._coefficients + 0 * margin, margin
 
 

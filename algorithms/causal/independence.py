@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf
-from scipy.special import cython_special, stdtr
 from tigramite.independence_tests.parcorr import ParCorr
 from tigramite.independence_tests.robust_parcorr import RobustParCorr
 
+from ..significance import p_value_of
 from .series import correlations
 
 Nodes = Sequence[tuple[int, int]]
@@ -121,11 +121,3 @@ def _last_pair_given_rest(correlation: np.ndarray) -> float:
         return math.nan
     shared = factor.item(-1, -2)
     return shared / math.hypot(shared, factor.item(-1, -1))
-
-
-def p_value_of(strength: Any, freedom: Any) -> Any:
-    """Student's two-sided test of partial correlations: numbers, or arrays."""
-    student = abs(strength) * (freedom / (1 - strength * strength)) ** 0.5
-    # For one number, the ufunc costs several times the calculation.
-    distribution = cython_special.stdtr if type(student) is float else stdtr
-    return 2 * distribution(1.0 * freedom, -student)

@@ -18,6 +18,8 @@ from ..translation import tr
 # A variable of which less than this share of the variance is its own counts as a copy.
 _LEAST_OWN_VARIANCE = 1e-4
 _LEAST_ROWS_TO_JUDGE = 10
+_SEASON_STEPS = 12, 365.25 / 7, 365.25
+_SEASONAL_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,7 @@ def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SI
     result = result.with_variables(is_kept)
     _report_steps(series.with_variables(is_kept), progress)
     warn_of_daily_cycles(result.time, progress)
+    _warn_of_undated_seasons(result, progress)
     unscaled, _ = pooled_residuals(raw[..., is_kept], linear_regression(regression), pooling)
     if copies := copied_variables(unscaled):
         raise InputError(
@@ -155,6 +158,27 @@ def warn_of_daily_cycles(time: TimeAxis, progress: Progress) -> None:
                 "and the main tides, but smaller tides stay in. Daily means are safer."
             )
         )
+
+
+def _warn_of_undated_seasons(series: Series, progress: Progress) -> None:
+    """Numbered months, weeks or days keep their seasons, since the length of a year is unknown."""
+    if series.time.is_dated:
+        return
+    values = members_of(series.values)[0]
+    centred = np.nan_to_num(values - pd.DataFrame(values).mean().to_numpy())
+    for period in _SEASON_STEPS:
+        waves = np.exp(2j * np.pi * series.time.slots / period) @ centred
+        is_seasonal = 2 * abs(waves) ** 2 > _SEASONAL_SHARE * len(values) * (centred**2).sum(axis=0)
+        if len(values) > 5 * period and is_seasonal.sum() > 1:
+            progress.warn(
+                tr(
+                    "{group}: {names} share a cycle of {period:.0f} steps, which makes false "
+                    "links. Give the steps dates, so that the seasons are removed.",
+                    group=series.name,
+                    names=listing(np.array(series.variables)[is_seasonal]),
+                    period=period,
+                )
+            )
 
 
 def _report_steps(series: Series, progress: Progress) -> None:

@@ -48,7 +48,7 @@ async def _on_every_worker(
 
 
 def _software(python: str, dask: str, numpy: str | None) -> str:
-    """NumPy 1 cannot read the arrays that NumPy 2 sends."""
+    """The versions that must match. NumPy 1 cannot read the arrays that NumPy 2 sends."""
     python, numpy = ".".join(python.split(".")[:2]), str(numpy).split(".")[0]
     return f"Python {python}, distributed {dask}, NumPy {numpy}"
 

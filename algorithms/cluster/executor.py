@@ -138,7 +138,7 @@ class Cluster(RemoteExecutor):
         self.threads = threads
 
     async def _send(self, job: "_SharedJob", piece: np.ndarray) -> tuple[str, distributed.Future]:
-        """Left to itself, Dask would heap the pieces on the first worker that holds the job."""
+        """To the least busy worker. Dask would heap the pieces on the first that has the job."""
         if self._watch.done():
             self._watch.result()
         worker = min(self.threads, key=lambda name: self._under_way[name] / self.threads[name])

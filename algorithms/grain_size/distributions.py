@@ -1,5 +1,6 @@
 """From the rows of a sieve or laser-sizer table to the share of each size class."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +9,14 @@ import pandas as pd
 from ..errors import InputError
 from ..missing import blank_codes
 from ..progress import Progress
-from ..sediment.samples import adds_up, count_reasons, read_amounts, warn_of_left_out
+from ..sediment.samples import adds_up, read_amounts, require_usable, warn_of_left_out
 from ..translation import tr
 from .headings import SizeClasses
 
 # Of a row's total. A class that was found by subtraction may come out just under zero.
 _ROUNDING = 0.001
 _FINEST_SIEVE_UM = 60
+_NOTABLE_REST = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,7 @@ def read_distributions(
         is_cumulative = _looks_cumulative(values[is_usable], table_name)
     if is_cumulative:
         progress.inform(tr("The values are read as cumulative."))
-        edges, amounts = _from_cumulative(values, is_usable, classes.sizes_um)
+        edges, amounts = _from_cumulative(values, is_usable, classes.sizes_um, progress)
         is_uneven = (amounts < -_ROUNDING).any(axis=1)
         reasons[is_usable & is_uneven] = tr("cumulative values that are out of order")
     else:
@@ -99,18 +101,19 @@ def _read_values(
         tr("text that is not a number"): is_text.any(axis=1),
         tr("a missing-value code, such as -99"): (is_code | is_negative).any(axis=1),
         tr("no grain-size values"): totals == 0,
-        tr("a row of totals"): _is_total(np.nan_to_num(values)),
+        tr("a row of totals"): _is_total(np.nan_to_num(values), list(rows)),
     }
     reasons = np.select(list(faults.values()), list(faults), "").astype(object)
     _require_usable(reasons, table_name)
     return values, reasons
 
 
-def _is_total(values: np.ndarray) -> np.ndarray:
-    """Whether a row is the sum of two or more others."""
-    return np.isclose(2 * values, values.sum(axis=0), 1e-3).all(axis=1) & (
-        values.any(axis=1).sum() > 2
-    )
+def _is_total(values: np.ndarray, fields: Sequence[str]) -> np.ndarray:
+    """Whether a row is the sum of two or more others. A sheet's SUM may take in the heading too."""
+    headings = np.nan_to_num(pd.to_numeric(list(fields), errors="coerce"))
+    sums = values.sum(axis=0)
+    is_sum = [np.isclose(2 * values, s, 1e-3).all(axis=1) for s in (sums, sums + headings)]
+    return np.any(is_sum, axis=0) & (values.any(axis=1).sum() > 2)
 
 
 def _judge_blanks(values: np.ndarray, reasons: np.ndarray, progress: Progress) -> None:
@@ -146,13 +149,28 @@ def _looks_cumulative(values: np.ndarray, table_name: str) -> bool:
 
 
 def _from_cumulative(
-    values: np.ndarray, is_usable: np.ndarray, sizes_um: np.ndarray
+    values: np.ndarray, is_usable: np.ndarray, sizes_um: np.ndarray, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The edges and the amounts, from the share that is finer, or coarser, than each size."""
+    """The edges and the amounts, from the share that is finer, or coarser, than each size.
+
+    Where a row's curve ends in blanks, what is left goes to the class next to its last value.
+    """
     is_size = (sizes_um > 0) & np.isfinite(sizes_um) & ~np.isnan(values[is_usable]).all(axis=0)
     shares = _without_blanks(values[:, is_size]) * _to_percent(values[is_usable]) / 100
     is_finer = (shares[is_usable, -1] - shares[is_usable, 0]).mean() >= 0
-    amounts = np.diff(shares if is_finer else 1 - shares, prepend=0, append=1)
+    passing, is_blank = shares if is_finer else 1 - shares, np.isnan(values[:, is_size])
+    is_before = np.logical_and.accumulate(is_blank, axis=1)
+    is_after = np.logical_and.accumulate(is_blank[:, ::-1], axis=1)[:, ::-1]
+    closed = np.select([is_before, is_after], [0, 1], passing)
+    if count := (np.abs(closed - passing)[is_usable].max(axis=1) > _NOTABLE_REST).sum():
+        progress.warn(
+            tr(
+                "In {count} rows the cumulative curve stops short of 0 or 100%. The rest is put in "
+                "the next class.",
+                count=count,
+            )
+        )
+    amounts = np.diff(closed, prepend=0, append=1)
     return np.concatenate([[0], sizes_um[is_size], [np.inf]]), amounts
 
 
@@ -166,15 +184,4 @@ def _without_blanks(cumulative: np.ndarray) -> np.ndarray:
 
 
 def _require_usable(reasons: np.ndarray, table_name: str) -> None:
-    if not len(reasons):
-        raise InputError(
-            tr("{table} has no rows. Check its filter and its selection.", table=table_name)
-        )
-    if (reasons != "").all():
-        raise InputError(
-            tr(
-                "No row of {table} is usable ({reasons}). Choose the size classes in FIELDS.",
-                table=table_name,
-                reasons="; ".join(f"{why}: {n}" for why, n in count_reasons(reasons).items()),
-            )
-        )
+    require_usable(reasons, table_name, tr("Choose the size classes in FIELDS."))

@@ -32,6 +32,8 @@ _FINEST_PHI = 16
 _LARGEST_MM = 300
 _FINEST_SAND_MM = 0.063
 _MOST_SIEVES = 40
+# Two headings may round the bound that they share differently.
+_ROUNDING_FACTOR = 1.25
 
 
 class Heading(NamedTuple):
@@ -53,7 +55,6 @@ class SizeClasses:
     fields: list[str]
     sizes_um: np.ndarray
     top_um: float
-    unit: str
 
     def edges_um(self, are_upper_bounds: bool) -> np.ndarray:
         """One more than there are classes. An open end is 0 or infinite."""
@@ -115,7 +116,24 @@ def size_classes(
                 unit=UNIT_SYMBOLS[unit],
             )
         )
-    return SizeClasses(names, sizes, float(bounds[order[-1], 1]), unit or stated[0])
+    _require_no_overlap(names, bounds[order], table_name)
+    return SizeClasses(names, sizes, float(bounds[order[-1], 1]))
+
+
+def _require_no_overlap(names: Sequence[str], bounds: np.ndarray, table_name: str) -> None:
+    """A summary such as <63 beside the classes that it sums would count them twice."""
+    tops, next_bottoms = bounds[:-1, 1], bounds[1:, 0]
+    are_stated = np.isfinite(tops) & (next_bottoms > 0)
+    if (found := np.flatnonzero(are_stated & (tops > _ROUNDING_FACTOR * next_bottoms))).size:
+        raise InputError(
+            tr(
+                "In {table}, the size classes {first} and {second} overlap. If one is a sum of "
+                "other classes, leave it out by choosing the classes in FIELDS.",
+                table=table_name,
+                first=names[found[0]],
+                second=names[found[0] + 1],
+            )
+        )
 
 
 def _headings(fields: Sequence[str], chosen: Sequence[str], table_name: str) -> list[Heading]:

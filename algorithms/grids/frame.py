@@ -1,6 +1,6 @@
 """The pixels of a raster."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from affine import Affine
@@ -33,11 +33,15 @@ class Frame:
         rows, columns = np.indices(self.shape) + 0.5
         return self.locate(columns, rows)
 
-    # These two spell out the products, whose operator differs between versions of affine.
+    # The products are spelled out, since their operator differs between versions of affine.
     def locate(self, columns: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """x and y of places given in pixels from the upper left corner."""
         a, b, c, d, e, f = self.transform[:6]
         return a * columns + b * rows + c, d * columns + e * rows + f
+
+    def in_pixels(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Columns and rows: the inverse of `locate`."""
+        return replace(self, transform=~self.transform).locate(x, y)
 
     def rescaled(self, factor: float, shape: tuple[int, ...]) -> "Frame":
         """A frame from the same corner, with pixels `factor` times as wide and high."""

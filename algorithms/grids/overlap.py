@@ -50,8 +50,7 @@ def shared_frame(
     is_turned = crs and CRS(frame.crs).is_geographic and max(east, frame.bounds[2]) > 180
     if is_turned or east < west or not np.isfinite(box).all():
         return frame
-    inverse = replace(frame, transform=~frame.transform)
-    columns, rows = inverse.locate(
+    columns, rows = frame.in_pixels(
         np.array([west, east] * 2), np.array([south, south, north, north])
     )
     down, across = (

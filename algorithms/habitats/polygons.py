@@ -26,7 +26,7 @@ _BYTES_PER_POLYGON, _BYTES_PER_VERTEX = 2000, 500
 
 
 @dataclass(frozen=True, eq=False)
-class Habitats:
+class HabitatMap:
     """`legend` has the classes of the raster, even one that lost all its patches."""
 
     polygons: pd.DataFrame
@@ -43,7 +43,7 @@ def habitat_polygons(
     least_m2: float,
     tolerance_m: float,
     progress: Progress,
-) -> Habitats:
+) -> HabitatMap:
     """`confidence` is on the frame of `band`."""
     reading, merging, tracing, simplifying, measuring = progress.split(2, 2, 6, 3, 1)
     spacing = ground_spacing(band.frame, band.name, progress)
@@ -74,7 +74,7 @@ def habitat_polygons(
     overview = Overview(band.frame)
     overview.add((slice(0, len(image)), slice(0, image.shape[1])), merged_image)
     polygons = polygons.sort_values(["class_code", "area_km2"], ascending=[True, False])
-    return Habitats(polygons, _by_class(names, polygons, before), legend, overview)
+    return HabitatMap(polygons, _by_class(names, polygons, before), legend, overview)
 
 
 def _read_classes(band: Band, progress: Progress) -> tuple[np.ndarray, list[int]]:

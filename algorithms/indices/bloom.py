@@ -7,16 +7,13 @@ from itertools import chain, groupby
 import numpy as np
 import pandas as pd
 
-from ..columns import require_numbers
-from ..errors import InputError, listing
 from ..memory import require_memory
 from ..parallel import slices
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
-from .joining import SeriesTable, join_tables
 from .means import Slab
-from .periods import UNNAMED, Windows, least_steps, month_numbers, series_table
+from .periods import Windows, least_steps, month_numbers, series_table
 from .regions import MeanMap, Regions, ratio
 
 START, PEAK_MONTH, PEAK_VALUE = "bloom_start", "bloom_peak_month", "bloom_peak_value"
@@ -106,11 +103,28 @@ def bloom_timing(
     monthly = years.monthly(series)
     over = monthly.reshape(len(monthly), 1, -1) if rule.median_of_run else monthly
     columns = dict(zip(means, rule.timing(monthly, _median(over), first), strict=False))
+    cycle = ratio(np.nansum(monthly, axis=1), np.isfinite(monthly).sum(axis=1))
+    _warn_if_cut(columns[START] == first, cycle, first, progress)
     return Blooms(
         series_table(years.years, regions.names, **columns),
-        ratio(np.nansum(monthly, axis=1), np.isfinite(monthly).sum(axis=1)),
+        cycle,
         {name: mean.mean for name, mean in means.items() if with_maps},
     )
+
+
+def _warn_if_cut(
+    starts_at_once: np.ndarray, cycle: np.ndarray, first: float, progress: Progress
+) -> None:
+    """`starts_at_once` is (regions, years): whether the bloom is on in the year's first month."""
+    shares = starts_at_once.mean(axis=1)
+    if shares.max() > 0.5:
+        progress.warn(
+            tr(
+                "Most blooms are already on when the year starts, so their timing means little. "
+                "Set YEAR_START to {month}, when production is lowest.",
+                month=int(first - 1 + np.nanargmin(cycle[shares.argmax()])) % 12 + 1,
+            )
+        )
 
 
 def _each_year(maps: Iterator[np.ndarray], time: TimeAxis, first: float) -> Iterator[np.ndarray]:
@@ -149,84 +163,3 @@ def _median(values: np.ndarray) -> np.ndarray:
     count = (~np.isnan(ordered)).sum(axis=-1, keepdims=True)
     middle = np.concatenate([(count - 1) // 2, count // 2], axis=-1)
     return np.take_along_axis(ordered, middle, axis=-1).mean(axis=-1)
-
-
-def blooms_of_group(table: SeriesTable, group: str) -> SeriesTable:
-    """The rows of `group` in a bloom table.
-
-    A table without groups serves every group. If it has just one, `group` may be empty.
-    """
-    rows = table.rows
-    if not {START, PEAK_MONTH} <= set(rows) or rows["time"].dtype.kind != "i":
-        raise InputError(
-            tr(
-                "{table} is not a bloom table, which has whole years in time, and the fields "
-                "{start} and {peak}. Make one with Bloom timing.",
-                table=table.name,
-                start=START,
-                peak=PEAK_MONTH,
-            )
-        )
-    if "group" in rows:
-        groups = rows["group"].unique().tolist()
-        if group not in groups and (group or len(groups) > 1):
-            raise InputError(
-                tr(
-                    "{table} holds the blooms of {groups}. Set GROUP to this model's name there.",
-                    table=table.name,
-                    groups=listing(groups),
-                )
-            )
-        rows = rows[rows["group"] == (group or groups[0])]
-    table = replace(table, rows=rows)
-    # Joined to itself, it loses repeated rows, and two blooms in one year are refused.
-    return replace(
-        table, rows=join_tables([replace(table, rows=rows[[*table.keys, START, PEAK_MONTH]])])
-    )
-
-
-def bloom_windows(
-    table: pd.DataFrame,
-    table_name: str,
-    time: TimeAxis,
-    regions: Sequence[str],
-    most_missing: int = 0,
-) -> Windows:
-    """The months from start to peak in each year of one group's bloom table.
-
-    An index without regions of its own takes those of the table, and gets a series for each.
-    """
-    names = table["region"] if "region" in table else pd.Series("", table.index)
-    known = tuple(names.unique())
-    regions = known if tuple(regions) == UNNAMED else regions
-    if known != UNNAMED and (absent := [name for name in regions if name not in known]):
-        raise InputError(
-            tr(
-                "{table} has no bloom for {absent}. Its regions are {known}. Time the bloom with "
-                "the same REGIONS and REGION_FIELD.",
-                table=table_name,
-                absent=listing(absent),
-                known=listing(known),
-            )
-        )
-    first, last = (require_numbers(table[name], table_name) for name in (START, PEAK_MONTH))
-    # Months of the calendar, typed by hand, may run from November to February.
-    first = first - 12 * (first > last)
-    is_no_month = (first % 1 > 0) | (last % 1 > 0) | (last > 18)
-    if (is_no_month | (first > last) | (last - first > 11)).any():
-        raise InputError(
-            tr(
-                "In {table}, {start} and {peak} must be whole months, with 1 for January.",
-                table=table_name,
-                start=START,
-                peak=PEAK_MONTH,
-            )
-        )
-    years = np.unique(table["time"])
-    # A bloom year may reach into the calendar year before or after.
-    years = years[years >= time.years[0] - (last > 12).any()]
-    years = years[years <= time.years[-1] + (first < 1).any()]
-    places = pd.MultiIndex.from_product([UNNAMED if known == UNNAMED else regions, years])
-    months = pd.DataFrame({"first": first, "last": last}, [names, table["time"]]).reindex(places)
-    first, last = months.to_numpy().T.reshape(2, *places.levshape)
-    return Windows(time, regions, years, first, last, most_missing)

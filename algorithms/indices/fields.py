@@ -15,7 +15,7 @@ from ..grids.averaging import area_means
 from ..grids.grid import Grid
 from ..grids.regridding import overlaps_km2
 from ..io.cubes import Cube
-from ..io.cubes.bed import Zeros, sampled_steps, tell_of_zeros
+from ..io.cubes.bed import Zeros, is_stored_zero, marks_dry_cells, sampled_steps, tell_of_zeros
 from ..memory import require_memory
 from ..parallel import single_threaded_blas, slices
 from ..progress import SILENT, Progress
@@ -62,28 +62,27 @@ class Field:
         return len(self.cells) * (self.levels.stop - self.levels.start)
 
     def without_zero_land(self, zeros: Zeros, progress: Progress = SILENT) -> "Field":
-        """Leave out land that is stored as 0: the cells that are 0 throughout the record.
+        """Leave out land that is stored as 0: cells that are 0 in steps from the whole record.
 
-        "automatic" does so only if the file marks no cell as missing, and never for a plain 0 of
+        "automatic" does so only if the file does not mark it as missing, and never for a plain 0 of
         ice or snow, which is the value of open water.
         """
         if zeros == "values":
             return self
         is_automatic = zeros == "automatic"
         zero_is_a_value = is_automatic and describes(self.cube, r"(\b|_)(ice|snow)(\b|_)")
-        land = np.ones((1, 1), bool)
+        surface, quiet = self.cube.levels.surface, replace(progress, show=SILENT.show)
+        is_surface, land = self.levels == slice(surface, surface + 1), np.ones((1, 1), bool)
         # The first step nearly always settles it, and is far less to read.
         for steps in np.split(sampled_steps(self.cube), [1]):
             sample = replace(self, cube=self.cube.at_steps(steps))
             for number, values in zip(sample.cube.origins[:, 0], sample.each_step(), strict=True):
                 progress.check()
-                # In a packed file, a stored 0 is unpacked to the offset.
-                offset = self.cube.pieces[number].stored_zero
-                land_values = {0.0, offset} - ({0.0} if zero_is_a_value else set())
-                land = land & np.isin(values, np.array(list(land_values), values.dtype))
+                offset = self.cube.pieces[number].packing.offset
+                land = land & is_stored_zero(values, offset, also_0=not zero_is_a_value)
                 if not land.any():
                     return self
-            if 0 in steps and is_automatic and self._marks_land():
+            if 0 in steps and is_automatic and marks_dry_cells(self.cube, quiet, is_surface):
                 return self
         if land.all():
             return self
@@ -106,14 +105,6 @@ class Field:
                 if self.land is not None:
                     block[:, self.land] = np.nan
                 yield from block if self.shares is None else _averaged(block, self.shares)
-
-    def _marks_land(self) -> bool:
-        """Whether the file has missing values of its own at the deepest level that is read."""
-        # Cells without a position do not tell: NEMO leaves those out, and writes other land as 0.
-        placed = np.flatnonzero(np.isfinite(self.cube.grid.lon))
-        deepest = 0 if self.cube.levels.surface > self.levels.start else -1
-        level = range(self.levels.start, self.levels.stop)[deepest]
-        return bool(np.isnan(Field(self.cube, placed, slice(level, level + 1)).first_step()).any())
 
 
 def _averaged(block: np.ndarray, shares: csr_array) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..io.cubes import Cube
 from ..units import conversion_factor, unexpected_units
-from .lattice import dot, east_and_north, length, unit
+from .lattice import compass_at, dot, length, unit
 from .variables import describes
 
 SEA_WATER_KG_M3 = 1025.0
@@ -52,5 +52,5 @@ def transport_scale(cube: Cube) -> float | None:
 
 def compass_parts(normal: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """The eastward and the northward part of directions, (2, ...), with a slight turn ignored."""
-    parts = np.array([dot(unit(normal), way) for way in east_and_north(positions)])
+    parts = np.array([dot(unit(normal), way) for way in compass_at(positions)])
     return parts if np.abs(parts).min(axis=0).max(initial=0) > _TURNED else np.rint(parts)

@@ -19,7 +19,6 @@ from .lattice import Lattice
 from .levels import Layer, require_same_levels, runs_of_same_levels, sum_levels
 from .means import Slab
 from .regions import Index, MeanMap, Regions
-from .variables import require_same_grid
 
 SUBPOLAR_BOX = (-70.0, 45.0, 0.0, 67.0)
 """West, south, east, north."""
@@ -90,7 +89,6 @@ def summed_stream(
     side_km = lattice.side_km(paths.cells, 1)
     factors = [flow.across(side_km) for flow in flows]
     if len(flows) > 1:
-        require_same_grid(cube, flows[1].cube)
         east, north = _normal_parts(lattice, paths.cells)
         factors = [factors[0] * north, factors[1] * east]
 
@@ -101,6 +99,7 @@ def summed_stream(
             require_same_levels(cubes[0], other)
         is_summed = not y_flow.per_thickness and cubes[0].levels.count == 1
         layer = Layer.at(cubes[0]) if is_summed else Layer.between(cubes[0], 0, depth_m)
+        layer.warn_if_short(cube.name, part)
         fields = [Field(own, paths.cells, layer.levels) for own in cubes]
         for steps, blocks in batches(fields + layer.edge_fields(paths.cells), part, start):
             present = layer.during(*blocks[len(flows) :])

@@ -112,6 +112,7 @@ def nutrient_inflow(
         require_same_levels(tracer, x_flow)
         require_same_levels(tracer, y_flow)
         layer = Layer.between(tracer, 0, deepest_m)
+        layer.warn_if_short(tracer.name, part)
         fields = [
             Field(tracer, cells, layer.levels).without_zero_land(zeros, part),
             Field(x_flow, samplers[0].cells, layer.levels),

@@ -1,6 +1,7 @@
 """The rows and columns of a model's grid, with the widths and directions of its cells."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -64,12 +65,16 @@ class Lattice:
 
     def beside(self, cells: np.ndarray, axis: int, step: int) -> np.ndarray:
         """The next cell along an axis; the cell itself where no cell with a position is there."""
-        neighbour = np.roll(self.cell, -step, axis)
-        if not (axis == 1 and self.wraps):
-            edge = -1 if step > 0 else 0
-            np.moveaxis(neighbour, axis, 0)[edge] = np.moveaxis(self.cell, axis, 0)[edge]
-        found = self.grid.scatter(self.cell.ravel(), neighbour.ravel(), 0)[cells]
+        place = self._place_of_cell[cells]
+        index, size = list(np.divmod(place, self.cell.shape[1])), self.cell.shape[axis]
+        moved = index[axis] + step
+        index[axis] = moved % size if axis == 1 and self.wraps else moved.clip(0, size - 1)
+        found = np.where(place < 0, cells, self.cell[tuple(index)])
         return np.where(np.isfinite(self.grid.lon[found]), found, cells)
+
+    @cached_property
+    def _place_of_cell(self) -> np.ndarray:
+        return self.grid.scatter(self.cell.ravel(), np.arange(self.cell.size), -1)
 
     def side_km(self, cells: np.ndarray, axis: int) -> np.ndarray:
         """The vector across each cell along an axis, (cells, 3)."""
@@ -93,7 +98,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(length(vectors), 1e-12)[..., None]
 
 
-def east_and_north(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def compass_at(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     east = unit(np.cross([0, 0, 1], positions))
     return east, np.cross(positions / EARTH_RADIUS_KM, east)
 
@@ -105,4 +110,4 @@ def _sample(cell: np.ndarray) -> np.ndarray:
 
 def _eastward_part(grid: Grid, cell: np.ndarray) -> float:
     at = grid.positions[_sample(cell)]
-    return float(np.nanmean(dot(unit(np.diff(at, axis=1)), east_and_north(at[:, 1:])[0])))
+    return float(np.nanmean(dot(unit(np.diff(at, axis=1)), compass_at(at[:, 1:])[0])))

@@ -60,6 +60,11 @@ class Layer:
         levels = slice(int(found[0]), int(found[-1]) + 1)
         return cls(levels, tops[levels, None], bottoms[levels, None], (top_m, bottom_m))
 
+    def warn_if_short(self, name: str, progress: Progress) -> None:
+        """Of a file whose levels end above the depth that is asked for."""
+        if (reach_m := self.bottom_m.max()) < self.range_m[1]:
+            progress.warn(tr("{name} ends at {depth:.0f} m.", name=name, depth=reach_m))
+
     def edge_fields(self, cells: np.ndarray) -> list[Field]:
         """To be read beside the values, and given to `during`."""
         return [Field(self.edges, cells, slice(0, self.edges.levels.count))] if self.edges else []

@@ -59,7 +59,7 @@ def require_months(time: TimeAxis, name: str) -> None:
 
 
 def least_steps(labels: np.ndarray) -> float:
-    """How many steps a month or day needs to count, given that of each: half the usual number."""
+    """Half the median number of steps in a month. `labels` gives each step's month."""
     return float(np.median(np.unique(labels, return_counts=True)[1])) / 2
 
 
@@ -132,6 +132,8 @@ class Windows:
     most_missing: int = 0
     cut_short: Sequence[int] = ()
     """The years that have no row, because the record holds only part of their window."""
+    without_seasons: bool = False
+    """Whether the mean seasonal cycle is taken out, so that a window that moves has no effect."""
 
     @classmethod
     def of_season(
@@ -180,10 +182,20 @@ class Windows:
     def table(self, name: str, values: np.ndarray, statistic: Statistic = "mean") -> pd.DataFrame:
         """From values at `steps` to `time`, `region` if it applies, and `name`."""
         monthly = self.monthly(values, statistic)
+        if self.without_seasons:
+            monthly = self._deseasoned(monthly)
         missing = (np.isnan(monthly) & np.isfinite(self.months)).sum(axis=-1)
         yearly = pd.DataFrame(monthly.reshape(-1, 12)).agg(statistic, axis=1).to_numpy()
         yearly = np.where(missing.ravel() <= self.most_missing, yearly, np.nan)
         return series_table(self.years, self.regions, **{name: yearly})
+
+    def _deseasoned(self, monthly: np.ndarray) -> np.ndarray:
+        """Less each region's mean for the month of the year, plus its mean over all windows."""
+        values = pd.Series(monthly.ravel())
+        region = np.arange(len(monthly)).repeat(monthly[0].size)
+        month = np.nan_to_num(np.broadcast_to(self.months, monthly.shape)).ravel() % 12
+        cycle, level = (values.groupby(key).transform("mean") for key in ([region, month], region))
+        return (values - cycle + level).to_numpy().reshape(monthly.shape)
 
 
 Period = Steps | Windows

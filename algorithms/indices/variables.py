@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..errors import InputError
 from ..io.cubes import Cube
 from ..translation import tr
 
@@ -76,17 +75,6 @@ def describes(cube: Cube, pattern: str) -> bool:
     """Whether the variable's long name or standard name has these words."""
     texts = cube.long_name, _standard_name(cube)
     return any(re.search(pattern, text, re.IGNORECASE) for text in texts)
-
-
-def require_same_grid(first: Cube, other: Cube) -> None:
-    if not first.grid.matches(other.grid):
-        raise InputError(
-            tr(
-                "{first} and {other} lie on different grids. Give both on the model's own grid.",
-                first=first.name,
-                other=other.name,
-            )
-        )
 
 
 def _standard_name(cube: Cube) -> str:

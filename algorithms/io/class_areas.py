@@ -15,6 +15,7 @@ from ..errors import InputError, listing
 from ..grids.blocks import Band, Block, cut
 from ..grids.frame import Frame
 from ..grids.overlap import no_overlap
+from ..grids.turns import at_every_turn
 from ..legend import MapClass, are_codes, distinct_colour
 from ..progress import Progress
 from ..translation import tr
@@ -68,13 +69,8 @@ class ClassAreas:
 
     def band(self, frame: Frame) -> Band:
         """Each cell takes the class at its centre. Where polygons overlap, the last one counts."""
-        shapes, codes = self.table.geometries_in(frame.crs), self.codes
-        if frame.crs and CRS(frame.crs).is_geographic:  # Longitudes may run from 0 to 360.
-            turns = [
-                shapely.transform(shapes, lambda xy, x=x: xy + np.array([x, 0]))
-                for x in (-360, 0, 360)
-            ]
-            shapes, codes = np.column_stack(turns).ravel(), codes.repeat(len(turns))
+        copies = at_every_turn(self.table.geometries_in(frame.crs), frame)
+        shapes, codes = copies.ravel(), self.codes.repeat(copies.shape[1])
         index = shapely.STRtree(np.where(np.isnan(codes), np.array(None), shapes))
 
         def read(block: Block) -> np.ndarray:

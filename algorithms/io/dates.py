@@ -133,8 +133,11 @@ def resemble_dates(numbers: np.ndarray) -> bool:
     digits = len(f"{np.median(numbers) // 1:.0f}")
     years = numbers // 10.0 ** (digits - 4)
     have_years = digits >= 6 and np.mean((years >= 1800) & (years < 2200)) > 0.9
-    as_yymmdd = from_digits(numbers + 20_000_000, 8)
-    return bool(have_years or (digits in (5, 6) and are_valid(as_yymmdd).all()))
+    return bool(have_years or (digits in (5, 6) and fit_yymmdd(numbers)))
+
+
+def fit_yymmdd(numbers: np.ndarray) -> bool:
+    return bool(are_valid(from_digits(numbers + 20_000_000, 8)).all())
 
 
 def in_true_order(parts: np.ndarray) -> np.ndarray:

@@ -16,14 +16,14 @@ from ..learning.applicability import Applicability
 from ..learning.blending import Blend
 from ..learning.kriging import Correlogram
 from ..learning.learners import Ensemble, PlainForests
-from ..learning.members import DIRECTIONS, MEMBERS, Members, Points
+from ..learning.members import DIRECTIONS, MEMBERS, Members, ModelInputs
 from ..memory import require_memory
 from ..progress import SILENT, Progress
 from ..sediment.places import Plane
 from ..sediment.rock import RockModel
 from ..sediment.samples import PARTS
 from ..sediment.survey import Predictor, predictor_of_columns
-from ..sediment.targets import Classes, Fractions, Target
+from ..sediment.targets import ClassTarget, Fractions, Target
 from ..sediment.trained import Balance, Method, SeabedModel, Settings
 from ..translation import tr
 from .model_header import (
@@ -144,7 +144,7 @@ class _Reader:
         plane_km = self._array("plane_km", np.float64, samples, 2) if plane else None
         learner: PlainForests | Ensemble
         if settings.method is Method.ENSEMBLE:
-            points = Points(applicability.features, plane_km)
+            points = ModelInputs(applicability.features, plane_km)
             learner = self._ensemble(header["ensemble"], points, settings.trees, target)
         else:
             count = len(target.forest_names)
@@ -167,12 +167,12 @@ class _Reader:
         measured = self._array(_measured_name(target), np.float64, rows, -1)
         if isinstance(target, Fractions):
             expect(np.allclose(measured.sum(axis=0), 100))
-        elif isinstance(target, Classes):
+        elif isinstance(target, ClassTarget):
             expect(np.isin(measured, np.arange(len(target.labels)) + 1).all())
         return measured
 
     def _ensemble(
-        self, header: dict[str, Any], points: Points, trees: int, target: Target
+        self, header: dict[str, Any], points: ModelInputs, trees: int, target: Target
     ) -> Ensemble:
         columns, samples = points.features.shape
         position_forest, correlograms = None, []

@@ -13,9 +13,10 @@ from ..learning.learners import Ensemble
 from ..sediment.logratios import LogRatios
 from ..sediment.samples import PARTS
 from ..sediment.survey import MOST_CATEGORIES
-from ..sediment.targets import Classes, Fractions, Number, Target
+from ..sediment.targets import ClassTarget, Fractions, Number, Target
 from ..sediment.trained import Assessment, Method, Score, SeabedModel
 
+_KINDS = {Fractions: "fractions", Number: "number", ClassTarget: "classes"}
 FORMAT = "shelfsea-sediment-model"
 VERSION = 2
 CORRELOGRAMS = "correlogram", "additive_correlogram"
@@ -26,7 +27,7 @@ def header_of(model: SeabedModel) -> dict[str, Any]:
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "target": {"kind": type(model.target).__name__.lower(), **asdict(model.target)},
+        "target": {"kind": _KINDS[type(model.target)], **asdict(model.target)},
         "predictors": [asdict(predictor) for predictor in model.predictors],
         "settings": asdict(settings)
         | {"method": settings.method.value, "balance": settings.balance.value},
@@ -72,7 +73,7 @@ def read_target(kind: str, **described: Any) -> Target:
     if kind == "number":
         return Number(str(described["name"]))
     expect(kind == "classes" and len(described["labels"]) <= MOST_CATEGORIES)
-    return Classes(str(described["name"]), tuple(map(str, described["labels"])))
+    return ClassTarget(str(described["name"]), tuple(map(str, described["labels"])))
 
 
 def _assessment_header(assessment: Assessment) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import pandas as pd
 import shapely
 
 from ..columns import labels, measured_values, parse_numbers
-from ..errors import InputError
+from ..errors import InputError, listing
 from ..grids.frame import LON_LAT
 from ..missing import CATEGORIES, blank_codes
 from ..progress import Progress
@@ -22,6 +22,7 @@ _COORDINATE_NAMES = (
     ("easting", "northing"),
     ("x", "y"),
 )
+_MINUTE_NAMES = "(lat|lon)[a-z]*min(utes?|s)?"
 
 
 def point_coordinates(geometries: np.ndarray) -> np.ndarray:
@@ -38,12 +39,29 @@ def coordinate_fields(names: list[str]) -> list[str]:
     >>> coordinate_fields(["X", "Y", "decimalLatitude", "decimalLongitude"])
     ['decimalLongitude', 'decimalLatitude']
     """
-    plain = {name: re.sub("[^a-z0-9]", "", without_unit(name).lower()) for name in names}
     for pair in _COORDINATE_NAMES:
-        found = [[name for name in names if re.fullmatch(usual, plain[name])] for usual in pair]
+        found = [[name for name in names if re.fullmatch(usual, _plain(name))] for usual in pair]
         if all(len(fields) == 1 for fields in found):
             return [fields[0] for fields in found]
     return []
+
+
+def refuse_split_degrees(rows: pd.DataFrame, xy: np.ndarray, table_name: str) -> None:
+    """Whole degrees alone, beside fields of minutes, would misplace every position."""
+    minutes = [name for name in rows if re.fullmatch(_MINUTE_NAMES, _plain(name))]
+    if minutes and not np.nansum(xy % 1):
+        raise InputError(
+            tr(
+                "In {table}, the positions are split into degrees and minutes ({fields}). Add "
+                "fields of decimal degrees in their place.",
+                table=table_name,
+                fields=listing(minutes),
+            )
+        )
+
+
+def _plain(name: str) -> str:
+    return re.sub("[^a-z0-9]", "", without_unit(name).lower())
 
 
 def assumed_crs(

@@ -14,11 +14,13 @@ from rasterio.features import geometry_mask
 from ..errors import InputError, listing
 from ..grids.blocks import Overview, blocks, cut
 from ..grids.frame import Frame
+from ..grids.turns import at_every_turn
 from ..learning.folds import MAP_POINTS
 from ..progress import SILENT, Progress
 from ..sediment.mapping import Mapper, Product
 from ..sediment.overview import MapOverview
 from ..sediment.places import Places, cell_centres
+from ..sediment.schemes import ROCK_THRESHOLD
 from ..translation import tr
 from .predictors import PredictorBand, read_at, read_block, require_comparable
 from .rasters import raster_writer
@@ -30,7 +32,7 @@ _BLOCK_SIZE = 512
 
 @dataclass(frozen=True, eq=False)
 class RockMask:
-    """Known rock on `grid`: where a band is not 0, or inside polygons in the grid's CRS."""
+    """Known rock on `grid`: where a band marks it, or inside polygons in the grid's CRS."""
 
     grid: Frame
     bands: Sequence[PredictorBand] = ()
@@ -42,15 +44,16 @@ class RockMask:
 
     @cached_property
     def _index(self) -> shapely.STRtree:
-        return shapely.STRtree(self.polygons)
+        return shapely.STRtree(at_every_turn(self.polygons, self.grid).ravel())
 
     def block(self, rows: slice, columns: slice) -> np.ndarray | None:
         if not (self.bands or self.polygons):
             return None
         nearest = [replace(band, is_categorical=True) for band in self.bands]
-        is_rock = np.nan_to_num(read_block(nearest, self.grid, rows, columns)).any(axis=0)
+        masks = np.nan_to_num(read_block(nearest, self.grid, rows, columns))
+        is_rock = masks.max(axis=0, initial=0) >= ROCK_THRESHOLD
         frame = cut(self.grid, (rows, columns))
-        if near := [self.polygons[i] for i in self._index.query(shapely.box(*frame.bounds))]:
+        if near := list(self._index.geometries[self._index.query(shapely.box(*frame.bounds))]):
             is_rock |= geometry_mask(near, frame.shape, frame.transform, invert=True)
         return is_rock
 

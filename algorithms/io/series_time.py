@@ -199,7 +199,7 @@ def _from_numbers(numbers: np.ndarray, field: str, table_name: str) -> np.ndarra
         counted[known] = [[getattr(date, part) for part in PARTS] for date in time.dates]
         return counted
     is_serial = ~known | ((numbers >= 10_000) & (numbers < 100_000))
-    if "date" in field.lower() and is_serial.all():
+    if "date" in field.lower() and is_serial.all() and not _are_yymmdd(numbers[known]):
         # A spreadsheet's day numbers.
         seconds = pd.Series(np.rint(numbers * 86400))
         return dates.parts_of(pd.to_datetime(seconds, unit="s", origin="1899-12-30"))
@@ -220,6 +220,24 @@ def _from_numbers(numbers: np.ndarray, field: str, table_name: str) -> np.ndarra
     return numbers[:, None]
 
 
+def _are_yymmdd(numbers: np.ndarray) -> bool:
+    """A few day numbers can look so by chance, but not more than a month of them."""
+    return len(set(numbers)) > 31 and dates.fit_yymmdd(numbers)
+
+
+def _with_century(years: np.ndarray, is_declared_short: bool) -> np.ndarray:
+    """Years of two digits: in a field named YY, or running from 99 to 0."""
+    is_short = years < 100
+    distinct = np.unique(years[is_short])
+    wraps = {0, 99} <= set(distinct) and is_short[~np.isnan(years)].all()
+    if not (is_declared_short or wraps) or not 0 < len(distinct) < 100:
+        return years
+    # The record starts after its widest gap, as counted round the century.
+    first = distinct[np.diff(distinct, prepend=distinct[-1] - 100).argmax()]
+    start = first + (1900 if first >= 50 else 2000)
+    return np.where(is_short, start + (years - first) % 100, years)
+
+
 def _from_fields(columns: pd.DataFrame, table_name: str) -> np.ndarray:
     named = usual_time_fields(list(columns))
     fields = named if len(named) == columns.shape[1] else list(columns)
@@ -237,9 +255,7 @@ def _from_fields(columns: pd.DataFrame, table_name: str) -> np.ndarray:
         _refuse_unread(columns[field], is_bad | (numbers % 1 > 0), table_name)
         parts[:, index] = numbers
     parts[np.isnan(parts[:, : len(fields)]).any(axis=1)] = np.nan
-    if _plain(fields[0]) == "yy":
-        # The National Data Buoy Center wrote two digits until 1998.
-        parts[(parts[:, 0] >= 70) & (parts[:, 0] <= 99), 0] += 1900
+    parts[:, 0] = _with_century(parts[:, 0], _plain(fields[0]) == "yy")
     if by_day_of_year:
         parts[:, :3] = dates.from_day_of_year(parts[:, 0], parts[:, 1])[:, :3]
     return dates.completed(parts)

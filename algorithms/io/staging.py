@@ -73,7 +73,7 @@ class Staging:
             for source, target in moves:
                 if source.is_file():
                     _move(source, target)
-                    undo.callback(target.replace, source)
+                    undo.callback(_move, target, source)
             last_step()
             undo.pop_all()
 

@@ -28,10 +28,10 @@ def table_format(path: Path) -> Format | None:
     return next((kind for kind, suffixes in _SUFFIXES.items() if suffix in suffixes), None)
 
 
-def split_source(source: str) -> tuple[Path, str]:
+def split_layer_name(source: str) -> tuple[Path, str]:
     """The file, and the sheet or layer that is named as in QGIS.
 
-    >>> split_source("book.xlsx|layername=Grabs")[1]
+    >>> split_layer_name("book.xlsx|layername=Grabs")[1]
     'Grabs'
     """
     file, _, layer = source.partition("|layername=")

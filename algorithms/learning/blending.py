@@ -14,6 +14,7 @@ from scipy.optimize import nnls
 from .calibration import fit_exponent, fit_widening, needed_widening, sharpened, widened
 from .measured import Measured
 from .predictions import Predictions
+from .scores import variance_of_sum
 
 # Where the samples say little, the three members that use position count the same.
 _PRIOR_WEIGHTS = np.array([0, 1, 1, 1]) / 3
@@ -129,15 +130,12 @@ def _fit_weights(held_out: HeldOut) -> np.ndarray:
 
 
 def _noise(offered: np.ndarray, errors: np.ndarray, groups: np.ndarray) -> float:
-    """The standard deviation of independent errors that would leave the weights as uncertain.
+    """The residual standard deviation, inflated for errors that are correlated within groups.
 
-    It comes from how the least-squares gradient varies between groups, and so allows for errors
-    that are alike within a group.
+    It comes from how the least-squares gradient varies between them.
     """
     contrasts = offered - offered.mean(axis=0)
     gradients = np.einsum("mqp,qp->mp", contrasts, errors)
-    gradients -= gradients.mean(axis=1, keepdims=True)
-    count = np.count_nonzero(np.bincount(groups))
-    between = sum((np.bincount(groups, row) ** 2).sum() for row in gradients)
-    spread = max(between * count / max(count - 1, 1), (gradients**2).sum())
+    between = sum(variance_of_sum(row, groups) for row in gradients)
+    spread = max(between, len(groups) * gradients.var(axis=1).sum())
     return np.sqrt(spread / ((contrasts**2).sum() or 1))

@@ -5,6 +5,7 @@ from scipy.optimize import brentq
 
 from ..forest.tile_kernels import TAIL
 from .measured import Measured
+from .scores import variance_of_sum
 
 _OUTWARDS = np.array([[-1], [1]], np.float32)
 # In standard deviations. It lets an interval of no width be widened too.
@@ -46,9 +47,7 @@ def fit_widening(needed: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 def _design_effect(values: np.ndarray, groups: np.ndarray) -> float:
     """How many times larger the variance of the mean is than for independent values."""
-    deviations, count = values - values.mean(), np.count_nonzero(np.bincount(groups))
-    between = (np.bincount(groups, deviations) ** 2).sum() * count / max(count - 1, 1)
-    return max(1.0, between / ((deviations**2).sum() or 1))
+    return max(1.0, variance_of_sum(values, groups) / (len(values) * values.var() or 1))
 
 
 def _around(

@@ -26,7 +26,6 @@ _QUANTILES = np.linspace(0.005, 0.995, 100)
 class Blocks:
     """Squares on the ground: the number of each sample's square, and of its fold."""
 
-    side_km: float
     numbers: np.ndarray
     folds: np.ndarray
 
@@ -128,7 +127,7 @@ def spatial_blocks(
         )
     # The noise lets the seed vary the outcome.
     noisy_sizes = sizes * np.random.default_rng(seed).uniform(0.5, 1, len(sizes))
-    return Blocks(side_km, numbers, _even_folds(sizes, np.argsort(-noisy_sizes), FOLDS)[numbers])
+    return Blocks(numbers, _even_folds(sizes, np.argsort(-noisy_sizes), FOLDS)[numbers])
 
 
 def _even_folds(sizes: np.ndarray, order: np.ndarray, count: int) -> np.ndarray:

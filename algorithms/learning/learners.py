@@ -1,6 +1,6 @@
 """The two kinds of model: plain random forests, and the ensemble that uses position."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,10 +12,10 @@ from ..forest.predicting import SampleValues, predict_cells, predict_points
 from ..progress import SILENT, Progress
 from .blending import Blend, HeldOut, fit_blend
 from .measured import Measured
-from .members import Members, Points
+from .members import Members, ModelInputs
 from .predictions import ForestAt, MemberPredictor
 
-Summariser = Callable[[Points, ForestAt], np.ndarray]
+Summariser = Callable[[ModelInputs, ForestAt], np.ndarray]
 """Gives the summary that `Measured` describes, for the points whose first feature is not NaN.
 
 Its second argument is `predict_cells` for tiles of cells, or else what `scattered` gives.
@@ -38,7 +38,9 @@ class PlainForests:
     ) -> Summariser:
         return partial(self._summary, SampleValues.of(measured.values, measured.intervals))
 
-    def _summary(self, values: SampleValues, points: Points, forest_at: ForestAt) -> np.ndarray:
+    def _summary(
+        self, values: SampleValues, points: ModelInputs, forest_at: ForestAt
+    ) -> np.ndarray:
         return forest_at(self.forests, values, points.features)[:, ~np.isnan(points.features[0])]
 
 
@@ -61,7 +63,7 @@ class Ensemble:
         return partial(self._summary, MemberPredictor(self.members, measured, progress, executor))
 
     def _summary(
-        self, predictor: MemberPredictor, points: Points, forest_at: ForestAt = predict_cells
+        self, predictor: MemberPredictor, points: ModelInputs, forest_at: ForestAt = predict_cells
     ) -> np.ndarray:
         predictions = predictor.predict(points, forest_at, self.reach_km)
         return self.blend.summary(predictions, predictor.measured)
@@ -74,20 +76,21 @@ def fit_ensemble(members: Members, near: HeldOut, far: HeldOut) -> Ensemble:
     return Ensemble(members, blend, float(reach_km))
 
 
-def cross_fitted(scored: HeldOut, folds: np.ndarray, near: HeldOut, far: HeldOut) -> np.ndarray:
-    """The summary of `scored`. Each fold is blended and calibrated by the other folds alone.
+def cross_fitted(
+    scored: Sequence[HeldOut], folds: np.ndarray, near: HeldOut, far: HeldOut
+) -> np.ndarray:
+    """A summary of each of `scored`. A fold is blended and calibrated by the other folds alone.
 
     A blend that had seen a sample would flatter its score. Samples in fold -1 get NaN.
     Only the first classification is calibrated.
     """
-    measured = scored.measured
-    measured = replace(measured, classes=dict(list(measured.classes.items())[:1]))
+    measured = replace(far.measured, classes=dict(list(far.measured.classes.items())[:1]))
     near, far = near._replace(measured=measured), far._replace(measured=measured)
-    summary = np.full(
-        (len(measured.values) + 2 * measured.intervals, len(folds)), np.nan, np.float32
-    )
+    rows = len(measured.values) + 2 * measured.intervals
+    summaries = np.full((len(scored), rows, len(folds)), np.nan, np.float32)
     for fold in range(folds.max() + 1):
         is_held = folds == fold
         blend = fit_blend(near.chosen(~is_held), far.chosen(~is_held))
-        summary[:, is_held] = blend.summary(scored.predictions.chosen(is_held), measured)
-    return summary
+        for summary, each in zip(summaries, scored, strict=True):
+            summary[:, is_held] = blend.summary(each.predictions.chosen(is_held), measured)
+    return summaries

@@ -22,15 +22,15 @@ _SHARE_TRIED, _SHARE_TRIED_WITH_POSITION = 1 / 2, 1 / 3
 _SUBSAMPLE = 0.8
 
 
-class Points(NamedTuple):
+class ModelInputs(NamedTuple):
     """`features` is (columns, points). `plane_km` is (points, 2), or None without positions."""
 
     features: np.ndarray
     plane_km: np.ndarray | None = None
 
-    def chosen(self, index: np.ndarray) -> "Points":
+    def chosen(self, index: np.ndarray) -> "ModelInputs":
         plane_km = None if self.plane_km is None else self.plane_km[index]
-        return Points(np.ascontiguousarray(self.features[:, index]), plane_km)
+        return ModelInputs(np.ascontiguousarray(self.features[:, index]), plane_km)
 
     def with_position(self) -> np.ndarray:
         """The features, and then the position along each of eight directions.
@@ -50,16 +50,16 @@ class Members:
     `weights` has one for each sample. Without positions, members that need them repeat `forest`.
     """
 
-    samples: Points
+    samples: ModelInputs
     weights: np.ndarray
     forest: Forests
     position_forest: Forests | None = None
     correlograms: tuple[Correlogram, ...] = ()
-    """Those of the values and of the additive model's residuals. The first serves the forest's."""
+    """One for the forest's residuals (fitted to the values), and one for the additive model's."""
 
 
 def fit_members(
-    samples: Points,
+    samples: ModelInputs,
     values: np.ndarray,
     bags: Bags,
     trees: int,

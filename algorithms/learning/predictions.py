@@ -14,7 +14,7 @@ from ..progress import SILENT, Progress
 from .additive import fit_additive
 from .kriging import Sites
 from .measured import Measured
-from .members import Members, Points
+from .members import Members, ModelInputs
 
 _MOST_TREES_FOR_RESIDUALS = 200
 _MOST_OUT_OF_BAG_VALUES = 2_000_000
@@ -61,7 +61,7 @@ class MemberPredictor:
         if samples.plane_km is not None:
             forest = members.forest.first(_MOST_TREES_FOR_RESIDUALS)
             unseen = predict_points(
-                forest, SampleValues.of(values), samples.features, True, progress, executor
+                forest, self._with_intervals.for_means(), samples.features, True, progress, executor
             )
             self._residuals = np.nan_to_num(values - unseen)
             self._sites = Sites.of(samples.plane_km)
@@ -70,7 +70,7 @@ class MemberPredictor:
             self._site_residuals = [self._sites.means(residuals) for residuals in both]
 
     def predict(
-        self, points: Points, forest_at: ForestAt = predict_cells, reach_km: float = np.inf
+        self, points: ModelInputs, forest_at: ForestAt = predict_cells, reach_km: float = np.inf
     ) -> Predictions:
         """Points with NaN in their first feature only fill tiles, and are left out of the result.
 
@@ -130,7 +130,7 @@ class MemberPredictor:
         return kriged, model.predict(*held) + rest, distance_km
 
     def _forests(
-        self, points: Points, forest_at: ForestAt, distance_km: np.ndarray, faded: np.ndarray
+        self, points: ModelInputs, forest_at: ForestAt, distance_km: np.ndarray, faded: np.ndarray
     ) -> list[np.ndarray]:
         """The summaries of both forests. What has no weight at any point is not computed."""
         members = self.members

@@ -19,6 +19,13 @@ def errors_of(measured: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     }
 
 
+def variance_of_sum(values: np.ndarray, groups: np.ndarray) -> float:
+    """For values that are independent only between `groups`, which are numbered from 0."""
+    count = np.count_nonzero(np.bincount(groups))
+    by_group = np.bincount(groups, values - values.mean())
+    return (by_group**2).sum() * count / max(count - 1, 1)
+
+
 def skill_of(measured: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> dict[str, float]:
     """Pooled over the quantities of (quantities, samples), against always guessing their means.
 
@@ -28,10 +35,9 @@ def skill_of(measured: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> 
     measured = measured.astype(float)
     errors = ((measured - predicted) ** 2).mean(axis=0)
     spreads = ((measured - measured.mean(axis=1, keepdims=True)) ** 2).mean(axis=0)
-    gains, groups = spreads - errors, np.unique(folds, return_inverse=True)[1]
-    by_fold, p_value = np.bincount(groups, gains - gains.mean()), np.nan
-    if freedom := len(by_fold) - 1:
-        error = np.sqrt((by_fold**2).sum() * len(by_fold) / freedom)
+    gains, p_value = spreads - errors, np.nan
+    if freedom := len(np.unique(folds)) - 1:
+        error = np.sqrt(variance_of_sum(gains, folds))
         p_value = stats.t.sf(gains.sum() / max(error, 1e-100), freedom)
     return {
         "rmse": np.sqrt(errors.mean()),

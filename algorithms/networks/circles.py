@@ -214,7 +214,8 @@ def _interior(ranks: Ranks, step_km: float) -> np.ndarray:
     by_coast = is_near(grid, cells, shore_of(grid, cells), (_MARGIN_STEPS + 0.5) * step_km)
     by_edge = is_near(grid, cells, np.flatnonzero(grid.rim), (_MARGIN_STEPS - 0.5) * step_km)
     interior = ~(by_coast | by_edge)
-    return interior | (interior.sum() < max(_ENOUGH_CELLS, len(cells) / 4))
+    is_enough = interior.sum() >= max(_ENOUGH_CELLS, len(cells) / 4)
+    return interior if is_enough else np.ones_like(interior)
 
 
 @kernel

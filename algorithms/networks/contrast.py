@@ -15,7 +15,8 @@ from ..grids.sphere import east_and_north
 from ..parallel import fill_pieces, slices
 from ..progress import SILENT
 from ..weighted import drawn_by_weight
-from .correlation import Ranks, effective_steps
+from .correlation import Ranks
+from .persistence import independent_steps
 
 _SAMPLE_NODES = 2000
 _BANDS_PER_OCTAVE, _DIRECTIONS = 8, 12
@@ -30,7 +31,7 @@ class SampleCorrelations:
     """Of one variable: NaN for a node with itself, and for a cell that the variable lacks."""
 
     correlations: np.ndarray
-    effective_steps: float
+    independent_steps: float
 
     @classmethod
     def of(
@@ -43,7 +44,7 @@ class SampleCorrelations:
         is_absent = ranks.cells[rows] != cells
         found[is_absent] = found[:, is_absent] = np.nan
         np.fill_diagonal(found, np.nan)
-        return cls(found, effective_steps(ranks.rows[rows[:: len(rows) // 200 + 1]]))
+        return cls(found, independent_steps(ranks.rows[rows[:: len(rows) // 200 + 1]]))
 
 
 class NodeSample:
@@ -64,7 +65,7 @@ class NodeSample:
         is_known = ~np.isnan(variable.correlations)
         self._total += np.where(is_known, variable.correlations, 0)
         self._count += is_known
-        self._steps.append(variable.effective_steps)
+        self._steps.append(variable.independent_steps)
 
     @property
     def chance_contrast(self) -> float:

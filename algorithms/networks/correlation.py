@@ -15,6 +15,7 @@ from ..progress import SILENT, Progress
 from ..seamatrix import SeaMatrix
 from ..timeaxis import TimeAxis
 from ..translation import tr
+from .persistence import independent_steps
 from .unit_rows import unit_ranks, unit_values
 
 FEWEST_STEPS = 8
@@ -88,8 +89,8 @@ class Standardised(UnitRows):
         return cls(matrix.name, rows, has_gaps, matrix.grid, cells, deviation[kept], matrix.time)
 
     def independent_steps(self) -> float:
-        """`effective_steps` of a sample of the cells."""
-        return effective_steps(self.rows[:: max(1, len(self) // _SAMPLED_ROWS)])
+        """Of a sample of the cells."""
+        return independent_steps(self.rows[:: max(1, len(self) // _SAMPLED_ROWS)])
 
 
 def _rows_of(
@@ -148,27 +149,19 @@ def require_steps(name: str, steps: int) -> None:
         )
 
 
-def effective_steps(rows: np.ndarray) -> float:
-    """How many independent steps a correlation between rows like these rests on (Bartlett).
+def correlate_with_gaps(first: np.ndarray, second: np.ndarray, empty_steps: int = 0) -> np.ndarray:
+    """Pearson correlation of rows over the steps that both have; NaN if they share too few.
 
-    `rows` are unit ranks. Their mean autocorrelation is used, up to a third of the record.
+    `empty_steps` are those that only keep the others in their places.
     """
-    steps = rows.shape[1]
-    power = (np.abs(np.fft.rfft(np.nan_to_num(rows), 2 * steps)) ** 2).mean(axis=0)
-    autocorrelation = np.fft.irfft(power)[1 : steps // 3]
-    present = np.isfinite(rows).sum(axis=1).mean()
-    return float(present**2 / steps / (1 + 2 * (autocorrelation**2).sum()))
-
-
-def correlate_with_gaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Pearson correlation of rows over the steps that both have; NaN if they share too few."""
     ours, theirs = (_powers(np.ascontiguousarray(rows, np.float32)) for rows in (first, second))
     steps = first.shape[1]
     by_presence, by_value, by_square = (
         ours[: 3 - power].reshape(-1, steps) @ theirs[power].T for power in range(3)
     )
     # A handful of shared steps would give strong correlations by chance.
-    return _from_sums(by_presence, by_value, by_square, max(FEWEST_STEPS // 2, steps // 10))
+    fewest = max(FEWEST_STEPS // 2, (steps - empty_steps) // 10)
+    return _from_sums(by_presence, by_value, by_square, fewest)
 
 
 @kernel

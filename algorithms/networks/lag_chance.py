@@ -17,7 +17,7 @@ _STANDARD_DEVIATIONS, _ALLOWANCE = 3.5, 1.05
 
 
 class Surrogates:
-    """Windows of as many lags as the real search has, in which there is nothing to find."""
+    """Phase-randomised cross-correlations, cut into windows of 2 × max_lag + 1 lags."""
 
     def __init__(self, steps: int, max_lag: int, seed: int) -> None:
         self._width = 2 * max_lag + 1

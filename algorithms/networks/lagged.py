@@ -4,16 +4,15 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft
-from scipy.special import stdtr
 
 from ..errors import InputError
-from ..false_discoveries import is_discovery
 from ..parallel import map_pieces, slices
 from ..progress import SILENT, Progress
+from ..significance import is_discovery, p_value_of
 from ..translation import tr
 from ..weighted import weighted_mean
 from .correlation import Ranks, correlate
+from .persistence import Persistence
 
 _VALUES_PER_PIECE = 1_000_000
 
@@ -64,7 +63,7 @@ def lagged_map(
     even = np.full(slots[-1] + 1 + 2 * max_lag, np.nan, np.float32)
     even[slots + max_lag] = series
     shifted = even[slots + max_lag - lags[:, None]]
-    present, persistence = np.isfinite(shifted).mean(axis=1), _Persistence(series)
+    present, persistence = np.isfinite(shifted).mean(axis=1), Persistence(series[None], True)
 
     def strongest(piece: slice) -> np.ndarray:
         rows = ranks.rows[piece]
@@ -73,7 +72,8 @@ def lagged_map(
         found = every[best, np.arange(len(rows))]
         p_value = np.full(len(rows), np.nan)
         if is_tested:
-            steps = present[best] * np.isfinite(rows).sum(axis=1) / persistence.inflation(rows)
+            inflation = persistence.inflation(rows).clip(1)
+            steps = present[best] * np.isfinite(rows).sum(axis=1) / inflation
             p_value = (len(lags) * _p_value(found.astype(float), steps)).clip(max=1)
         return np.array([found, np.where(np.isnan(found), np.nan, lags[best]), p_value])
 
@@ -83,34 +83,6 @@ def lagged_map(
     return LaggedMap(ranks.name, correlation.astype(np.float32), lag.astype(np.float32), p_value)
 
 
-class _Persistence:
-    """Bartlett's factor, by which persistence widens the variance of a chance correlation.
-
-    It is the sum over lags of the product of the two autocorrelations, up to a third of the record.
-    """
-
-    def __init__(self, series: np.ndarray) -> None:
-        longest = len(series) // 3
-        self._length = fft.next_fast_len(len(series) + longest, real=True)
-        autocorrelation = fft.irfft(self._power(series), self._length)
-        # Each sample autocorrelation is too small by the share of the record that its lag takes.
-        autocorrelation[:longest] /= (1 - np.arange(longest) / len(series)) ** 2
-        autocorrelation[longest:] = 0
-        autocorrelation[1:] *= 2
-        self._weights = fft.rfft(autocorrelation).real / self._length
-        # The frequencies between the lowest and the highest stand for their mirror images too.
-        self._weights[1 : (self._length + 1) // 2] *= 2
-
-    def inflation(self, rows: np.ndarray) -> np.ndarray:
-        return (self._power(rows) @ self._weights).clip(1)
-
-    def _power(self, rows: np.ndarray) -> np.ndarray:
-        spectrum = fft.rfft(np.where(np.isnan(rows), 0, rows), self._length)
-        return spectrum.real**2 + spectrum.imag**2
-
-
 def _p_value(correlation: np.ndarray, independent_steps: np.ndarray) -> np.ndarray:
-    """Two-sided, from Student's t."""
-    freedom = np.maximum(independent_steps - 2, 0.1)
     with np.errstate(divide="ignore"):
-        return 2 * stdtr(freedom, -np.abs(correlation) * np.sqrt(freedom / (1 - correlation**2)))
+        return p_value_of(correlation, np.maximum(independent_steps - 2, 0.1))

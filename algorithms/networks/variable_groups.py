@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import networkx as nx
 import numpy as np
@@ -23,6 +24,8 @@ from .spectral import Spectrum, by_size
 
 _LINKED_SHARE = 0.25
 _MOST_AUTOMATIC_GROUPS = 20
+# How much better variables must correlate within their groups than between them.
+_LEAST_GROUP_CONTRAST = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,7 @@ class VariableCorrelations:
     points: np.ndarray
     chance: np.ndarray
 
-    @property
+    @cached_property
     def merges(self) -> np.ndarray:
         """The dendrogram, as a SciPy linkage matrix."""
         distances = squareform(1 - np.nan_to_num(self.mean), checks=False).clip(0)
@@ -66,7 +69,7 @@ class VariableCorrelations:
         """Spectral groups from 0.
 
         With a `count` of 0, a variable that is related to no other is a group of its own, and the
-        widest eigengap gives the number of groups among the rest.
+        widest eigengap gives the number of groups among the rest, if those stand out.
         """
         if count > len(self.names):
             raise InputError(
@@ -81,11 +84,9 @@ class VariableCorrelations:
         if grouped.size:
             mean = np.nan_to_num(self.mean[np.ix_(grouped, grouped)])
             spectrum = Spectrum.of(csr_array(mean), len(grouped))
-            if count == 0:
-                # Chance couples all variables a little, so the gap after one group says nothing.
-                gaps = np.diff(spectrum.values[1 : _MOST_AUTOMATIC_GROUPS + 1])
-                count = int(gaps.argmax()) + 2 if gaps.size else 1
-            labels[grouped] = spectrum.clusters(count, seed)
+            labels[grouped] = (
+                spectrum.clusters(count, seed) if count else _clear_groups(mean, spectrum, seed)
+            )
         return by_size(labels)
 
     def pairs(self) -> pd.DataFrame:
@@ -119,6 +120,30 @@ class VariableCorrelations:
         return graph
 
 
+def _clear_groups(mean: np.ndarray, spectrum: Spectrum, seed: int) -> np.ndarray:
+    """By the widest eigengap, or one group if the variables are all about as closely related."""
+    # Chance couples all variables a little, so the gap after one group says nothing.
+    if (gaps := np.diff(spectrum.values[1 : _MOST_AUTOMATIC_GROUPS + 1])).size:
+        labels = spectrum.clusters(int(gaps.argmax()) + 2, seed)
+        is_within, strengths = (
+            squareform(m, checks=False) for m in (labels == labels[:, None], mean)
+        )
+        if strengths[is_within].mean() - strengths[~is_within].mean() > _LEAST_GROUP_CONTRAST:
+            return labels
+    return np.zeros(len(mean), int)
+
+
+def on_coarsest_steps(matrices: Sequence[SeaMatrix], progress: Progress) -> list[SeaMatrix]:
+    """For raw values: the anomalies of daily data keep nothing of the monthly signal."""
+    shared = align({matrix.name: matrix.time for matrix in matrices}, progress, keep_all=True)
+    return [
+        SeaMatrix.of(m.name, shared.apply(m.name, m.values[:, :]), shared.time, m.grid, m.sea_cells)
+        if shared.is_averaged(m.name)
+        else m
+        for m in matrices
+    ]
+
+
 def common_points(matrices: Sequence[SeaMatrix], count: int, seed: int = 0) -> np.ndarray:
     """`count` cells at random, those that are sea in the most variables first."""
     cells, uses = np.unique(np.concatenate([m.sea_cells for m in matrices]), return_counts=True)
@@ -134,8 +159,8 @@ def correlate_variables(
     executor: Executor | None = None,
     seed: int = 0,
 ) -> VariableCorrelations:
-    """Compare the variables at the points `cells`, over the coarsest steps that each pair has."""
-    shared = align({matrix.name: matrix.time for matrix in anomalies}, progress, keep_all=True)
+    """Compare the variables at the points `cells`, over the coarsest steps among them."""
+    shared = align({matrix.name: matrix.time for matrix in anomalies}, keep_all=True)
     slots = shared.time.slots
     steps = int(slots[-1]) + 1
     if 2 * max_lag > steps:
@@ -157,13 +182,15 @@ def correlate_variables(
 
     surrogates, upper = Surrogates(steps, max_lag, seed), np.triu_indices(len(anomalies), 1)
 
+    correlate = partial(correlate_with_gaps, empty_steps=steps - len(slots))
+
     def at_point(cell: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         series = np.full((steps, len(anomalies)), np.nan, np.float32)
         for column, (sea_cells, values) in enumerate(aligned):
             for place in np.flatnonzero(sea_cells == cell):
                 series[slots, column] = values[:, place]
         rows = unit_ranks(series)
-        correlations = _lagged(correlate_with_gaps, rows, max_lag, np.nan)
+        correlations = _lagged(correlate, rows, max_lag, np.nan)
         shared_steps = _lagged(np.inner, np.isfinite(rows).astype(np.float32), max_lag, 0)
         # A lag with too few steps has no correlation, and so no surrogate either.
         shared_steps[np.isnan(correlations)] = np.inf
@@ -178,6 +205,10 @@ def correlate_variables(
     strengths, best = map(np.array, zip(*found, strict=True))
     is_known = strengths >= 0
     points = is_known.sum(axis=0)
+    if not points[upper].any():
+        raise InputError(
+            tr("No two variables share enough steps and cells. Check their periods and areas.")
+        )
     with np.errstate(invalid="ignore", divide="ignore"):
         mean = (strengths * is_known).sum(axis=0, dtype=float) / points
         deviation = np.sqrt(((strengths - mean) ** 2 * is_known).sum(axis=0) / (points - 1))

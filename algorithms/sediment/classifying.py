@@ -17,7 +17,7 @@ from ..progress import SILENT, Progress
 from ..translation import tr
 from .field_names import WORDS_FOR
 from .samples import PARTS, Compositions, adds_up
-from .schemes import UNCLASSIFIED, Scheme, SedimentClass
+from .schemes import ROCK_THRESHOLD, UNCLASSIFIED, Scheme, SedimentClass
 
 _STRIP_ROWS = 128
 # Parts that were interpolated one by one may miss their total, but not nearly everywhere.
@@ -79,7 +79,7 @@ def classify_raster(
     progress: Progress = SILENT,
     executor: Executor | None = None,
 ) -> ClassMap:
-    """`rock` is above 0 on rock. `write` takes codes, (1, rows, columns), and their corner."""
+    """`rock` may be a probability. `write` takes codes, (1, rows, columns), and their corner."""
     frame, size = parts[0].frame, scheme.rock.code + 1
     cells, area_km2, tally = np.zeros(size, int), np.zeros(size), np.zeros(3, int)
     overview, part_views = Overview(frame), [Overview(frame, 150) for _ in parts]
@@ -88,7 +88,7 @@ def classify_raster(
         codes, counts = _classify_block(values, scheme, trace_percent, part, executor)
         tally += counts
         if rock is not None:
-            codes[rock.read(block) > 0] = scheme.rock.code
+            codes[rock.read(block) >= ROCK_THRESHOLD] = scheme.rock.code
         write(codes[None], block[0].start, block[1].start)
         by_row = np.array([np.bincount(row, minlength=size) for row in codes])
         cells += by_row.sum(axis=0)

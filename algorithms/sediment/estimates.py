@@ -8,7 +8,7 @@ import numpy as np
 
 from ..learning.measured import Measured
 from .schemes import DEFAULT_TRACE_PERCENT, UNCLASSIFIED
-from .targets import Classes, Classification, Fractions, Target
+from .targets import Classification, ClassTarget, Fractions, Target
 
 
 class Estimator(Enum):
@@ -26,7 +26,7 @@ class Quantities:
     trace_percent: float = DEFAULT_TRACE_PERCENT
 
     def __post_init__(self) -> None:
-        if isinstance(self.target, Classes):
+        if isinstance(self.target, ClassTarget):
             object.__setattr__(self, "schemes", self.target.schemes)
 
     @property
@@ -49,7 +49,7 @@ class Quantities:
         return Measured(values, self.target.scored, limits, self.class_rows)
 
     def classify(self, scheme: Classification, measured: np.ndarray) -> np.ndarray:
-        if isinstance(scheme, Classes):
+        if isinstance(scheme, ClassTarget):
             return measured[0].astype(np.uint8)
         mud, sand, gravel = measured
         return scheme.classify(mud, sand, gravel, self.trace_percent)
@@ -83,7 +83,7 @@ class Estimates:
     def values(self, estimator: Estimator = Estimator.EXPECTED) -> np.ndarray:
         """The fractions in percent, or the number, or the probability of each class."""
         target = self.quantities.target
-        if isinstance(target, Classes):
+        if isinstance(target, ClassTarget):
             return self.probabilities(target)
         expected = self.summary[target.scored]
         if not isinstance(target, Fractions):

@@ -12,16 +12,16 @@ import numpy as np
 from ..errors import InputError
 from ..forest.predicting import predict_cells, tiles_per_piece
 from ..learning.learners import Summariser
-from ..learning.members import Points
+from ..learning.members import ModelInputs
 from ..parallel import map_reporting, slices
 from ..progress import SILENT, Progress
 from ..translation import tr
 from .estimates import Estimates, Estimator, Quantities
 from .products import Product, products_of
 from .samples import PARTS
-from .schemes import DEFAULT_TRACE_PERCENT, EUNIS, SIMPLIFIED_FOLK, Scheme
+from .schemes import DEFAULT_TRACE_PERCENT, EUNIS, ROCK_THRESHOLD, SIMPLIFIED_FOLK, Scheme
 from .survey import encode
-from .targets import Classes, Classification, Fractions
+from .targets import Classification, ClassTarget, Fractions
 from .trained import SeabedModel
 
 _SIDE = 8
@@ -42,7 +42,7 @@ class Mapper:
     estimator: Estimator = Estimator.EXPECTED
     folk: Scheme = SIMPLIFIED_FOLK
     trace_percent: float = DEFAULT_TRACE_PERCENT
-    rock_threshold: float = 0.5
+    rock_threshold: float = ROCK_THRESHOLD
 
     def __post_init__(self) -> None:
         for predictor in self.model.predictors:
@@ -60,7 +60,7 @@ class Mapper:
         target = self.model.target
         if isinstance(target, Fractions):
             return {Product.EUNIS: EUNIS, Product.FOLK: self.folk}
-        return {Product.CLASSES: target} if isinstance(target, Classes) else {}
+        return {Product.CLASSES: target} if isinstance(target, ClassTarget) else {}
 
     def band_names(self, product: Product) -> list[str]:
         schemes, target = self.schemes.values(), self.model.target
@@ -98,9 +98,9 @@ class Mapper:
         progress: Progress = SILENT,
         executor: Executor | None = None,
     ) -> Iterator[Maps]:
-        """As `map_block` for each block, which brings its own stretch of the progress bar.
+        """Maps each block in turn. It reads ahead, so that all threads have work.
 
-        Blocks are taken as far ahead as it needs to keep the executor busy.
+        A block is the arguments of `map_block`, with its own stretch of the progress bar.
         """
         waiting: deque[tuple[tuple[int, ...], list[np.ndarray], np.ndarray | None, Progress]]
         waiting = deque()
@@ -108,10 +108,12 @@ class Mapper:
 
         def pieces() -> Iterator[np.ndarray]:
             for values, is_rock, part in blocks:
-                tiles, flat = _tiles(~np.isnan(values).any(axis=0)), values.reshape(len(values), -1)
+                is_known = ~np.isnan(values).any(axis=0)
+                tiles, flat = _tiles(is_known), values.reshape(len(values), -1)
                 # A block of land has a piece too, an empty one, which keeps its place in line.
                 groups = [tiles[s].ravel() for s in slices(len(tiles) or 1, _TILES_PER_PIECE)]
-                waiting.append((values.shape[1:], groups, is_rock, part))
+                mapped_rock = None if is_rock is None else is_rock & is_known
+                waiting.append((values.shape[1:], groups, mapped_rock, part))
                 yield from (np.where(cells >= 0, flat[:, cells], np.nan) for cells in groups)
 
         results = map_reporting(work, pieces(), progress, executor)
@@ -156,7 +158,7 @@ class Mapper:
         values, plane_km = np.split(values, [len(model.predictors)])
         features = encode(model.predictors, values).features
         features[0, ~is_known] = np.nan
-        cells = Points(features, plane_km.T.astype(float) if model.uses_position else None)
+        cells = ModelInputs(features, plane_km.T.astype(float) if model.uses_position else None)
         estimates = Estimates(self._quantities, summarise(cells, predict_cells))
         described = set(products_of(model.target)).intersection(self.products)
         maps = {product: self._describe(product, estimates) for product in described}
@@ -195,7 +197,7 @@ class Mapper:
 
 
 def _class_names(scheme: Classification) -> list[str]:
-    if isinstance(scheme, Classes):
+    if isinstance(scheme, ClassTarget):
         return list(scheme.labels)
     return [f"{scheme.key}_{entry.symbol}" for entry in scheme.classes]
 

@@ -17,7 +17,7 @@ from ..learning.blending import HeldOut
 from ..learning.folds import fold_count, joined_folds, random_folds, spatial_blocks
 from ..learning.learners import Ensemble, PlainForests, fit_ensemble, scattered
 from ..learning.measured import Measured
-from ..learning.members import Members, Points, fit_members
+from ..learning.members import Members, ModelInputs, fit_members
 from ..learning.predictions import MemberPredictor, Predictions
 from ..progress import SILENT, Progress
 from ..translation import tr
@@ -179,15 +179,15 @@ class Training:
             known = design.of_samples(is_kept), self.forest_targets[:, is_kept], self.bags(is_kept)
             forests = grow_forests(*known, trees, self.settings.tries, growing, executor)
             summarise = PlainForests(forests).summariser(measured.chosen(is_kept))
-            held = Points(design.features[:, ~is_kept])
+            held = ModelInputs(design.features[:, ~is_kept])
             summaries.append(summarise(held, scattered(predicting, executor)))
         return joined_folds(summaries, folds)
 
     @cached_property
-    def _points(self) -> Points:
+    def _points(self) -> ModelInputs:
         """The samples. Their positions are left out if the map's cells cannot be put on a plane."""
         survey = self.survey
-        return Points(survey.design.features, survey.plane_km if survey.plane else None)
+        return ModelInputs(survey.design.features, survey.plane_km if survey.plane else None)
 
     @cached_property
     def _blocks(self) -> np.ndarray:

@@ -51,9 +51,8 @@ class Places:
         x = there.x
         if frame.crs and _is_geographic(frame.crs):
             x = x - 360 * np.floor((x - frame.bounds[0]) / 360)
-        a, b, c, d, e, f = (~frame.transform)[:6]
         # Rounded, so that a cell's centre comes back as exactly that.
-        columns, rows = np.round([a * x + b * there.y + c, d * x + e * there.y + f], 5)
+        columns, rows = np.round(frame.in_pixels(x, there.y), 5)
         is_on = (rows >= 0) & (rows < frame.rows) & (columns >= 0) & (columns < frame.columns)
         return np.where(is_on, rows, np.nan), np.where(is_on, columns, np.nan)
 

@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from .targets import Classes, Fractions, Target
+from .targets import ClassTarget, Fractions, Target
 
 NOT_MAPPED = 255
 """Nodata in the area of applicability, where 0 means outside."""
@@ -36,6 +36,6 @@ def products_of(target: Target) -> tuple[Product, ...]:
     chances = Product.PROBABILITIES, Product.CONFIDENCE
     if isinstance(target, Fractions):
         return Product.FRACTIONS, Product.INTERVALS, Product.EUNIS, Product.FOLK, *chances
-    if isinstance(target, Classes):
+    if isinstance(target, ClassTarget):
         return Product.CLASSES, *chances
     return Product.NUMBER, Product.INTERVALS

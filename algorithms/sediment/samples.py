@@ -82,8 +82,12 @@ def read_compositions(
     }
     reasons = np.select(list(faults.values()), list(faults), "").astype(object)
     is_usable = reasons == ""
-    if not is_usable.any():
-        raise InputError(_nothing_usable(table_name, names, reasons))
+    remedy = tr(
+        "Choose fields that together make up the whole sample, in percent or as fractions; those "
+        "chosen are {fields}.",
+        fields=listing(names),
+    )
+    require_usable(reasons, table_name, remedy)
 
     if in_fractions:
         progress.inform(tr("The grain sizes are read as fractions of 1."))
@@ -150,13 +154,18 @@ def _require_distinct(names: Sequence[str]) -> None:
         )
 
 
-def _nothing_usable(table_name: str, names: Sequence[str], reasons: np.ndarray) -> str:
+def require_usable(reasons: np.ndarray, table_name: str, remedy: str) -> None:
+    """Stop unless some row has no reason to be left out."""
     if len(reasons) == 0:
-        return tr("{table} has no rows. Check its filter and its selection.", table=table_name)
-    return tr(
-        "No row of {table} is usable ({reasons}). Choose fields that together make up the whole "
-        "sample, in percent or as fractions; those chosen are {fields}.",
-        table=table_name,
-        reasons="; ".join(f"{why}: {count}" for why, count in count_reasons(reasons).items()),
-        fields=listing(names),
-    )
+        raise InputError(
+            tr("{table} has no rows. Check its filter and its selection.", table=table_name)
+        )
+    if (reasons != "").all():
+        raise InputError(
+            tr(
+                "No row of {table} is usable ({reasons}). {remedy}",
+                table=table_name,
+                reasons="; ".join(f"{why}: {n}" for why, n in count_reasons(reasons).items()),
+                remedy=remedy,
+            )
+        )

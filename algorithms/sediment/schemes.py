@@ -17,6 +17,8 @@ from ..translation import tr
 
 UNCLASSIFIED = 0
 DEFAULT_TRACE_PERCENT = 1.0
+ROCK_THRESHOLD = 0.5
+"""From this value up, a mask or a probability of rock stands for rock."""
 GRAVEL_LINES_PERCENT = (5.0, 30.0, 80.0)
 SAND_TO_MUD_LINES = (1 / 9, 1.0, 4.0, 9.0)
 
@@ -54,6 +56,12 @@ class Scheme:
         """For class rasters, layer styles and figures."""
         entries = (*self.classes, self.rock) if with_rock else self.classes
         return [MapClass(entry.code, entry.label, entry.colour) for entry in entries]
+
+    def merged_into(self, coarse: "Scheme") -> dict[int, SedimentClass]:
+        """For each code, the class of `coarse` within which its class lies."""
+        pairs = zip(np.ravel(self.codes).tolist(), np.ravel(coarse.codes).tolist(), strict=True)
+        merged = {own: coarse.classes[other - 1] for own, other in pairs}
+        return merged | {self.rock.code: coarse.rock}
 
     def classify(
         self,

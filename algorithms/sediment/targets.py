@@ -76,7 +76,7 @@ class Number:
 
 
 @dataclass(frozen=True)
-class Classes:
+class ClassTarget:
     """The `labels` have the codes 1, 2, ... It is also its own, and only, classification."""
 
     name: str
@@ -92,7 +92,7 @@ class Classes:
         return slice(0, len(self.labels))
 
     @property
-    def schemes(self) -> tuple["Classes"]:
+    def schemes(self) -> tuple["ClassTarget"]:
         return (self,)
 
     @property
@@ -117,5 +117,5 @@ class Classes:
         return measured[0]
 
 
-Target = Fractions | Number | Classes
-Classification = Scheme | Classes
+Target = Fractions | Number | ClassTarget
+Classification = Scheme | ClassTarget

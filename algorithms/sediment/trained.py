@@ -12,7 +12,7 @@ import pandas as pd
 from ..grids.frame import Frame
 from ..learning.applicability import Applicability
 from ..learning.learners import Ensemble, PlainForests, scattered
-from ..learning.members import Points
+from ..learning.members import ModelInputs
 from ..progress import SILENT, Progress
 from .estimates import Estimates, Quantities
 from .places import Places, Plane
@@ -136,5 +136,5 @@ class SeabedModel:
         summarise = self.learner.summariser(
             quantities.at_samples(self.measured), preparing, executor
         )
-        summary = summarise(Points(features, plane_km), scattered(predicting, executor))
+        summary = summarise(ModelInputs(features, plane_km), scattered(predicting, executor))
         return Estimates(quantities, summary)

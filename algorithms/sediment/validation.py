@@ -16,7 +16,8 @@ from .confusion import Confusion
 from .estimates import Estimates, Estimator
 from .model import Training
 from .samples import PARTS
-from .targets import Classes, Classification, Fractions
+from .schemes import ROCK_THRESHOLD
+from .targets import Classification, ClassTarget, Fractions
 from .trained import Assessment, Score, SeabedModel
 
 
@@ -95,10 +96,11 @@ def validate(
     if isinstance(model.learner, Ensemble):
         near, far = training.held_out(model.learner.members, progress, executor)
         test = far._replace(predictions=training.members_by_fold(third, progress, executor))
+        spatial, out_of_bag = cross_fitted([far, near], folds, near, far)
         if is_spatial:
-            summaries["spatial"] = cross_fitted(far, folds, near, far)
-        summaries["test"] = cross_fitted(test, third, near, far)
-        summaries["oob"] = cross_fitted(near, folds, near, far)
+            summaries["spatial"] = spatial
+        (summaries["test"],) = cross_fitted([test], third, near, far)
+        summaries["oob"] = out_of_bag
     else:
         splits = {"spatial": folds} if is_spatial else {}
         splits["test"] = third
@@ -126,7 +128,7 @@ def assess(validations: Sequence[Validation], more: Sequence[Score] = ()) -> Ass
 
 def rock_scores(is_rock: np.ndarray, probability: np.ndarray) -> list[Score]:
     """Out-of-bag, with rock where its probability is a half or more."""
-    predicted = np.where(np.isnan(probability), -1, probability >= 0.5)
+    predicted = np.where(np.isnan(probability), -1, probability >= ROCK_THRESHOLD)
     confusion = Confusion.of(is_rock.astype(int), predicted, [0, 1])
     specificity, sensitivity = 1 - confusion.class_errors
     scores = _agreement(confusion) | {"sensitivity": sensitivity, "specificity": specificity}
@@ -136,19 +138,18 @@ def rock_scores(is_rock: np.ndarray, probability: np.ndarray) -> list[Score]:
 def sample_table(validations: Sequence[Validation]) -> pd.DataFrame:
     """A row per sample: as measured, and as each validation predicted it.
 
-    The last column says whether the first validation found the class, or else whether its interval
-    held the number.
+    The last column is `is_right` for a class, or `is_covered` for a number, in the first of them.
     """
     first = validations[0]
     survey, scheme = first.training.survey, first.scheme
     target = survey.target
     names = PARTS if isinstance(target, Fractions) else ("measured",) * (scheme is None)
-    class_name = "class" if isinstance(target, Classes) else "eunis"
+    class_name = "class" if isinstance(target, ClassTarget) else "eunis"
 
     def described(prefix: str, values: np.ndarray, codes: np.ndarray | None) -> dict[str, object]:
         own = ("predicted",) if prefix and not scheme else names
         columns: dict[str, object] = {prefix + n: row for n, row in zip(own, values, strict=False)}
-        if codes is not None and isinstance(target, Classes):
+        if codes is not None and isinstance(target, ClassTarget):
             columns[prefix + class_name] = np.array([None, *target.labels])[codes]
         elif codes is not None:
             columns[prefix + class_name] = pd.Series(codes, dtype="Int64").where(codes > 0)

@@ -1,4 +1,4 @@
-"""A variable as stations see it: what each cell counts for, and covariances over some steps.
+"""One variable's cell weights, and its covariances over a subset of the steps.
 
 All variances are in units of each cell's variance over the whole record.
 """

@@ -16,7 +16,7 @@ from ..parallel import single_threaded_blas
 from ..progress import SILENT, Progress
 from ..sediment.estimates import Estimates, Quantities
 from ..sediment.places import Places
-from ..sediment.targets import Classes
+from ..sediment.targets import ClassTarget
 from ..sediment.trained import SeabedModel
 from .process import Locations, Process
 
@@ -115,7 +115,7 @@ def _ranked(model: SeabedModel, features: np.ndarray) -> list[np.ndarray]:
 def _uncertainty(estimates: Estimates) -> np.ndarray:
     """The width of the 95% interval, or for a class the root of the expected Brier score."""
     target = estimates.quantities.target
-    if isinstance(target, Classes):
+    if isinstance(target, ClassTarget):
         return np.sqrt((1 - (estimates.values() ** 2).sum(axis=0)).clip(0)).astype(float)
     widths = np.diff(estimates.bounds[target.scored], axis=1)[:, 0].astype(float)
     return np.sqrt((widths**2).mean(axis=0))

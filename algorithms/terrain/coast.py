@@ -75,7 +75,7 @@ def coast_of_relief(
     Unless told, nodata is land only where the seabed shoals towards zero beside it, and nowhere
     in a grid that shows dry land of its own.
     """
-    band = relief.elevation
+    band, sea_level_m = relief.elevation, relief.shore_m(sea_level_m)
     relief.require_sea(sea_level_m)
     cells = CellPositions(band.frame, ground_spacing(band.frame, band.name, progress))
     if nodata_is_land is None and relief.highest_m >= sea_level_m + HIGHEST_FLATS_M:

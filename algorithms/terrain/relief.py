@@ -12,6 +12,7 @@ from . import vertical
 from .vertical import DOWN, UP, Positive, ValueRange
 
 _SURVEY_BLOCK = 1024
+_LEAST_SHARE_OF_FILL = 0.005
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class Relief:
     lowest_m: float
     highest_m: float
     has_gaps: bool
+    fills_land_with_0: bool
+
+    def shore_m(self, sea_level_m: float) -> float:
+        """The height from which cells are land: the sea level, or the 0 that stands for land."""
+        return min(sea_level_m, 0) if self.fills_land_with_0 else sea_level_m
 
     def sea_only(self, sea_level_m: float) -> Band:
         """The elevation, with NaN at and above sea level."""
@@ -29,7 +35,7 @@ class Relief:
 
         def read(block: Block) -> np.ndarray:
             values = self.elevation.read(block)
-            return np.where(values < sea_level_m, values, np.nan)
+            return np.where(values < self.shore_m(sea_level_m), values, np.nan)
 
         return replace(self.elevation, read=read)
 
@@ -87,7 +93,8 @@ def survey_relief(
 
     lowest, highest = sorted((sign * values.lowest, sign * values.highest))
     elevation = Band(band.name, band.frame, read, may_have_data=may_have_data)
-    return Relief(elevation, lowest, highest, values.has_gaps)
+    fills_land_with_0 = highest == 0 > lowest and values.share_zero > _LEAST_SHARE_OF_FILL
+    return Relief(elevation, lowest, highest, values.has_gaps, fills_land_with_0)
 
 
 def sea_elevations(band: Band, progress: Progress = SILENT) -> np.ndarray:
@@ -126,4 +133,5 @@ def _scan(band: Band, unit_m: float, progress: Progress) -> tuple[ValueRange, np
         )
     has_gaps = cells < band.frame.rows * band.frame.columns
     share = positive / max(positive + negative, 1)
-    return ValueRange(float(low) * unit_m, float(high) * unit_m, share, has_gaps), has_data
+    ends = float(low) * unit_m, float(high) * unit_m
+    return ValueRange(*ends, share, 1 - (positive + negative) / cells, has_gaps), has_data

@@ -47,6 +47,7 @@ class ValueRange:
     highest: float
     share_positive: float
     """Among those that are not 0, which is often a filler for land."""
+    share_zero: float
     has_gaps: bool
 
     @property

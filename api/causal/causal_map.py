@@ -45,7 +45,7 @@ class MapKeywords(
 
 class CausalMapResult(Result):
     """strength: A DataArray by `driver`, on the input's cells: the partial correlation of the
-        strongest link into the target, or 0 where the evidence does not hold over the whole map.
+        strongest link into the target, or 0 where the cell fails the test of false discoveries.
         The last driver is the target's own past.
     lag: A DataArray of the same shape: the lag of that link in time steps, or NaN.
     dominant: A DataArray with the code of the driver that has the strongest link; 0 on land.

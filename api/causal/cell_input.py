@@ -12,7 +12,7 @@ from ...algorithms.anomalies import Regression
 from ...algorithms.anomalies.ensemble import describe_pooling, pooling_for
 from ...algorithms.anomalies.removed import Removed
 from ...algorithms.causal.cells import CellAnalysis, ReadCells
-from ...algorithms.causal.discovery import require_length, require_months
+from ...algorithms.causal.discovery import require_chosen_months, require_length
 from ...algorithms.causal.series import Series, anomaly_method, members_of, warn_of_daily_cycles
 from ...algorithms.errors import InputError, listing
 from ...algorithms.grids.grid import Grid
@@ -92,7 +92,7 @@ def read_cells(given: "MapKeywords", job: Job, progress: Progress) -> CellInput:
     shared = align(axes | (dict.fromkeys(drivers, table.time) if table else {}), progress)
     time, period = shared.time, tr("The shared period")
     require_length(period, len(time) * len(names), len(variables), settings.max_lag)
-    require_months(period, time, settings.months)
+    require_chosen_months(period, time, settings.months)
     regression = Regression(time, anomaly_method(given.anomaly, time))
     _log(progress, shared, anomalies.describe(regression.method))
     warn_of_daily_cycles(time, progress)

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
+    from ...algorithms.class_maps.comparison import MapComparison
     from ...algorithms.grids.blocks import Overview
-    from ...algorithms.sediment.comparison import Comparison
     from ...reports.layout import Report
 
 _SIDE_WITH_GRID = {"finer": None, "map": 1, "reference": 0}
@@ -75,8 +75,8 @@ class CompareMapsResult(Result):
 @takes(_Keywords)
 def compare_maps(given: _Keywords, job: Job) -> CompareMapsResult:
     """Cross-tabulate two class maps, map where they agree, and give kappa and the Rand index."""
-    from ...algorithms.sediment import comparison
-    from ...algorithms.sediment.class_matching import Match
+    from ...algorithms.class_maps import comparison
+    from ...algorithms.class_maps.class_matching import Match
     from .map_input import open_sides
 
     counting, mapping = job.progress.split(1, 1)
@@ -108,11 +108,11 @@ def compare_maps(given: _Keywords, job: Job) -> CompareMapsResult:
     )
 
 
-def _map(found: "Comparison", job: Job, progress: Progress) -> "list[Overview]":
+def _map(found: "MapComparison", job: Job, progress: Progress) -> "list[Overview]":
     """Write the agreement raster if it is wanted, and give what the report's maps need."""
+    from ...algorithms.class_maps.comparison import AGREEMENT_CLASSES, NOT_COMPARED
     from ...algorithms.grids.blocks import Overview
     from ...algorithms.io.rasters import raster_writer
-    from ...algorithms.sediment.comparison import AGREEMENT_CLASSES, NOT_COMPARED
 
     frame = found.reference.frame
     views = [Overview(frame) for _ in range(3)]

@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
+from ...algorithms.class_maps.class_matching import Side
 from ...algorithms.errors import InputError
 from ...algorithms.grids.overlap import shared_frame
 from ...algorithms.io.blocks import open_band, open_classes
 from ...algorithms.io.class_areas import ClassAreas, frame_over
 from ...algorithms.io.tables import Table
 from ...algorithms.raster import Raster
-from ...algorithms.sediment.class_matching import Side
 from ..job import Job
 
 

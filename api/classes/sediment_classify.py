@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 class _Keywords(SchemeKeywords):
     """input: A raster with a band each for mud, sand and gravel, in percent or as fractions.
-    rock: A raster on any grid. Cells above 0 become the class of rock and boulders.
+    rock: A raster on any grid. Cells of 0.5 or more become the class of rock and boulders.
     mud_band: Its number, from 1. By default it is found by its name, or is the first of three.
     sand_band: Likewise; the second of three.
     gravel_band: Likewise; the third of three.

@@ -37,7 +37,7 @@ class AnomalyInput:
         self.cubes = read_cubes(given, job, given.variables, progress)
         self._source = CubeInput.of(given, job, self.cubes, given.depth)
         self.grid = self._source.grid
-        self._examples: dict[Cube, SeaMatrix] = {}
+        self._examples: dict[str, SeaMatrix] = {}
         if width := given.margin:
             if_none = tr("A MARGIN of {width} cells leaves nothing. Reduce it.", width=width)
             self.narrow_to(inside_margin(self.grid, width), if_none)
@@ -60,7 +60,7 @@ class AnomalyInput:
             self._leave_out(cube)
             return None
         matrix = network.nodes(found) if network else found.matrix
-        self._examples[cube] = matrix.at_middle()
+        self._examples[cube.name] = matrix.at_middle()
         if missing := cube.time.slots[-1] + 1 - len(matrix.time):
             progress.warn(
                 tr(
@@ -76,7 +76,8 @@ class AnomalyInput:
         return automatic_method(matrix.time) if method == "automatic" else method
 
     def anomalies(self, matrix: SeaMatrix, progress: Progress) -> SeaMatrix:
-        method = self.method_for(matrix)
+        """`matrix` may have been averaged onto other steps since it was read."""
+        method, self._examples[matrix.name] = self.method_for(matrix), matrix.at_middle()
         return anomalies_of(matrix, method, self._given.window, progress, self._job.executor)
 
     def variables(
@@ -94,18 +95,19 @@ class AnomalyInput:
 
         return VariableQueue(self.cubes, read, progress, self._job.executor, cluster)
 
-    def removed(self) -> list[Removed]:
+    def removed(self, keep_unit: bool = False) -> list[Removed]:
         """For each variable that has been read, one cell before and after."""
+        units, window = {cube.name: cube.units for cube in self.cubes}, self._given.window
         return [
-            Removed.from_sea(raw, self.method_for(raw), self._given.window, cube.units)
-            for cube, raw in self._examples.items()
+            Removed.from_sea(raw, self.method_for(raw), window, units[name], keep_unit)
+            for name, raw in self._examples.items()
         ]
 
     def time_scale(self) -> str:
         """What the anomalies keep, of the variables that have been read."""
         scales = {
-            cube.name: time_scale(self.method_for(raw), raw.time, self._given.window)
-            for cube, raw in self._examples.items()
+            name: time_scale(self.method_for(raw), raw.time, self._given.window)
+            for name, raw in self._examples.items()
         }
         return summarised(scales)
 
@@ -114,11 +116,13 @@ class AnomalyInput:
         sentence = tr("The lengths describe variations over {scale}.", scale=self.time_scale())
         return replace(report, summary=f"{report.summary} {sentence}")
 
-    def with_removed(self, report: "Report") -> "Report":
+    def with_removed(self, report: "Report", keep_unit: bool = False) -> "Report":
         """The report, with a last section on what the anomalies leave out."""
         from ...reports.removed import removed_section
 
-        return replace(report, sections=[*report.sections, removed_section(self.removed())])
+        return replace(
+            report, sections=[*report.sections, removed_section(self.removed(keep_unit))]
+        )
 
     def labelled(
         self,

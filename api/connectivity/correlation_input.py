@@ -13,7 +13,6 @@ from ...algorithms.errors import InputError, listing
 from ...algorithms.io.cubes import Cube
 from ...algorithms.networks.correlation import Ranks, require_steps
 from ...algorithms.networks.neighbourhood import nearest_node
-from ...algorithms.networks.time_scale import summarised, time_scale
 from ...algorithms.networks.unit_rows import unit_ranks
 from ...algorithms.progress import Progress
 from ...algorithms.seamatrix import SeaMatrix
@@ -46,15 +45,15 @@ class CorrelationInput:
         elif given.point_variable and given.point is not None:
             self.other = _at_point(given, given.point, job, locating)
         self.source = AnomalyInput(given, job, opening)
-        self.removed: list[Removed] = []
-        self._scales: dict[str, str] = {}
+        self._other_removed: list[Removed] = []
 
     def variables(self, progress: Progress) -> Iterator[Ranked]:
         """Each variable's ranks, read only when its turn comes."""
         return filter(None, (self._ranked(*each) for each in progress.each(self.source.cubes)))
 
-    def time_scale(self) -> str:
-        return summarised(self._scales)
+    def removed(self) -> list[Removed]:
+        """Of the variables that have been read, and then of the series."""
+        return [*self.source.removed(), *self._other_removed[:1]]
 
     def _ranked(self, cube: Cube, progress: Progress) -> Ranked | None:
         reading, removing, ranking = progress.split(2, 1, 1)
@@ -64,14 +63,11 @@ class CorrelationInput:
         if other:
             matrix, values = _aligned(matrix, other, progress)
         raw_time, method = matrix.time, self.source.method_for(matrix)
-        self._scales[cube.name] = time_scale(method, raw_time, window)
-        example = matrix.at_middle()
         matrix = self.source.anomalies(matrix, removing)
-        self.removed.append(Removed.from_sea(example, method, window, cube.units))
         series = None
         if other:
             removed = Removed.from_series(other.name, values, raw_time, method, window)
-            self.removed += [removed] * (len(self.removed) == 1)
+            self._other_removed.append(removed)
             series = _ranks_of(removed, np.isin(raw_time.days, matrix.time.days))
         return Ranked(Ranks.of(matrix, ranking, self._job.executor), matrix.time.slots, series)
 
@@ -114,7 +110,7 @@ def _at_point(
 def _from_table(given: "_Keywords", job: Job) -> Series:
     from ..causal.series_input import read_groups
 
-    table, wanted = job.table_from(given.series), [given.series_field] * bool(given.series_field)
+    table, wanted = job.table_from(given.series), [given.series_field] if given.series_field else []
     groups = read_groups(table, wanted, given.time_field, (), (), job.progress, "SERIES_FIELD")
     (first, *others), fields = groups, groups[0].variables
     if len(fields) > 1:

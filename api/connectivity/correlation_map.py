@@ -115,10 +115,10 @@ def correlation_map(given: _Keywords, job: Job) -> CorrelationMapResult:
         other = read.other.name if read.other else ""
         page = correlation_report(grid, around, other, maps, significant, given.max_lag)
         page = source.with_time_scale(page) if around else page
-        return replace(page, sections=[*page.sections, removed_section(read.removed)])
+        return replace(page, sections=[*page.sections, removed_section(read.removed())])
 
     # Placed once, since the input is opened for its coordinates each time.
-    bands = [correlation, lag, *[significant] * is_tested]
+    bands = [correlation, lag, significant] if is_tested else [correlation, lag]
     axes = {"part": range(len(bands)), "variable": names}
     placed = source.labelled("correlation", np.array(bands), axes).drop_vars("part")
     return CorrelationMapResult(
@@ -128,7 +128,7 @@ def correlation_map(given: _Keywords, job: Job) -> CorrelationMapResult:
         circles=circles,
         neighbourhoods=around,
         grid=grid,
-        time_scale=read.time_scale(),
+        time_scale=source.time_scale(),
         log=job.log(report),
     )
 

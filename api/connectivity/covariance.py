@@ -25,8 +25,7 @@ class _Keywords(ClusterKeywords, AnomalyKeywords):
     """function: With z = distance / L, "gaussian" is exp(-z² / 2), "soar" is (1 + z) exp(-z), and
         "exponential" is exp(-z). "gaspari_cohn" reaches 0 at z = 2.
     max_radius: Farther cells are not used, in km. By default the fit goes as far as it needs.
-    point: The longitude and latitude of the cell in `cell_fits`. By default, a typical cell. With
-        a point and no output at all, only that cell is fitted.
+    point: The longitude and latitude of the cell in `cell_fits`. By default, a typical cell.
     output: A GeoTIFF of `lengths`, with a band per variable.
     output_noise: A GeoTIFF of the share of the variance that is uncorrelated noise.
     output_deviation: A GeoTIFF of the standard deviation, in each variable's unit.
@@ -80,6 +79,7 @@ def covariance(given: _Keywords, job: Job) -> CovarianceResult:
 
     if given.point is not None:
         check_point(given.point)
+        # The explorer asks for no output, and so for its one cell alone.
         if not job.wants(*(name for name in vars(given) if name.startswith("output"))):
             return _one_cell(given, job, given.point)
     opening, working, writing = job.progress.split(1, 18, 1)
@@ -99,7 +99,7 @@ def covariance(given: _Keywords, job: Job) -> CovarianceResult:
         from ...reports.covariance import covariance_report
 
         page = covariance_report(source.grid, models, table, given.function)
-        return source.with_removed(source.with_time_scale(page))
+        return source.with_removed(source.with_time_scale(page), keep_unit=True)
 
     return CovarianceResult(
         lengths=lengths,

@@ -12,7 +12,11 @@ from ...algorithms.errors import InputError, listing
 from ...algorithms.grids.frame import LON_LAT
 from ...algorithms.grids.grid import Grid
 from ...algorithms.grids.masks import cells_inside
-from ...algorithms.io.sample_tables import coordinate_fields, point_coordinates
+from ...algorithms.io.sample_tables import (
+    coordinate_fields,
+    point_coordinates,
+    refuse_split_degrees,
+)
 from ...algorithms.io.tables import Table
 from ...algorithms.memory import require_memory
 from ...algorithms.networks.correlation import Standardised
@@ -100,7 +104,8 @@ def _positions(table: Table | None) -> pd.DataFrame:
     if table is None:
         return pd.DataFrame({"name": [], "longitude": [], "latitude": []})
     if table.geometry is None and (columns := coordinate_fields(table.fields)):
-        lon, lat = parse_positions(*(table.rows[column] for column in columns))
+        lon, lat = xy = parse_positions(*(table.rows[column] for column in columns))
+        refuse_split_degrees(table.rows, xy, table.name)
     else:
         lon, lat = point_coordinates(table.geometries_in(LON_LAT))
     names = pd.Series(range(1, len(lon) + 1)).astype("string")

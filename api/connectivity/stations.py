@@ -101,7 +101,8 @@ def stations(given: _Keywords, job: Job) -> StationsResult:
     def report() -> "Report":
         from ...reports.stations import stations_report
 
-        return source.with_removed(stations_report(grid, found, points, source.time_scale()))
+        page = stations_report(grid, found, points, source.time_scale())
+        return source.with_removed(page, keep_unit=True)
 
     return StationsResult(
         stations=points,

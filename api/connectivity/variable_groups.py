@@ -72,7 +72,6 @@ def variable_groups(given: _Keywords, job: Job) -> VariableGroupsResult:
         )
         source.narrow_to(shelf, tr("No cell of the grid lies on the shelf of BATHYMETRY."))
     samples = _sample(given, source, reading)
-    _require_two([sample.name for sample in samples])
     cells = common_points(samples, given.points, given.seed)
     job.progress.inform(tr("{count} points are sampled.", count=len(cells)))
     max_lag = given.window if given.max_lag is None else given.max_lag
@@ -106,16 +105,20 @@ def _require_two(names: list[str]) -> None:
 
 def _sample(given: _Keywords, source: "AnomalyInput", progress: Progress) -> "list[SeaMatrix]":
     """Anomalies at a few times more cells than are needed, since the variables' seas may differ."""
+    from ...algorithms.networks.variable_groups import on_coarsest_steps
+
     samples: list[SeaMatrix] = []
-    for cube, part in progress.each(source.cubes):
-        reading, removing = part.split(9, 1)
-        if (matrix := source.sea_matrix(cube, reading)) is None:
+    reading, removing = progress.split(9, 1)
+    for cube, part in reading.each(source.cubes):
+        if (matrix := source.sea_matrix(cube, part)) is None:
             continue
         if not samples:
             matrix = matrix.sampled(4 * given.points, given.seed)
             source.narrow_to(matrix.sea_cells)
-        samples.append(source.anomalies(matrix, removing))
-    return samples
+        samples.append(matrix)
+    _require_two([sample.name for sample in samples])
+    aligned = on_coarsest_steps(samples, progress)
+    return [source.anomalies(*each) for each in removing.each(aligned)]
 
 
 def _shelf_cells(

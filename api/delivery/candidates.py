@@ -1,26 +1,23 @@
 """The cells among which the next samples are chosen."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import shapely
-from pyproj import CRS
-from shapely.affinity import translate
 
 from ...algorithms.errors import InputError
 from ...algorithms.grids.blocks import cut
 from ...algorithms.grids.frame import Frame
+from ...algorithms.grids.turns import at_every_turn
 from ...algorithms.io.predictors import PredictorBand, read_at
 from ...algorithms.io.sediment_maps import mapped_places
 from ...algorithms.io.tables import Table
 from ...algorithms.progress import Progress
 from ...algorithms.sediment.places import Places
+from ...algorithms.sediment.schemes import ROCK_THRESHOLD
 from ...algorithms.sediment.survey import encode
 from ...algorithms.sediment.trained import SeabedModel
 from ...algorithms.translation import tr
-
-_ROCK_PROBABILITY = 0.5
 
 
 def candidate_cells(
@@ -43,7 +40,7 @@ def candidate_cells(
         )
     features = encode(model.predictors, read_at(bands, places, progress)).features
     if model.rock:
-        is_soft = model.rock.probability(features) < _ROCK_PROBABILITY
+        is_soft = model.rock.probability(features) < ROCK_THRESHOLD
         places, features = places.chosen(is_soft), np.ascontiguousarray(features[:, is_soft])
     if len(places.x) < count:
         raise InputError(
@@ -60,16 +57,15 @@ def _on_grid(area: Table, grid: Frame) -> shapely.Geometry:
     shape = area.area(grid.crs)
     if not shape.area:
         raise InputError(tr("{name} has no polygons. Give polygons as AREA.", name=area.name))
-    if grid.crs and CRS(grid.crs).is_geographic:  # Its longitudes may run from 0 to 360.
-        west, _, east, _ = grid.bounds
-        shape = translate(shape, 360 * round(((west + east) / 2 - shape.centroid.x) / 360))
-    return shape
+    copies = at_every_turn([shape], grid).ravel()
+    meets_grid = shapely.intersects(copies, shapely.box(*grid.bounds))
+    return shapely.union_all(copies[meets_grid]) if meets_grid.any() else shape
 
 
 def _around(shape: shapely.Geometry, grid: Frame, name: str) -> Frame:
     """The part of the grid that holds a shape, so that a small one gets enough of the draws."""
     corners = shapely.get_coordinates(shape.envelope).T
-    columns, rows = replace(grid, transform=~grid.transform).locate(*corners)
+    columns, rows = grid.in_pixels(*corners)
     down, across = (
         slice(*np.clip([np.floor(side.min()), np.ceil(side.max())], 0, length).astype(int).tolist())
         for side, length in zip((rows, columns), grid.shape, strict=True)

@@ -26,7 +26,7 @@ class _Keywords(ReportKeywords):
     title: By default, it says what is mapped.
     notes: Plain text for the foot of the sheet, such as the client and the sources.
     band: The band of the map, from 1.
-    page: The size of the paper. It lies whichever way gives the larger map.
+    page: The size of the paper. In QGIS it lies whichever way gives the larger map.
     add_to_project: In QGIS, whether the layout is also added to the project.
     output: A PDF file. Without QGIS it holds a plainer drawing, with no scale bar.
     """
@@ -62,7 +62,7 @@ _PAGES_MM = {"a4": (210.0, 297.0), "a3": (297.0, 420.0), "letter": (215.9, 279.4
 def print_layout(given: _Keywords, job: Job) -> PrintLayoutResult:
     """Gather a map, its legend, its samples, its confidence and its score on one sheet."""
     from ...algorithms.map_sheet import MapSheet, view_of
-    from ...reports.sediment_words import model_summary
+    from ...reports.seabed_words import model_summary
     from ..seabed.mapping import model_from
     from .sheet_input import read_panels, sample_places
 

@@ -17,7 +17,7 @@ from ...algorithms.sediment.places import Places
 from ...algorithms.sediment.schemes import SCHEMES
 from ...algorithms.sediment.trained import SeabedModel
 from ...algorithms.translation import tr
-from ...reports.sediment_words import part_titles
+from ...reports.seabed_words import part_titles
 from ..job import Job
 
 _WIDTH = "_width"

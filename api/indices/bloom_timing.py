@@ -73,7 +73,11 @@ def bloom_timing(given: _Keywords, job: Job) -> BloomTimingResult:
     with_maps = job.wants("output_map", "output_report")
     slab = read_slab(given, cube, regions.cells, job.progress)
     blooms = bloom.bloom_timing(slab, regions, years, rule, with_maps, working)
-    table = output.save(blooms.table, tr("Bloom timing"), tr("So is a year without a bloom."))
+    table = output.save(
+        blooms.table,
+        tr("Bloom timing"),
+        tr("So is a year without a bloom. MAX_MISSING admits missing months."),
+    )
 
     cropped = CroppedMap(cube.grid, regions.cells)
     write_map(job, "output_map", cropped, blooms.maps)

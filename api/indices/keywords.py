@@ -73,11 +73,14 @@ class SeasonKeywords(MissingMonthsKeywords):
         the year in which it ends.
     bloom: A table from `bloom_timing`. Each year then counts from the start to the peak of its
         bloom, in place of a season.
+    remove_seasons: With `bloom`, whether the mean seasonal cycle is taken out. Otherwise a late
+        bloom moves all indices that have seasons at once, which makes false links between them.
     """
 
     season_start: Month = None
     season_end: Month = None
     bloom: "TableLike | None" = None
+    remove_seasons: bool = False
 
 
 class PeriodKeywords(SeasonKeywords):

@@ -1,10 +1,13 @@
 """The rows of a series: every month, a season of every year, or every bloom."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
 
 from ...algorithms.errors import InputError
 from ...algorithms.indices import periods
-from ...algorithms.indices.bloom import bloom_windows
+from ...algorithms.indices.bloom_table import bloom_windows
 from ...algorithms.intervals import resolution_of
 from ...algorithms.io.cubes import Cube
 from ...algorithms.progress import Progress
@@ -31,7 +34,17 @@ def read_period(
     if kind == "bloom":
         blooms = output.blooms(given.bloom)
         windows = bloom_windows(blooms.rows, blooms.name, time, regions, given.max_missing)
-        return output.checked(windows, cube)
+        moves = any(
+            (pd.DataFrame(ends.T).nunique() > 1).any() for ends in (windows.first, windows.last)
+        )
+        if moves and not given.remove_seasons:
+            output.progress.warn(
+                tr(
+                    "The bloom's months differ between years, so the index also follows its "
+                    "timing. Set REMOVE_SEASONS if you will seek links between such indices."
+                )
+            )
+        return output.checked(replace(windows, without_seasons=given.remove_seasons), cube)
     first, last = given.season_start or season[0], given.season_end or season[1]
     output.progress.inform(
         tr("The season runs from month {first} to month {last}.", first=first, last=last)

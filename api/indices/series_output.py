@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...algorithms.errors import InputError, listing
-from ...algorithms.indices.bloom import blooms_of_group
+from ...algorithms.indices.bloom_table import blooms_of_group
 from ...algorithms.indices.joining import SeriesTable, join_tables, require_one_pace
 from ...algorithms.indices.periods import Period, Windows
 from ...algorithms.io.cubes import Cube

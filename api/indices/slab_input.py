@@ -12,7 +12,7 @@ from .keywords import DepthRangeKeywords
 
 
 def read_slab(given: DepthRangeKeywords, cube: Cube, cells: np.ndarray, progress: Progress) -> Slab:
-    """For reading `cells`."""
+    """The level or the range of depths that the keywords choose, checked against the cube."""
     depth, top, bottom = depth_of(given.depth), given.depth_min or 0, given.depth_max
     is_range = top > 0 or bottom is not None
     if is_range and depth:
@@ -39,7 +39,6 @@ def read_slab(given: DepthRangeKeywords, cube: Cube, cells: np.ndarray, progress
             )
         )
         return slab
-    reach_m = min(layer.bottom_m.max() for _, _, layer, _ in slab.layers())
-    if reach_m < bottom:
-        progress.warn(tr("{name} ends at {depth:.0f} m.", name=cube.name, depth=reach_m))
+    for _, _, layer, _ in slab.layers():
+        layer.warn_if_short(cube.name, progress)
     return slab

@@ -5,6 +5,7 @@ from dataclasses import field
 from os import PathLike
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from ...algorithms.sediment.schemes import ROCK_THRESHOLD
 from ..keywords import (
     ClusterKeywords,
     FileOutput,
@@ -94,7 +95,7 @@ class MapKeywords(ReportKeywords, ClusterKeywords):
     """model: A model's file, or the result of training, or its `model`.
     predictors: The rasters, which are matched to the model's predictors by name.
     rock_areas: Polygons. Cells whose centres lie inside are rock.
-    rock_mask: A raster. Cells that are neither 0 nor nodata are rock.
+    rock_mask: A raster. Cells of 0.5 or more are rock, so it may be a probability.
     rock_threshold: For a model trained with rock points: from this probability up, it is rock.
     grid: A raster on whose cells to map. By default, the model's own grid.
     output_intervals: A GeoTIFF of `intervals`, or False to skip them.
@@ -109,7 +110,7 @@ class MapKeywords(ReportKeywords, ClusterKeywords):
     predictors: "RasterLike | Sequence[RasterLike]" = field(kw_only=False)
     rock_areas: "TableLike | None" = None
     rock_mask: "RasterLike | None" = None
-    rock_threshold: Annotated[float, Limits(0.01, 1)] = 0.5
+    rock_threshold: Annotated[float, Limits(0.01, 1)] = ROCK_THRESHOLD
     grid: "RasterLike | None" = None
     output_intervals: RasterOutput = True
     output_probabilities: RasterOutput = False

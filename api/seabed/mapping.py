@@ -11,10 +11,10 @@ from ...algorithms.sediment.mapping import Mapper
 from ...algorithms.sediment.products import Product, products_of
 from ...algorithms.sediment.trained import SeabedModel
 from ...algorithms.translation import tr
-from ...reports.sediment_words import map_summary
+from ...reports.seabed_words import map_summary
 from ..job import Job
 from .keywords import MapKeywords
-from .raster_input import bands_for, choose_grid, read_bands
+from .raster_input import bands_for, choose_grid, predictor_bands
 from .results import TrainResult
 
 if TYPE_CHECKING:
@@ -60,12 +60,12 @@ def make_maps(
         shape for t in job.tables_from(given.rock_areas) for shape in t.geometries_in(grid.crs)
     ]
     polygons = [shape for shape in areas if shape is not None]
-    rock = RockMask(grid, read_bands(given.rock_mask, job)[:1], polygons)
+    rock = RockMask(grid, predictor_bands(given.rock_mask, job)[:1], polygons)
     paths = {product: job.path(name) for product, name in outputs.items()}
     overview = write_maps(mapper, bands, grid, paths, rock, mapping, executor)
 
     def report() -> "Report":
-        from ...reports.sediment_maps import map_report
+        from ...reports.seabed_maps import map_report
 
         return map_report(overview)
 

@@ -33,7 +33,7 @@ class PropertyMaps(MapResult):
 def property_predict(given: _Keywords, job: Job) -> PropertyMaps:
     """Map a number with its intervals, or a class with its probabilities, from a trained model."""
     from ...algorithms.sediment.mapping import Mapper
-    from ...algorithms.sediment.targets import Classes, Fractions
+    from ...algorithms.sediment.targets import ClassTarget, Fractions
     from .mapping import make_maps, model_from
 
     model = model_from(given.model, job)
@@ -41,7 +41,7 @@ def property_predict(given: _Keywords, job: Job) -> PropertyMaps:
         raise InputError(
             tr('This is a model of mud, sand and gravel. Use "Map sediment" (sedimentpredict).')
         )
-    if isinstance(model.target, Classes):
+    if isinstance(model.target, ClassTarget):
         if job.staged("output_intervals"):
             job.progress.inform(tr("A class has no intervals. See its confidence instead."))
     elif job.staged("output_confidence") or job.staged("output_probabilities"):

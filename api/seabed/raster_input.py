@@ -12,7 +12,7 @@ from ...algorithms.translation import tr
 from ..job import Job
 
 
-def read_bands(given: Any, job: Job) -> list[PredictorBand]:
+def predictor_bands(given: Any, job: Job) -> list[PredictorBand]:
     """Every band of some rasters, in order of name."""
     bands = [band for raster in job.rasters_from(given) for band in bands_of(raster, job.progress)]
     return sorted(bands, key=lambda band: band.name)
@@ -20,7 +20,7 @@ def read_bands(given: Any, job: Job) -> list[PredictorBand]:
 
 def bands_for(model: SeabedModel, given: Any, job: Job) -> list[PredictorBand]:
     """The band for each of a model's predictors."""
-    matched = match([predictor.name for predictor in model.predictors], read_bands(given, job))
+    matched = match([predictor.name for predictor in model.predictors], predictor_bands(given, job))
     return [
         replace(band, is_categorical=bool(predictor.categories))
         for band, predictor in zip(matched, model.predictors, strict=True)

@@ -15,14 +15,14 @@ from ...algorithms.io.tables import Table
 from ...algorithms.positions import parse_positions
 from ...algorithms.progress import Progress
 from ...algorithms.sediment.places import Places, Plane
-from ...algorithms.sediment.samples import count_reasons, warn_of_left_out
+from ...algorithms.sediment.samples import require_usable, warn_of_left_out
 from ...algorithms.sediment.survey import Predictor, Survey, encode, join_repeats
 from ...algorithms.sediment.trained import Balance, Settings
 from ...algorithms.translation import tr
 from ..job import Job
 from ..result import as_features
 from .keywords import SampleKeywords
-from .raster_input import choose_grid, read_bands
+from .raster_input import choose_grid, predictor_bands
 from .target_input import TargetInput
 
 
@@ -103,7 +103,7 @@ class SampleInput:
         )
 
     def _read_predictor_names(self, target: TargetInput) -> None:
-        bands = read_bands(self._given.predictors, self._job)
+        bands = predictor_bands(self._given.predictors, self._job)
         names = [*(band.name for band in bands), *self._fields]
         if not names:
             raise InputError(tr("Choose predictor rasters, predictor fields, or both."))
@@ -138,6 +138,7 @@ class SampleInput:
             xy_fields = sample_tables.coordinate_fields(table.fields)
         if len(xy_fields) == 2:
             xy = parse_positions(*(table.rows[table.field(field)] for field in xy_fields))
+            sample_tables.refuse_split_degrees(table.rows, xy, name)
             message = tr("Positions are read from {fields}.", fields=listing(xy_fields))
             progress.inform(message)
         elif xy_fields:
@@ -204,16 +205,8 @@ class SampleInput:
         self._reasons[rows & (self._reasons == "")] = reason
 
     def _require_some(self) -> None:
-        if (self._reasons != "").all():
-            counts = count_reasons(self._reasons).items()
-            raise InputError(
-                tr(
-                    "No sample of {table} is usable ({reasons}). Check that the samples and the "
-                    "rasters have the right CRS, and overlap.",
-                    table=self._table.name,
-                    reasons="; ".join(f"{reason}: {count}" for reason, count in counts),
-                )
-            )
+        remedy = tr("Check that the samples and the rasters have the right CRS, and overlap.")
+        require_usable(self._reasons, self._table.name, remedy)
 
 
 def _known_crs(text: str) -> str:

@@ -5,12 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from ...algorithms.errors import InputError
 from ...algorithms.sediment.schemes import (
     DEFAULT_TRACE_PERCENT,
-    FOLK,
-    FOLK_5,
-    FOLK_7,
-    SIMPLIFIED_FOLK,
 )
 from ...algorithms.translation import tr
+from ..classes.keywords import SCHEME_NAMED
 from ..function import takes
 from ..job import Job
 from ..keywords import Limits, RasterOutput
@@ -20,8 +17,6 @@ from .results import MapResult
 
 if TYPE_CHECKING:
     import xarray as xr
-
-FOLK_SCHEMES = {"folk_11": SIMPLIFIED_FOLK, "folk_15": FOLK, "folk_7": FOLK_7, "folk_5": FOLK_5}
 
 
 class _Keywords(MapKeywords):
@@ -70,7 +65,7 @@ def sediment_predict(given: _Keywords, job: Job) -> SedimentMaps:
                 name=model.target.name,
             )
         )
-    folk = FOLK_SCHEMES[given.folk_scheme]
+    folk = SCHEME_NAMED[given.folk_scheme]
     mapper = Mapper(model, (), Estimator(given.estimator), folk, given.trace)
     attributes = {"fractions": "output", "eunis": "output_eunis", "folk": "output_folk"}
     return SedimentMaps(**make_maps(given, mapper, job, attributes))

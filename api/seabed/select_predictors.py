@@ -92,7 +92,7 @@ def select_predictors(given: _Keywords, job: Job) -> SelectionResult:
     job.save(output=table, output_left_out=samples.left_out)
 
     def report() -> "Report":
-        from ...reports.sediment_selection import selection_report
+        from ...reports.seabed_selection import selection_report
 
         return selection_report(training, tested, thinned, table)
 

@@ -14,7 +14,7 @@ from ...algorithms.progress import Progress
 from ...algorithms.sediment.logratios import LogRatios
 from ...algorithms.sediment.samples import read_compositions, uneven_reason
 from ...algorithms.sediment.survey import MOST_CATEGORIES
-from ...algorithms.sediment.targets import Classes, Fractions, Number, Target
+from ...algorithms.sediment.targets import ClassTarget, Fractions, Number, Target
 from ...algorithms.translation import tr
 from .keywords import FractionKeywords
 
@@ -109,7 +109,7 @@ def _classes(field: str, words: np.ndarray, progress: Progress) -> TargetInput:
             )
         progress.inform(tr("{name} is learnt as {count} classes.", name=field, count=len(names)))
         codes = pd.Index(names).get_indexer(words[rows]) + 1.0
-        return Classes(field, tuple(names)), codes[None]
+        return ClassTarget(field, tuple(names)), codes[None]
 
     return TargetInput([field], _reasons(words == "", field), of_rows)
 

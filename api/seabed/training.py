@@ -18,7 +18,7 @@ from ...algorithms.sediment.survey import encode
 from ...algorithms.sediment.trained import Method
 from ...algorithms.sediment.validation import assess, rock_scores, sample_table, validate
 from ...algorithms.translation import tr
-from ...reports.sediment_words import model_summary
+from ...reports.seabed_words import model_summary
 from ..job import Job
 from .keywords import TrainKeywords
 from .results import TrainResult
@@ -63,7 +63,7 @@ def train(given: TrainKeywords, table: Table, target: TargetInput, job: Job) -> 
     curves = cache(partial(leading_dependences, model, importance.overall, *threads))
 
     def report() -> "Report":
-        from ...reports.sediment_training import training_report
+        from ...reports.seabed_training import training_report
 
         return training_report(model, importance, validations, curves())
 

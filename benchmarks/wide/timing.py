@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ... import api
-from ..measuring import Trial, apart, memory_text, print_header, print_row, seconds_text
+from ..measuring import Timing, in_new_process, memory_text, print_header, print_row, seconds_text
 from .inputs import DESCRIPTION, write_inputs
 from .jobs import JOBS, Job
 
@@ -23,16 +23,16 @@ SCALES = tuple(map(int, os.environ.get("SCALES", "1 10").split()))
 def survey(jobs: Sequence[Job], folder: Path) -> None:
     for scale in SCALES:
         if not _data(folder, scale).exists():
-            apart(write_inputs, folder / f"unfinished-{scale}", scale)
+            in_new_process(write_inputs, folder / f"unfinished-{scale}", scale)
             (folder / f"unfinished-{scale}").rename(_data(folder, scale))
     print_header("Job", "First run", "`qgis_process`", "`processing.run`", "Python", "Memory")
     for job in jobs:
         _run_earlier(job, folder)
-        seconds, parameters = zip(*apart(_through_processing, job, folder), strict=True)
+        seconds, parameters = zip(*in_new_process(_through_processing, job, folder), strict=True)
         with TemporaryDirectory() as no_kernels:
             first = _command(job.algorithm, parameters[0], NUMBA_CACHE_DIR=no_kernels)[0]
         commands, memory = zip(*(_command(job.algorithm, each) for each in parameters), strict=True)
-        python = apart(_through_python, job, folder, parameters)
+        python = in_new_process(_through_python, job, folder, parameters)
         pairs = (" / ".join(map(seconds_text, pair)) for pair in (commands, seconds, python))
         sizes = " / ".join(map(memory_text, memory))
         print_row([f"`{job.name}`", seconds_text(first), *pairs, sizes])
@@ -49,7 +49,7 @@ def _data(folder: Path, scale: int) -> Path:
 def _run_earlier(job: Job, folder: Path) -> None:
     if job.after and not all((_data(folder, scale) / job.after).exists() for scale in SCALES):
         _run_earlier(JOBS[job.after], folder)
-        apart(_through_processing, JOBS[job.after], folder)
+        in_new_process(_through_processing, JOBS[job.after], folder)
 
 
 def _through_processing(job: Job, folder: Path) -> list[tuple[float, dict[str, Any]]]:
@@ -64,7 +64,7 @@ def _through_processing(job: Job, folder: Path) -> list[tuple[float, dict[str, A
             shutil.rmtree(data / job.name, ignore_errors=True)
             (data / job.name).mkdir()
             outputs = in_qgis.default_outputs(job.algorithm, data / job.name)
-            parameters, trial = job.parameters_in(data, scale) | outputs, Trial(folder)
+            parameters, trial = job.parameters_in(data, scale) | outputs, Timing(folder)
             trial.time(partial(in_qgis.run, job.algorithm, parameters))
             found.append((trial.seconds, parameters))
     return found[1:]
@@ -76,7 +76,7 @@ def _through_python(job: Job, folder: Path, parameters: Sequence[dict[str, Any]]
     logging.getLogger("shelfsea").setLevel(logging.ERROR)
     seconds = []
     for given in (parameters[0], *parameters):
-        keywords, trial = {name.lower(): value for name, value in given.items()}, Trial(folder)
+        keywords, trial = {name.lower(): value for name, value in given.items()}, Timing(folder)
         if "point" in keywords:
             keywords["point"] = tuple(map(float, keywords["point"].split()[0].split(",")))
         if isinstance(keywords.get("variables"), str):

@@ -35,7 +35,7 @@ class SedimentClassify(Algorithm):
         tooltip = tr("With a band each for mud, sand and gravel, such as a predicted map.")
         yield raster("INPUT", tr("Sediment fractions"), tooltip)
         yield from scheme_parameters()
-        tooltip = tr("On any grid. Cells above 0 become the class of rock and boulders.")
+        tooltip = tr("On any grid. Cells of 0.5 or more become the class of rock and boulders.")
         yield raster("ROCK", tr("Rock mask"), tooltip)
         tooltip = tr("If not set, it is found by its name or its place among three bands.")
         yield band("MUD_BAND", tr("Band of mud"), tooltip)

@@ -18,7 +18,7 @@ from ..parameters import (
     scheduler_parameter,
     table_output,
 )
-from .shared import MODULES, anomaly_parameters, over, point_parameter
+from .shared import MODULES, anomaly_parameters, point_parameter, time_scale_note
 
 if TYPE_CHECKING:
     from ..run import Run
@@ -94,8 +94,8 @@ class Covariance(Algorithm):
         def ramp(quantity: str) -> Ramp:
             values = next(v for key, v in dataset.items() if str(key).endswith(f"_{quantity}"))
             unit = values.attrs.get("units", "1")
-            style = Ramp.over(values.to_numpy(), unit=unit * (unit != "1"))
-            return style.noted(over(found.time_scale)) if unit == "km" else style
+            style = Ramp.over(values.to_numpy(), unit="" if unit == "1" else unit)
+            return style.noted(time_scale_note(found.time_scale)) if unit == "km" else style
 
         for output, title, style in (
             ("OUTPUT_MISFIT", tr("Misfit: {name}"), ramp("misfit")),

@@ -14,7 +14,7 @@ from .shared import (
     MODULES,
     anomaly_parameters,
     circle_parameters,
-    over,
+    time_scale_note,
 )
 
 if TYPE_CHECKING:
@@ -71,6 +71,8 @@ class LengthScales(Algorithm):
         classes = Classes(unreached_classes(), band)
         run.show_raster("OUTPUT_UNREACHED", tr("Unreached cells: {band}", band=name), classes)
         lengths = found.lengths.sel(variable=shown.variable, threshold=shown.threshold)
-        ramp = Ramp.over(lengths.to_numpy(), unit="km", band=band).noted(over(found.time_scale))
+        ramp = Ramp.over(lengths.to_numpy(), unit="km", band=band).noted(
+            time_scale_note(found.time_scale)
+        )
         run.show_raster("OUTPUT", tr("Length-scale: {band}", band=name), ramp)
         run.outputs.table("OUTPUT_TABLE", found.table, tr("Length-scales by variable"))

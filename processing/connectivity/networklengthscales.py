@@ -24,7 +24,7 @@ from .shared import (
     MODULES,
     anomaly_parameters,
     network_parameters,
-    over,
+    time_scale_note,
 )
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class NetworkLengthScales(Algorithm):
         style = Plain("#5e3c99", 0.2, only=("variable", first))
         title = tr("Strongest links: {name}", name=first)
         run.show_features("OUTPUT_LINKS", found.links, title, style, lines)
-        ramp = Ramp.over(found.pattern.to_numpy()).noted(over(found.time_scale))
+        ramp = Ramp.over(found.pattern.to_numpy()).noted(time_scale_note(found.time_scale))
         run.show_raster("OUTPUT", tr("Length pattern f(x)"), ramp)
         for output, title, maps, unit in (
             ("OUTPUT_LENGTHS", tr("Network length"), found.lengths, "km"),
@@ -99,7 +99,9 @@ class NetworkLengthScales(Algorithm):
             ("OUTPUT_SCALED", tr("Scaled length-scale"), found.scaled, "km"),
         ):
             if maps is not None:
-                ramp = Ramp.over(maps[0].to_numpy(), unit=unit).noted(over(found.time_scale))
+                ramp = Ramp.over(maps[0].to_numpy(), unit=unit).noted(
+                    time_scale_note(found.time_scale)
+                )
                 run.show_raster(output, f"{title}: {first}", ramp)
         ramp = Ramp.over(found.axes.major_km.to_numpy())
         run.show_raster("OUTPUT_AXES", f"{tr('Linked area')}: major_km", ramp)

@@ -18,7 +18,7 @@ _MEASURES = {
 }
 
 
-def over(time_scale: str) -> str:
+def time_scale_note(time_scale: str) -> str:
     """For the legend of a map of lengths."""
     return tr("time scale: {scale}", scale=time_scale)
 

@@ -23,7 +23,7 @@ from ..parameters import (
     table_output,
     text,
 )
-from .shared import MODULES, anomaly_parameters, over
+from .shared import MODULES, anomaly_parameters, time_scale_note
 
 if TYPE_CHECKING:
     from ..run import Run
@@ -96,5 +96,7 @@ class Stations(Algorithm):
             "OUTPUT", found.stations, tr("Stations"), StationStyle(), Qgis.WkbType.Point
         )
         title = tr("Variance explained: {name}", name=found.explained["variable"].item(0))
-        run.show_raster("OUTPUT_EXPLAINED", title, Ramp(0, 1).noted(over(found.time_scale)))
+        run.show_raster(
+            "OUTPUT_EXPLAINED", title, Ramp(0, 1).noted(time_scale_note(found.time_scale))
+        )
         run.outputs.table("OUTPUT_CURVE", found.curve, tr("Scores by number of stations"))

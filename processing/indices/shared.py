@@ -9,7 +9,17 @@ from ...algorithms.translation import tr
 from ...api.indices.keywords import WHOLE_YEAR, SeriesResult
 from .. import cube_input
 from ..algorithm import Definition
-from ..parameters import SourceType, advanced, choice, features, fields, number, table_output, text
+from ..parameters import (
+    SourceType,
+    advanced,
+    choice,
+    features,
+    fields,
+    number,
+    switch,
+    table_output,
+    text,
+)
 
 if TYPE_CHECKING:
     from ..run import Run
@@ -79,6 +89,11 @@ def window_parameters(season: tuple[int, int] = WHOLE_YEAR) -> Iterator[Definiti
         "bloom, in place of a season."
     )
     yield features("BLOOM", tr("Bloom table"), tooltip, SourceType.Vector)
+    tooltip = tr(
+        "With a bloom table. Otherwise a late bloom moves all indices that have seasons at once, "
+        "which makes false links between them."
+    )
+    yield switch("REMOVE_SEASONS", tr("Take out the mean seasonal cycle"), tooltip)
     yield missing_parameter()
 
 

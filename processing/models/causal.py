@@ -14,7 +14,8 @@ class CausalIndices(Model):
         tr(
             "The series are the bloom's peak, the winter mixed layer, the nutrient stock of the "
             "top 100 m, and over the bloom the stratification, the NAO, the gyre and the "
-            "nutrient's inflow. The files must hold production, mixed-layer depth, the nutrient, "
+            "nutrient's inflow. Those four are freed of the mean seasonal cycle. "
+            "The files must hold production, mixed-layer depth, the nutrient, "
             "sea-level pressure, the flow, and density or temperature and salinity. Variables "
             "are recognised by their CMIP names."
         ),
@@ -34,6 +35,7 @@ class CausalIndices(Model):
         nutrient_name, mixed_layer_name = self.ask_for(nutrient), self.ask_for(mixed_layer)
 
         bloom = self.step("bloomtiming", local)["OUTPUT"]
+        in_bloom = {"BLOOM": bloom, "REMOVE_SEASONS": True}
         winter = local | {"STATISTIC": _MAXIMUM, "SEASON_START": 11, "SEASON_END": 4}
         stock = winter | {"SEASON_START": 12, "SEASON_END": 5, "DEPTH_MAX": 100}
         inflow = {"NUTRIENT": nutrient_name, "MIXED_LAYER": mixed_layer_name}
@@ -48,10 +50,10 @@ class CausalIndices(Model):
                 stock | {"VARIABLE": nutrient_name, "NAME": "nutrient"},
                 key="nutrient",
             ),
-            self.step("stratification", local | {"BLOOM": bloom}),
-            self.step("naoindex", basin | self.ask("naoindex", "BOX") | {"BLOOM": bloom}),
-            self.step("gyreindex", basin | {"BLOOM": bloom}),
-            self.step("nutrientinflow", local | inflow | {"BLOOM": bloom}),
+            self.step("stratification", local | in_bloom),
+            self.step("naoindex", basin | self.ask("naoindex", "BOX") | in_bloom),
+            self.step("gyreindex", basin | in_bloom),
+            self.step("nutrientinflow", local | inflow | in_bloom),
         ]
         tables = [bloom, *(step["OUTPUT"] for step in steps)]
         series = self.step("joinseries", {"INPUT": tables}, {"OUTPUT": "OUTPUT_SERIES"})

@@ -44,7 +44,7 @@ def model_parameters(tooltip: str) -> Iterator[Definition]:
 def rock_and_grid_parameters() -> Iterator[Definition]:
     tooltip = tr("Cells whose centres lie inside are rock, and get no other prediction.")
     yield features("ROCK_AREAS", tr("Rock polygons"), tooltip, SourceType.VectorPolygon)
-    tooltip = tr("Cells that are neither 0 nor nodata in this raster are rock.")
+    tooltip = tr("Cells of 0.5 or more in this raster are rock, so it may be a probability.")
     yield advanced(raster("ROCK_MASK", tr("Rock raster"), tooltip))
     tooltip = tr("For a model trained with rock points: from this probability up, it is rock.")
     yield advanced(number("ROCK_THRESHOLD", tr("Rock threshold"), tooltip))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ... import api
 from ...algorithms.translation import tr
-from ...api.seabed.sediment_predict import FOLK_SCHEMES
+from ...api.classes.keywords import SCHEME_NAMED
 from ..algorithm import SEABED, Algorithm, Definition
 from ..parameters import advanced, choice, number, raster_output, scheduler_parameter
 from .mapping import (
@@ -52,7 +52,7 @@ class SedimentPredict(Algorithm):
         yield from model_parameters(tr('The file that "Train a sediment model" wrote.'))
         tooltip = tr("Expected fractions are unbiased. The paper's estimator is for comparison.")
         yield choice("ESTIMATOR", tr("Estimator"), tooltip, _ESTIMATORS)
-        titles = {word: scheme.title for word, scheme in FOLK_SCHEMES.items()}
+        titles = {word: scheme.title for word, scheme in SCHEME_NAMED.items() if word != "eunis"}
         yield choice("FOLK_SCHEME", tr("Folk scheme"), tr("The classes of the Folk map."), titles)
         yield from rock_and_grid_parameters()
         tooltip = tr('In Folk 15, a sediment is "slightly gravelly" from this much gravel upwards.')

@@ -84,7 +84,7 @@ def predictor_parameters() -> Iterator[Definition]:
 
 
 def training_parameters(has_fractions: bool) -> Iterator[Definition]:
-    """All that follow the target."""
+    """The parameters that come after the target's fields."""
     yield from predictor_parameters()
     tooltip = tr("Places where rock was seen. The model then also predicts where rock is.")
     yield features("ROCK_POINTS", tr("Rock observations"), tooltip, SourceType.VectorPoint)

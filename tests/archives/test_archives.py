@@ -187,7 +187,7 @@ def test_coarsening_while_reading_changes_nothing(monkeypatch, kind):
     held, passes = (
         counted(monkeypatch, matrices, name) for name in ("goes_to_disk", "read_blocks")
     )
-    job = reading.Wanted(cube), lambda sea: in_blocks(cube.grid, sea, 3)
+    job = reading.ReadRequest(cube), lambda sea: in_blocks(cube.grid, sea, 3)
     found = matrices.gather([job], SILENT)[0].matrix
     np.testing.assert_array_equal(found.values, expected.values)
     np.testing.assert_array_equal(found.sea_cells, expected.sea_cells)

@@ -307,3 +307,11 @@ def test_the_chooser_offers_the_bottom_and_no_nominal_depths():
     fixed, moving = (depths(open_cubes([cube]))[1] for cube in (stored("0"), terrain("thickness")))
     assert [row[0] for row in fixed] == ["5", "20", "50", "100", "190", "bottom"]
     assert [row[0] for row in moving] == ["bottom", "5", "10", "20", "30", "50", "100", "200"]
+
+
+def test_a_mean_over_depths_leaves_out_a_bed_of_0_where_only_land_is_missing(run, tmp_path):
+    means = [
+        series(run("regionseries", INPUT=save(tmp_path / kind, stored(kind)), DEPTH_MAX=500)).o2
+        for kind in ("missing", "bed 0, land missing")
+    ]
+    assert means[1].tolist() == pytest.approx(means[0].tolist())

@@ -200,3 +200,13 @@ def test_unusable_input_is_named(run, saved, change, parameters, message):
 def test_one_group_in_two_tables_is_refused(run, saved):
     with pytest.raises(QgsProcessingException, match="its own RUN"):
         run("causalcompare", INPUT=[STORED, saved(pd.read_csv(STORED))])
+
+
+def test_a_group_does_not_rank_higher_for_lacking_variables():
+    def all_links(group, variables, strength):
+        links = [(a, b, 1, strength) for a in variables for b in variables]
+        return graph(*links, group=group, variables=variables)
+
+    groups = [("truth", "abcd", 0.5), ("close", "abcd", 0.4), ("partial", "ab", 0.35)]
+    ranking = compare([all_links(*each) for each in groups], Measure()).ranking_table("truth")
+    assert ranking.group.tolist() == ["close", "partial"]

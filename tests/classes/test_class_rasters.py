@@ -192,3 +192,16 @@ def test_maps_that_cannot_be_compared(run, tmp_path):
     ]:
         with pytest.raises(QgsProcessingException, match=message):
             run("comparemaps", INPUT=other, REFERENCE=eunis, **settings)
+
+
+def test_folk_15_is_merged_to_meet_simplified_folk(run, tmp_path):
+    source = save_raster(tmp_path / "parts.tif", PERCENT)
+    full, simple = (run("sedimentclassify", INPUT=source, SCHEME=n)["OUTPUT"] for n in (1, 2))
+    assert run("comparemaps", INPUT=full, REFERENCE=simple)["AGREEMENT"] == 1
+
+
+def test_a_probability_of_rock_serves_as_a_mask(run, tmp_path):
+    source = save_raster(tmp_path / "parts.tif", PERCENT[:, 1:2, :3])
+    rock = save_raster(tmp_path / "rock.tif", np.float32([[0.002, 0.4, 0.9]]))
+    codes = only_band(run("sedimentclassify", INPUT=source, ROCK=rock)["OUTPUT"])
+    assert (codes == EUNIS.rock.code).tolist() == [[False, False, True]]

@@ -12,10 +12,10 @@ from qgis.core import QgsProcessingException, QgsProcessingFeedback
 from sklearn.metrics import adjusted_rand_score
 
 from shelfsea import api
+from shelfsea.algorithms.class_maps.class_matching import Match, Side
+from shelfsea.algorithms.class_maps.comparison import compare_maps
 from shelfsea.algorithms.grids.blocks import Band
 from shelfsea.algorithms.partitions import adjusted_rand_index
-from shelfsea.algorithms.sediment.class_matching import Match, Side
-from shelfsea.algorithms.sediment.comparison import compare_maps
 from shelfsea.tests.rasters import lon_lat, save_raster, utm
 from shelfsea.tests.support import table_of
 

@@ -152,3 +152,24 @@ def test_sizes_in_mm_over_a_row_of_phi(run, data):
     found = table_of(run("grainsize", INPUT=data / "grainsize/ero19.csv")["OUTPUT"])
     table = pd.read_csv(data / "grainsize/ero19.csv", skiprows=[1])
     np.testing.assert_allclose(found.mud, table.loc[:, "0.052556":].sum(axis=1), atol=1e-4)
+
+
+def test_a_summary_class_is_not_counted_twice():
+    with pytest.raises(api.InputError, match="<63 and 8 overlap"):
+        measures([[10, 10, 10, 70, 0, 30]], ["8", "16", "31", "63", "125", "<63"])
+
+
+def test_blanks_at_the_end_of_a_cumulative_row_make_no_gravel():
+    passing = [[0, 10, 30, 50, 70, 90, 95, 100, 100], [0, 10, 30, 50, 70, 90, *[np.nan] * 3]]
+    assert measures(passing, values="cumulative").gravel.tolist() == pytest.approx([5, 0])
+
+
+def test_a_total_that_takes_in_the_headings_is_left_out():
+    rows = np.vstack([WEIGHTS, WEIGHTS.sum(axis=0) + SIEVES_UM])
+    assert measures(rows).mud.isna().tolist() == [False, False, True]
+
+
+def test_a_file_of_nothing_but_sizes_and_weights(run, tmp_path):
+    pd.DataFrame(WEIGHTS, columns=SIEVES_UM).to_csv(path := tmp_path / "sieves.csv", index=False)
+    found = table_of(run("grainsize", INPUT=path)["OUTPUT"])
+    assert found.d50_um.tolist() == pytest.approx(measures().d50_um.tolist())

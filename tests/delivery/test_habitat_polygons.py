@@ -56,6 +56,8 @@ def test_there_are_no_gaps_or_overlaps(seed, least_m2, tolerance_m):
     mapped_m2 = pytest.approx(70 * np.isfinite(image).sum())
     assert shapely.area(shapes).sum() == mapped_m2
     assert shapely.union_all(shapes).area == mapped_m2
+    if hasattr(shapely, "coverage_is_valid"):  # From Shapely 2.1.
+        assert shapely.coverage_is_valid(shapes)
 
 
 @given(st.integers(0, 10**6), st.integers(2, 40))

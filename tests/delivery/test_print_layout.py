@@ -104,3 +104,13 @@ def test_inputs_that_do_not_belong_together_add_nothing(run, project, mapped, tm
     assert project.layoutManager().printLayouts() == []
     warnings = api.print_layout(elsewhere, model=mapped["MODEL"]).log.warnings
     assert "Is it the right model?" in warnings[0]
+
+
+def test_a_rerun_onto_the_map_leaves_the_sheets_colours(run, project, example, tmp_path):
+    terrain = {"INPUT": example / "bathymetry.tif", "OUTPUT": tmp_path / "terrain.tif"}
+    samples = example / "samples.geojson"
+    run("printlayout", INPUT=run("terrain", **terrain)["OUTPUT"], BAND=2, SAMPLES=samples)
+    run("terrain", **terrain)
+    _, shown = project.layoutManager().printLayouts()[0].itemById("map").layers()
+    assert shown.isValid()
+    assert shown.renderer().inputBand() == 2

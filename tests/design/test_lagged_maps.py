@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 
 from shelfsea import api
 from shelfsea.algorithms import disk
-from shelfsea.algorithms.networks.lagged import _Persistence
+from shelfsea.algorithms.networks.persistence import Persistence
 from shelfsea.algorithms.networks.unit_rows import unit_ranks
 from shelfsea.tests.support import TEMPORARY, bands_of
 from shelfsea.tests.synthetic import dataset_of, save, smooth_field
@@ -59,7 +59,7 @@ def test_a_monthly_table_meets_daily_maps(run, tmp_path):
 @pytest.mark.parametrize("steps", [3000, 3001])
 def test_bartletts_factor_for_red_noise(steps):
     rows = unit_ranks(red_noise(np.random.default_rng(0), steps, 40, persistence=0.7))
-    factor = np.mean([_Persistence(row).inflation(rows[10:]) for row in rows[:10]])
+    factor = np.mean([Persistence(row[None], True).inflation(rows[10:]) for row in rows[:10]])
     assert factor == pytest.approx((1 + 0.7**2) / (1 - 0.7**2), 0.07)
 
 

@@ -131,10 +131,10 @@ def test_the_blend_finds_the_good_member_and_calibrates():
 
 def test_a_fold_has_no_part_in_its_own_blend():
     known = held_out(np.random.default_rng(0), 500)
-    before = cross_fitted(known, known.groups, known, known)
+    (before,) = cross_fitted([known], known.groups, known, known)
     # In the opposite order, so that the range and the spread of all values stay the same.
     known.measured.values[:, ::5] = known.measured.values[:, ::5][:, ::-1].copy()
-    after = cross_fitted(known, known.groups, known, known)
+    (after,) = cross_fitted([known], known.groups, known, known)
     np.testing.assert_allclose(after[:, ::5], before[:, ::5], atol=1e-5)
     assert np.abs(after - before)[:, 1::5].max() > 0.1
 

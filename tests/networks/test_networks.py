@@ -10,6 +10,7 @@ from qgis.core import QgsProcessingException
 from scipy import ndimage
 from sklearn.metrics import adjusted_rand_score
 
+from shelfsea import api
 from shelfsea.processing.connectivity import ALGORITHMS
 from shelfsea.tests.support import TEMPORARY, bands_of, table_of
 from shelfsea.tests.synthetic import dataset_of, save, smooth_field
@@ -143,3 +144,30 @@ def test_names_stay_text_in_reports(run, tmp_path, key):
     report = (tmp_path / "r.html").read_text()
     assert "a&lt;b&gt;$x^$" in report
     assert names[0] not in report
+
+
+def test_a_daily_variable_matches_its_own_monthly_means():
+    daily = dataset_of({"daily": smooth_field(1461, (5, 6))})
+    monthly = daily.resample(time="MS").mean().rename(daily="monthly")
+    assert api.variable_groups([daily, monthly]).pairs.mean_correlation[0] > 0.95
+
+
+def test_variables_that_all_move_together_are_one_group():
+    common = smooth_field(200, (5, 6))
+    fields = {name: common + 0.2 * smooth_field(200, (5, 6), seed=ord(name)) for name in "npq"}
+    assert api.variable_groups(dataset_of(fields)).groups.group.tolist() == [1, 1, 1]
+
+
+def test_one_month_of_each_year_is_enough_to_relate_variables():
+    field = smooth_field(3652, (3, 4))
+    cube = dataset_of({"a": field, "b": 2 * field})
+    julys = cube.sel(time=cube.time.dt.month == 7)
+    assert api.variable_groups(julys, anomaly="none").pairs.mean_correlation[0] > 0.99
+
+
+def test_the_headline_names_lengths_that_were_not_measured():
+    noise, wide = smooth_field(sigma=(0, 0)), smooth_field(sigma=(0, 0), seed=1)
+    fields = {"noise": noise, "wide": wide / 20 + wide[:, :1, :1], "usual": smooth_field()}
+    page = api.length_scales(dataset_of(fields)).report()
+    assert "Beyond the largest radius: wide." in page
+    assert "so not resolved: noise." in page

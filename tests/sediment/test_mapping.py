@@ -14,8 +14,10 @@ from scipy.spatial.distance import cdist, pdist
 from shelfsea.algorithms.forest.growing import Design
 from shelfsea.algorithms.io import sediment_maps
 from shelfsea.algorithms.io.model_file import read_model
+from shelfsea.algorithms.io.sediment_maps import RockMask
 from shelfsea.algorithms.learning.applicability import fit_applicability
 from shelfsea.algorithms.sediment.schemes import EUNIS
+from shelfsea.tests.rasters import lon_lat
 from shelfsea.tests.support import TEMPORARY, CancelAt, bands_of, geojson, qgis_process, table_of
 
 
@@ -97,7 +99,7 @@ def test_outputs_arrive_named_and_styled(load, inputs, model, rasters):
     assert layers["Validation points"].renderer().type() == "categorizedSymbol"
     assert layers["Validation points"].crs().authid() == "EPSG:4326"
     assert layers["EUNIS substrate"].renderer().classes()[2].label == "CS: Coarse sediment"
-    assert layers["95% intervals: width of alr_mud"].renderer().inputBand() == 3
+    assert layers["95% intervals: mud_width"].renderer().inputBand() == 9
     assert layers["Sediment fractions: mud"].renderer().type() == "singlebandpseudocolor"
 
 
@@ -285,3 +287,11 @@ def test_cancelling_keeps_the_earlier_file(run, inputs, model, rasters, tmp_path
         with pytest.raises(QgsProcessingException, match="Cancelled"):
             run(algorithm, CancelAt(30), **given, OUTPUT=earlier)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_rock_areas_meet_a_grid_whose_longitudes_run_to_360():
+    grid = lon_lat((1, 36), 10, west=0, north=5)
+    is_rock = RockMask(grid, polygons=[shapely.box(-10, -5, 10, 5)]).block(
+        slice(0, 1), slice(0, 36)
+    )
+    assert np.flatnonzero(is_rock).tolist() == [0, 35]

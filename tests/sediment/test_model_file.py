@@ -23,7 +23,7 @@ from shelfsea.algorithms.sediment.mapping import Mapper, Product
 from shelfsea.algorithms.sediment.model import Settings, Training
 from shelfsea.algorithms.sediment.rock import fit_rock
 from shelfsea.algorithms.sediment.survey import Predictor, Survey, encode
-from shelfsea.reports.sediment_words import model_summary
+from shelfsea.reports.seabed_words import model_summary
 
 STORED = Path(__file__).with_name("format_1.npz")
 # Depth and zone: shallow and deep in each of the two zones of sediment, and a cell of rock.

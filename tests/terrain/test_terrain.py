@@ -6,13 +6,16 @@ import numpy as np
 import pytest
 import rasterio
 from qgis.core import (
+    QgsColorRampShader,
     QgsCoordinateReferenceSystem,
     QgsProcessingException,
     QgsRasterLayer,
 )
+from qgis.PyQt.QtGui import QColor
 
 from shelfsea.tests.rasters import lon_lat, rough, save_raster, utm
 from shelfsea.tests.support import CancelAt, bands_of
+from shelfsea.ui.bands import show_band
 
 Z = np.round(rough((40, 30), 0.1) * 4) / 4
 
@@ -122,3 +125,19 @@ def test_a_cancelled_run_leaves_nothing(run, clean, tmp_path):
     with pytest.raises(QgsProcessingException, match="Cancelled"):
         run("terrain", CancelAt(40), INPUT=clean, OUTPUT=tmp_path / "terrain.tif")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_land_that_is_filled_with_0_is_land_at_any_sea_level(run, clean, tmp_path):
+    filled, settings = save_raster(tmp_path / "a.tif", np.nan_to_num(Z)), {"SEA_LEVEL": 3}
+    assert_same(*(run("terrain", INPUT=z, MASK_LAND=True, **settings) for z in (filled, clean)))
+
+
+def test_stepping_through_bands_keeps_a_users_own_colours(load, clean):
+    (layer,) = load("terrain", INPUT=clean).values()
+    show_band(layer, 2)
+    assert (layer.name(), layer.renderer().classificationMax() <= 1) == ("Terrain: eastness", True)
+    own = [QgsColorRampShader.ColorRampItem(value, QColor("red")) for value in (0, 7)]
+    layer.renderer().shader().rasterShaderFunction().setColorRampItemList(own)
+    show_band(layer, 3)
+    kept = layer.renderer().shader().rasterShaderFunction().colorRampItemList()
+    assert [item.value for item in kept] == [0, 7]

@@ -9,7 +9,7 @@ from qgis.core import (
     QgsProcessingParameters,
 )
 
-from ...algorithms.io.table_formats import split_source
+from ...algorithms.io.table_formats import split_layer_name
 from ...algorithms.progress import SILENT
 from ..table_files import TableFile, table_file
 
@@ -35,7 +35,7 @@ class Fields(NamedTuple):
         """The fields' names as a run will read them."""
         if self.file is None:
             return self.of_layer
-        status = split_source(self.file.source)[0].stat()
+        status = split_layer_name(self.file.source)[0].stat()
         if self.of_layer and status.st_size > _MOST_BYTES:
             return self.of_layer
         return _names_in(self.file, status.st_mtime_ns)

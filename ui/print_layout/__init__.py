@@ -14,7 +14,7 @@ from .sheet import build_layout
 
 
 def write_pdf(sheet: MapSheet, page_mm: tuple[float, float], path: Path, shown_as: Path) -> None:
-    """From a project of its own, so that a run which fails leaves the user's as it was."""
+    """It uses a temporary project, so that a failure leaves the user's unchanged."""
     project = QgsProject()
     try:
         layers = SheetLayers.of(sheet)

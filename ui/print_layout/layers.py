@@ -12,7 +12,6 @@ from qgis.core import (
     QgsRasterLayer,
     QgsSingleSymbolRenderer,
     QgsVectorLayer,
-    QgsVirtualLayerDefinition,
 )
 
 from ...algorithms.grids.frame import Frame
@@ -21,6 +20,7 @@ from ...algorithms.map_sheet import MapSheet, Panel, View
 from ...algorithms.sediment.places import Places
 from ...algorithms.translation import tr
 from ...reports.printlayout import ramp_of
+from ..styles import KEEPS_STYLE
 from ..styles.rasters import Classes, Ramp
 
 _RADIUS_M = 6378137
@@ -50,6 +50,7 @@ def _raster(panel: Panel, view: View) -> QgsRasterLayer:
     layer = QgsRasterLayer(panel.raster.source, panel.heading, "gdal", options)
     frame = panel.overview.frame
     layer.setCrs(QgsCoordinateReferenceSystem(frame.crs) if view.is_in_degrees else _crs_of(frame))
+    layer.setCustomProperty(KEEPS_STYLE, True)  # The sheet's legend is fixed text.
     if panel.classes:
         Classes(panel.classes, panel.band).apply(layer)
     else:
@@ -59,7 +60,7 @@ def _raster(panel: Panel, view: View) -> QgsRasterLayer:
 
 
 def _crs_of(frame: Frame) -> QgsCoordinateReferenceSystem:
-    """QGIS cuts degrees off at 180°, but not a projection whose units are those same degrees."""
+    """QGIS clips degrees at 180°. Across it, this is a projection whose unit is one degree."""
     west, _, east, _ = frame.bounds
     if is_on_earth(frame.crs) and CRS(frame.crs).is_geographic and max(-west, east) > 180.5:
         middle, degree_m = (west + east) / 2, math.radians(_RADIUS_M)
@@ -71,16 +72,16 @@ def _crs_of(frame: Frame) -> QgsCoordinateReferenceSystem:
 
 
 def _points(places: Places, crs: str) -> QgsVectorLayer:
-    """A virtual layer, whose query holds the points. Those of a memory layer would not be saved."""
+    """The layer's source holds the points, as GeoJSON. Those of a memory layer would not be saved.
+
+    A virtual layer reads the project from any thread that opens SQLite at that moment.
+    """
     shown = places.to(crs)
-    points = ",".join(f"{x:.10g} {y:.10g}" for x, y in zip(shown.x, shown.y, strict=True))
-    source = QgsVirtualLayerDefinition()
-    source.setQuery(f"SELECT 1 AS id, GeomFromText('MULTIPOINT({points})') AS geometry")
-    source.setUid("id")
-    source.setGeometryField("geometry")
+    points = ",".join(f"[{x:.10g},{y:.10g}]" for x, y in zip(shown.x, shown.y, strict=True))
+    source = f'{{"type":"MultiPoint","coordinates":[{points}]}}'
     options = QgsVectorLayer.LayerOptions(False)
     options.skipCrsValidation = True
-    layer = QgsVectorLayer(source.toString(), tr("Samples"), "virtual", options)
+    layer = QgsVectorLayer(source, tr("Samples"), "ogr", options)
     layer.setCrs(QgsCoordinateReferenceSystem(crs))
     # Thousands of full-sized dots would hide the map.
     size_mm = float(np.clip(35 / len(shown.x) ** 0.5, 0.7, 1.7))

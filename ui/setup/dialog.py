@@ -18,7 +18,7 @@ from qgis.PyQt.QtWidgets import (
 
 from ...algorithms.translation import tr
 from ...dependencies.check import check_setup
-from ...dependencies.crashes import forget_crash, has_crashed, record_crash
+from ...dependencies.crashes import has_crashed, record_crash
 from ...dependencies.failures import Cause, Failure
 from ...dependencies.folder import activate_packages, is_loaded_from, packages_folder
 from ...dependencies.systems import system_manager
@@ -169,7 +169,6 @@ class SetupCheck(QDialog):
 
     def _succeed(self) -> None:
         self.log.hide()
-        forget_crash(self._profile)
         if self._is_trial_only:
             self._conclude(tr("The trial passed."))
         elif is_loaded_from(packages_folder(self._profile)) or "xarray" in sys.modules:

@@ -63,7 +63,8 @@ class Installation(QObject):
     def cancel(self) -> None:
         self._is_cancelled = True
         if sys.platform == "win32":
-            # On Windows, a console program ignores `terminate`.
+            # A console program ignores `terminate`, and `kill` would leave its children running.
+            QProcess.execute("taskkill", ["/T", "/F", "/PID", str(self._process.processId())])
             self._process.kill()
         else:
             self._process.terminate()

@@ -2,6 +2,9 @@
 
 from typing import Any, Protocol
 
+KEEPS_STYLE = "shelfsea/keepsStyle"
+"""The property of a layer that is not restyled when a run replaces its file."""
+
 
 class Style(Protocol):
     def apply(self, layer: Any) -> None: ...

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from qgis.core import (
@@ -18,9 +19,10 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ...algorithms.legend import MapClass
-from ...reports.palettes import BLUE_TO_RED, VIRIDIS, Palette, stretch
+from ...reports.palettes import BLUE_TO_RED, VIRIDIS, Palette, about_zero, stretch
 
 _FOLLOWS_BAND = "shelfsea/palette"
+_AS_APPLIED = "shelfsea/stops"
 _NOTE = "shelfsea/note"
 
 
@@ -50,8 +52,7 @@ class Ramp:
     @classmethod
     def about_zero(cls, values: np.ndarray, unit: str = "") -> "Ramp":
         """Blue below 0 and red above, reaching equally far."""
-        limit = max(map(abs, stretch(values)))
-        return cls(-limit, limit, BLUE_TO_RED, unit)
+        return cls(*about_zero(values), BLUE_TO_RED, unit)
 
     def apply(self, layer: QgsRasterLayer) -> None:
         colours = [QColor(colour) for colour in self.palette]
@@ -79,20 +80,28 @@ class Ramp:
         renderer.setClassificationMin(self.low)
         renderer.setClassificationMax(self.high)
         layer.setRenderer(renderer)
-        layer.setCustomProperty(_FOLLOWS_BAND, ",".join(self.palette) * self.follows_band)
+        layer.setCustomProperty(_FOLLOWS_BAND, ",".join(self.palette) if self.follows_band else "")
+        layer.setCustomProperty(_AS_APPLIED, _stops_of(renderer))
         layer.setCustomProperty(_NOTE, self.note)
 
     def _label(self, value: float) -> str:
         return f"{value:.4g} {self.unit}".rstrip()
 
 
+def _stops_of(renderer: Any) -> str:
+    """These change when the user picks other colours or limits."""
+    stops = renderer.shader().rasterShaderFunction().colorRampItemList()
+    return " ".join(f"{stop.value:.5g}{stop.color.name()}" for stop in stops)
+
+
 def restretch(layer: QgsRasterLayer) -> None:
     """Fit a `Ramp.over` to the band that the layer now shows. Any other style is left alone."""
-    palette = layer.customProperty(_FOLLOWS_BAND)
-    if palette and isinstance(layer.renderer(), QgsSingleBandPseudoColorRenderer):
+    palette, renderer = layer.customProperty(_FOLLOWS_BAND), layer.renderer()
+    is_ramp = isinstance(renderer, QgsSingleBandPseudoColorRenderer)
+    if palette and is_ramp and layer.customProperty(_AS_APPLIED) == _stops_of(renderer):
         from ...algorithms.io.rasters import open_raster
 
-        band = layer.renderer().inputBand()
+        band = renderer.inputBand()
         with open_raster(layer.source()) as dataset:
             values = dataset.read(band, out_shape=tuple(min(size, 500) for size in dataset.shape))
             unit = dataset.units[band - 1] or ""

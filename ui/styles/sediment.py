@@ -9,28 +9,26 @@ from ...reports.palettes import MAGMA_REVERSED, VIRIDIS
 from . import Style
 from .rasters import Classes, Ramp
 
-_FIRST_WIDTH = 3
-
 
 def present(overview: MapOverview) -> Iterator[tuple[Product, str, Style]]:
     """Each product that was made, with the one to lie on top first."""
     mapper, maps = overview.mapper, overview.maps
     name, is_sediment = mapper.model.target.name, Product.EUNIS in mapper.schemes
-    first_number = next(iter(mapper.model.target.number_names), "")
+    widths = [band for band in mapper.band_names(Product.INTERVALS) if band.endswith("_width")]
+    width = "mud_width" if is_sediment else next(iter(widths), "")
     first_class = next(iter(mapper.band_names(Product.PROBABILITIES)), "")
+    # After a colon stands the name of the band, which `ui.bands` replaces as it steps.
     titles = {
         Product.EUNIS: tr("EUNIS substrate"),
         Product.FOLK: tr("Sediment classes: {scheme}", scheme=mapper.folk.title),
         Product.FRACTIONS: tr("Sediment fractions: mud"),
         Product.NUMBER: tr("Predicted {name}", name=name),
         Product.CLASSES: tr("Predicted {name}", name=name),
-        Product.CONFIDENCE: tr("Confidence in the EUNIS class")
-        if is_sediment
-        else tr("Confidence in {name}", name=name),
-        Product.PROBABILITIES: tr("Class probabilities: mud and sandy mud")
-        if is_sediment
-        else tr("Class probabilities: {name}", name=first_class),
-        Product.INTERVALS: tr("95% intervals: width of {name}", name=first_number),
+        Product.CONFIDENCE: tr(
+            "Confidence in the class: {name}", name="eunis" if is_sediment else name
+        ),
+        Product.PROBABILITIES: tr("Class probabilities: {name}", name=first_class),
+        Product.INTERVALS: tr("95% intervals: {name}", name=width),
         Product.ROCK: tr("Probability of rock"),
         Product.APPLICABILITY: tr("Area of applicability"),
         Product.DISSIMILARITY: tr("Dissimilarity index"),
@@ -46,7 +44,8 @@ def present(overview: MapOverview) -> Iterator[tuple[Product, str, Style]]:
         elif product is Product.NUMBER:
             style = Ramp.over(maps[product][0])
         elif product is Product.INTERVALS:
-            style = Ramp.over(maps[product][_FIRST_WIDTH - 1], MAGMA_REVERSED, band=_FIRST_WIDTH)
+            index = mapper.band_names(product).index(width)
+            style = Ramp.over(maps[product][index], MAGMA_REVERSED, band=index + 1)
         elif product is Product.DISSIMILARITY:
             style = Ramp.over(maps[product][0], MAGMA_REVERSED)
         else:

@@ -29,11 +29,11 @@ def polygons(setup: Setup) -> Iterator[Finding]:
         ]
         dense = shapely.segmentize(shapes, _STEP / 10)
         true_m2 = [Geod(ellps="WGS84").geometry_area_perimeter(shape)[0] for shape in dense]
-        errors.append(np.abs(1e6 * found["area_km2"] / true_m2 - 1).max())
+        errors.append(np.abs(1e6 * found["area_km2"].to_numpy() / true_m2 - 1).max())
     claim = "Share of the map in gaps or overlaps: merged and simplified habitat polygons"
     yield Finding(claim, np.abs(misfits).max(), most=1e-9, style=".7%")
     claim = "Largest error of a polygon's area, against the ellipsoid: 56 to 60°N"
-    yield Finding(claim, max(errors), most=0.005, style=".2%")
+    yield Finding(claim, np.max(errors), most=0.005, style=".2%")
 
 
 def unrelated_regions(setup: Setup) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import adjusted_rand_score
 
 from ... import api
 from ..seas import as_sea, even_axis_km, gaussian_field, graded_axis_km, with_weather
@@ -27,7 +28,7 @@ def ring_lengths(setup: Setup) -> Iterator[Finding]:
     table = api.length_scales(sea, measure="ring").table
     errors = table.median_km / (25 * np.sqrt(-2 * np.log(table.threshold))) - 1
     claim = "Worst error of ring lengths: Gaussian field of 25 km, cells of 11 km"
-    yield Finding(claim, errors.abs().max(), most=setup.size(0.07, 0.05), style=".1%")
+    yield Finding(claim, errors.abs().max(skipna=False), most=setup.size(0.07, 0.05), style=".1%")
 
 
 def graded_mesh(setup: Setup) -> Iterator[Finding]:
@@ -54,15 +55,21 @@ def featureless_seas(setup: Setup) -> Iterator[Finding]:
 
 
 def planted_regions(setup: Setup) -> Iterator[Finding]:
-    axis, robust = even_axis_km(24), []
+    axis, robust, agreement = even_axis_km(24), [], []
     stripes = np.arange(24) // 8
     for repeat in range(setup.size(small=2, full=20)):
         random = setup.random(repeat)
         signals = red_noise(random, 240, 1, 3, persistence=0.5)[..., stripes]
         field = 0.4**0.5 * signals + 0.6**0.5 * gaussian_field(random, 240, axis, 30, 0.5)
-        robust += list(api.regions(as_sea([with_weather(random, field)], axis)).regions.robust)
+        found = api.regions(as_sea([with_weather(random, field)], axis), coarsen=1)
+        robust += list(found.regions.robust)
+        labels = found.clusters[0].to_numpy()
+        agreement.append(
+            adjusted_rand_score(np.broadcast_to(stripes, labels.shape).ravel(), labels.ravel())
+        )
     claim = "Regions that are robust: three planted ones, whose signals are 40% of the variance"
     yield Finding(claim, float(np.mean(robust)), least=0.9, style=".0%")
+    yield Finding("Their adjusted Rand index with the planted ones", np.mean(agreement), 0.8)
 
 
 def pacific_regions(setup: Setup) -> Iterator[Finding]:

@@ -65,8 +65,8 @@ def lengths(setup: Setup) -> Iterator[Finding]:
             errors.setdefault(case, []).append(abs(ratio - 1))
     for case, values in errors.items():
         claim = f"Worst error of the median covariance length: {case}"
-        yield Finding(claim, max(values), most=most, style=".1%")
-    yield Finding("Worst error of a noise share of 0.3", max(noises), most=0.03, style=".3f")
+        yield Finding(claim, np.max(values), most=most, style=".1%")
+    yield Finding("Worst error of a noise share of 0.3", np.max(noises), most=0.03, style=".3f")
 
 
 def functions(setup: Setup) -> Iterator[Finding]:
@@ -86,7 +86,7 @@ def functions(setup: Setup) -> Iterator[Finding]:
             twins = {"gaussian", "gaspari_cohn"}
             others += list(table.fits_best.drop(list(twins if name in twins else [name])))
     claim = "Worst error of the median covariance length: each of the four functions"
-    yield Finding(claim, max(errors), most=setup.size(0.12, 0.05), style=".1%")
+    yield Finding(claim, np.max(errors), most=setup.size(0.12, 0.05), style=".1%")
     claim = "Fields whose true function is said to fit best"
     yield Finding(claim, float(np.mean(is_named)), least=1, style=".0%")
     claim = "Other functions that are said to fit, but for Gaussian and Gaspari-Cohn as each other"
@@ -105,8 +105,8 @@ def ellipses(setup: Setup) -> Iterator[Finding]:
         errors += [abs(found.major / 60 - 1), abs(found.minor / 20 - 1)]
         turns.append(abs(found.bearing - bearing))
     claim = "Worst error of the major and minor length: 60 by 20 km"
-    yield Finding(claim, max(errors), most=setup.size(0.08, 0.05), style=".1%")
-    yield Finding("Worst error of their bearing, in degrees", max(turns), most=3, style=".1f")
+    yield Finding(claim, np.max(errors), most=setup.size(0.08, 0.05), style=".1%")
+    yield Finding("Worst error of their bearing, in degrees", np.max(turns), most=3, style=".1f")
 
 
 def nothing_there(setup: Setup) -> Iterator[Finding]:

@@ -120,13 +120,8 @@ def real_properties(setup: Setup) -> Iterator[Finding]:
                 f"Coverage of 95% intervals: {target}", scores.coverage, 0.92, 0.98, ".1%"
             )
         else:
-            least = scores.baseline_accuracy
-            yield Finding(
-                f"Accuracy, over the commonest class's: {target}",
-                scores.accuracy,
-                least,
-                style=".0%",
-            )
+            claim = f"Accuracy, less that of always guessing the commonest class: {target}"
+            yield Finding(claim, scores.accuracy - scores.baseline_accuracy, 0.01, style="+.1%")
 
 
 def _calibration(model: SeabedModel, fresh: Samples) -> tuple[float, float]:

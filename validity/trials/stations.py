@@ -24,7 +24,7 @@ def nothing_there(setup: Setup) -> Iterator[Finding]:
         # A station does explain its own cell.
         scores.append(api.stations(sea, count=5).variance_held_out - 5 / len(axis) ** 2)
     claim = "Highest held-out score beyond the stations' own cells: uncorrelated, persistent cells"
-    yield Finding(claim, max(scores), most=0.01, style=".1%")
+    yield Finding(claim, np.max(scores), most=0.01, style=".1%")
 
 
 def honest_score(setup: Setup) -> Iterator[Finding]:

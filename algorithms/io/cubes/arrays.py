@@ -39,7 +39,7 @@ def as_datasets(arrays: Iterable[xr.DataArray | xr.Dataset]) -> list[xr.Dataset]
 
 
 def scan_array(dataset: xr.Dataset, wanted: Collection[str], layouts: LayoutFinder) -> Found:
-    """For one of `as_datasets`."""
+    """Finds the gridded series in a dataset that `as_datasets` made."""
     source = MemorySource(dataset.encoding["source"], dataset)
     return pieces_in(scan_dataset(dataset, wanted, layouts), source)
 

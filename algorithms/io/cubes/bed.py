@@ -1,14 +1,14 @@
-"""Finds the deepest level of each water column, where the bed is missing or is stored as 0."""
+"""Tells water from the land and the bed, which files mark as missing or store as 0."""
 
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...progress import SILENT, Progress
 from ...translation import tr
-from .piece import Piece
 
 if TYPE_CHECKING:
     from .cube import Cube
@@ -39,6 +39,15 @@ def wet_levels(
     return found
 
 
+def is_stored_zero(values: np.ndarray, offsets: ArrayLike, also_0: bool = True) -> np.ndarray:
+    """In a packed file, a stored 0 is unpacked to the offset. `also_0` counts a plain 0 too."""
+    offsets = np.asarray(offsets, np.float32)
+    is_zero = values == 0 if also_0 else np.zeros(values.shape, bool)
+    if offsets.any():
+        is_zero |= (values.astype(np.float32, copy=False) == offsets) & (offsets != 0)
+    return is_zero
+
+
 def sampled_steps(cube: "Cube") -> np.ndarray:
     return np.unique(np.linspace(0, len(cube.time) - 1, _SAMPLED_STEPS).astype(int))
 
@@ -62,7 +71,7 @@ def _count_wet(
     if zeros == "values" or np.array_equal(wet, not_zero):
         return wet
     piece = cube.used_pieces[0]
-    if zeros == "automatic" and _marks_bed(sample, piece, progress):
+    if zeros == "automatic" and marks_dry_cells(sample, progress):
         return wet
     if len(sample.time) < len(cube.time) and (not_zero < wet)[not_zero > 0].any():
         # A value that is mostly 0, such as sulphide, may have been missed.
@@ -74,14 +83,15 @@ def _count_wet(
     return not_zero
 
 
-def _marks_bed(cube: "Cube", piece: Piece, progress: Progress) -> bool:
-    """Whether the file has missing values of its own for the bed, anywhere in its first step."""
+def marks_dry_cells(cube: "Cube", progress: Progress, surface_only: bool = False) -> bool:
+    """Whether the first step has missing values of its own for the bed, or else for the land."""
+    piece = cube.used_pieces[0]
     # Cells without a position do not tell: NEMO leaves those out, and writes other land as 0.
     placed = np.flatnonzero(np.isfinite(cube.grid.lon))
     cells = placed[:: 1 + len(placed) // _SAMPLED_CELLS]
     wet = _down_to_last(_survey(cube.at_steps(slice(1)), cells, progress)[0])
     # Where all levels hold water in every column, only land could be marked.
-    if piece.ends_at_bed or piece.levels.depth_m is None or cube.follows_terrain:
+    if surface_only or piece.ends_at_bed or piece.levels.depth_m is None or cube.follows_terrain:
         return bool((wet == 0).any())
     return len(np.unique(wet[wet > 0])) > 1
 
@@ -94,14 +104,11 @@ def _survey(
     has_value, is_not_zero = np.zeros(
         (2, levels.count, len(cube.grid if cells is None else cells)), bool
     )
-    # In a packed file, a stored 0 is unpacked to the offset.
-    offsets = np.array([piece.stored_zero for piece in cube.pieces])[cube.origins[:, 0]]
+    offsets = np.array([piece.packing.offset for piece in cube.pieces])[cube.origins[:, 0]]
     for steps, values in cube.blocks(cells, slice(0, levels.count), progress):
         is_present = ~np.isnan(values)
         has_value |= is_present.any(axis=0)
-        is_present &= values != 0
-        if offsets.any():
-            is_present &= values.astype(np.float32) != offsets[steps, None, None].astype(np.float32)
+        is_present &= ~is_stored_zero(values, offsets[steps, None, None])
         is_not_zero |= is_present.any(axis=0)
     return has_value[levels.downwards], is_not_zero[levels.downwards]
 

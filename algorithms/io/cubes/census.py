@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...progress import Progress
-from ...seamatrix import are_sea
-from .reading import Wanted, read_blocks
+from ...seamatrix import are_sea, count_sparse
+from .reading import ReadRequest, read_blocks
 
 
 class Census:
@@ -16,6 +16,7 @@ class Census:
         self._has_value = np.zeros(steps, bool)
         self.is_filled = np.zeros(steps, bool)
         """Whether a cell that varies has a value at each step. It is complete after `sea`."""
+        self.too_sparse = 0
 
     def add(self, steps: np.ndarray, values: np.ndarray) -> None:
         """`values` is (steps, cells)."""
@@ -26,13 +27,16 @@ class Census:
         self._has_value[steps] = is_present.any(axis=1)
         self._note_filled(steps, is_present)
 
-    def sea(self, wanted: Wanted, lon: np.ndarray, progress: Progress) -> np.ndarray:
+    def sea(self, wanted: ReadRequest, lon: np.ndarray, progress: Progress) -> np.ndarray:
         """Steps are read again if their only values lay in cells that had not varied yet."""
         if (unsure := np.flatnonzero(self._has_value & ~self.is_filled)).size:
             again = replace(wanted, cube=wanted.cube.at_steps(unsure))
             for _, (steps, values) in read_blocks([again], progress):
                 self._note_filled(unsure[steps], ~np.isnan(values[:, 0]))
-        return are_sea(self._present * (self._high > self._low), self.is_filled.sum(), lon)
+        present = self._present * (self._high > self._low)
+        is_sea = are_sea(present, self.is_filled.sum(), lon)
+        self.too_sparse = count_sparse(present, is_sea)
+        return is_sea
 
     def _note_filled(self, steps: np.ndarray, is_present: np.ndarray) -> None:
         self.is_filled[steps] = (is_present & (self._high > self._low)).any(axis=1)

@@ -30,7 +30,7 @@ def find_time(
 
     Steps that only the file's name can date are left undated: that takes the whole set of files.
     """
-    # NEMO's true time is beside its dimension, in time_centered.
+    # Where the dimension has no dates, they may be beside it, as in NEMO's time_centered.
     dated = [
         (other.ndim, name in variable.dims, other)
         for name, other in dataset.variables.items()

@@ -1,6 +1,7 @@
 """The values of a CF variable, without those that its dataset declares invalid."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import xarray as xr
@@ -27,11 +28,21 @@ class Measurement:
         flags = [(dataset.variables[key], bad) for key, bad in bad_flags(dataset, name).items()]
         return cls(variable, valid_range(variable), own_flags, flags)
 
+    @cached_property
+    def packed_zero_within(self) -> float:
+        """Packing with an offset moves a 0, such as that of land, by up to this. Else it is 0."""
+        packing = packing_of(self.variable)
+        stored = np.dtype(packing.dtype)
+        may_hold_0 = 0 < abs(packing.offset) <= abs(packing.scale) * 256.0**stored.itemsize
+        return abs(packing.scale) / 2 if stored.kind in "iu" and may_hold_0 else 0
+
     def read(self, read_part: ReadPart, chosen: Chosen) -> xr.Variable:
         """As new floats, with NaN for no value."""
         part = read_part(self.variable, chosen)
         values = part.values
         values = values.astype(np.result_type(values, np.float32), copy=False)
+        if self.packed_zero_within:
+            values[np.abs(values) < self.packed_zero_within] = 0
         if self.limits:
             values[(values < self.limits[0]) | (values > self.limits[1])] = np.nan
         for stored in self.own_flags:

@@ -39,7 +39,7 @@ class Axes:
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class ScannedVariable:
     """All that a scan finds out about a variable. It serves every file that is made alike."""
 
     name: str
@@ -49,7 +49,7 @@ class Series:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, dataset: Outline, name: str, axes: Axes) -> "Series":
+    def of(cls, dataset: Outline, name: str, axes: Axes) -> "ScannedVariable":
         geometry = find_geometry(dataset, name, axes.order, axes.levels)
         return cls(name, axes, Measurement.of(dataset, name), geometry, _notes(dataset, name))
 
@@ -67,7 +67,6 @@ class Series:
             chunk_box=self._chunks[1:],
             columns=partial(_column_reader, source, self.geometry) if self.geometry else None,
             ends_at_bed=bool(self.geometry and self.geometry.ends_at_bed),
-            stored_zero=self._packing.offset,
             packing=self._packing,
             horizontal=partial(_horizontal, source, self.name, self.axes.order[2:]),
             notes=self.notes,
@@ -108,7 +107,7 @@ class Series:
             yield read
 
 
-Scan = dict[str, Series | NotACube | None]
+Scan = dict[str, ScannedVariable | NotACube | None]
 """Every variable by name: its series, why it is none, or None if it is not wanted."""
 
 
@@ -135,13 +134,13 @@ def scan_dataset(dataset: xr.Dataset, wanted: Collection[str], layouts: LayoutFi
         except NotACube as reason:
             found[name] = reason
             continue
-        found[name] = Series.of(dataset, name, axes_of[kind])
+        found[name] = ScannedVariable.of(dataset, name, axes_of[kind])
     return found
 
 
 def pieces_in(scan: Scan, source: Source) -> dict[str, Piece | NotACube | None]:
     return {
-        name: found.piece(source) if isinstance(found, Series) else found
+        name: found.piece(source) if isinstance(found, ScannedVariable) else found
         for name, found in scan.items()
     }
 
@@ -157,7 +156,7 @@ def helper_names(dataset: xr.Dataset) -> set[str]:
 
 
 def _notes(dataset: Outline, name: str) -> tuple[str, ...]:
-    """A range that an earlier program left on changed values would otherwise go unnoticed."""
+    """Lines for the log, on the flags and the valid range that blank some values."""
     notes = [
         tr(
             "{name}: values that {flag} marks as {meanings} count as missing.",

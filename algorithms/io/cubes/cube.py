@@ -18,7 +18,7 @@ from .bed import Zeros
 from .depths import Depth, at_depth, follows_terrain
 from .matrices import Matrix, gather
 from .piece import Levels, Piece
-from .reading import Block, Wanted, read_blocks
+from .reading import Block, ReadRequest, read_blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +129,7 @@ class Cube:
         Only the box around `cells` is read, and without `levels` only the surface. Blocks come
         file by file, unless they must be `in_order` of time.
         """
-        with closing(read_blocks([Wanted(self, cells, levels, in_order)], progress)) as blocks:
+        with closing(read_blocks([ReadRequest(self, cells, levels, in_order)], progress)) as blocks:
             for _, block in blocks:
                 yield block
 
@@ -144,7 +144,7 @@ class Cube:
 
     def sea_matrix(self, cells: np.ndarray | None = None, progress: Progress = SILENT) -> SeaMatrix:
         """The series of the sea cells among `cells`, at the surface."""
-        return gather([(Wanted(self, cells), lambda _: None)], progress)[0].matrix
+        return gather([(ReadRequest(self, cells), lambda _: None)], progress)[0].matrix
 
 
 def _date_parts(text: str) -> tuple[int, ...]:

@@ -35,7 +35,7 @@ def without_lone_maps(
 
 
 def refuse_short_dates(pieces: Mapping[str, list[Piece]]) -> None:
-    """Names such as sst_01_03 would give a variable for each first number, with plain steps."""
+    """Refuses names with two-digit years, such as sst_01_03. Each year would be a variable."""
     maps = (p for own in pieces.values() for p in own if len(p.time) == 1 and not p.time.is_dated)
     if name := short_date_in(sorted({Path(piece.path).stem for piece in maps})):
         raise InputError(_unread(tr("the names of the files"), name))

@@ -16,6 +16,8 @@ from .dating import REAL_CALENDARS, dated_by_names, with_end_stamps_moved
 from .piece import Piece
 
 _SAME_TIME_DAYS = 30 / 86400
+_STEPS_FOR_FREQUENCY = 6
+_MONTHS_DIFFER_BY = 1.2
 
 
 def join(pieces: list[Piece], progress: Progress) -> Cube:
@@ -69,28 +71,38 @@ def _require_alike(first: Piece, other: Piece) -> None:
 
 def _require_one_frequency(pieces: list[Piece], time: TimeAxis) -> None:
     """A monthly or a long-term mean is not one more step of a daily series."""
-    lengths = np.array(
-        [
-            np.median(np.diff(piece.time.bounds))
-            if piece.time.bounds is not None and piece.time.has_bounds
-            else time.step_days
-            for piece in pieces
-        ]
-    )
-    usual = np.quantile(lengths, 0.25, method="lower")
+    own = np.array([_step_days(piece.time) for piece in pieces])
+    lengths = np.where(np.isnan(own), time.step_days, own)
+    is_long = np.array([len(piece.time) >= _STEPS_FOR_FREQUENCY for piece in pieces])
+    usual = min(np.quantile(lengths, 0.25, method="lower"), *own[is_long & (own > 0)], np.inf)
     if lengths.max() > 2 * usual + 1:
         reason = tr("their steps last {a:.3g} and {b:.0f} days", a=usual, b=lengths.max())
         _refuse(pieces[int(np.argmax(lengths == usual))], pieces[int(lengths.argmax())], reason)
 
 
+def _step_days(time: TimeAxis) -> float:
+    """By one file's bounds, or by its stamps if they are evenly spaced. Otherwise NaN."""
+    if time.bounds is not None and time.has_bounds:
+        return float(np.median(np.diff(time.bounds)))
+    if not time.is_dated or len(time) < _STEPS_FOR_FREQUENCY:
+        return np.nan
+    gaps = np.abs(np.diff(time.days))
+    return float(np.median(gaps)) if gaps.max() < _MONTHS_DIFFER_BY * gaps.min() else np.nan
+
+
 def _require_same_values(pair: Cube) -> None:
+    one, other = (pair.pieces[number] for number in pair.origins[:, 0])
+    tops = [p.levels.depth_m.min() for p in (one, other) if p.levels.depth_m is not None]
+    if len(tops) > 1 and abs(tops[0] - tops[1]) > 0.01:
+        reason = tr("they give different levels for {date}", date=pair.time.labels()[0])
+        _refuse(one, other, reason)
     first, second = pair.read_level()
     both = np.isfinite(first + second)
     # Packing that differs by file moves values a little.
     tolerance = 0.02 * np.std(first[both]) + 1e-5 * np.abs(first[both]).max() if both.any() else 0
     if both.any() and np.abs(first - second)[both].mean() > tolerance:
         reason = tr("they give different values for {date}", date=pair.time.labels()[0])
-        _refuse(pair.pieces[pair.origins[0, 0]], pair.pieces[pair.origins[1, 0]], reason)
+        _refuse(one, other, reason)
 
 
 def _refuse(first: Piece, other: Piece, reason: str) -> NoReturn:

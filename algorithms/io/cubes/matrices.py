@@ -12,8 +12,9 @@ from ...grids.averaging import Averaging, area_means
 from ...progress import SILENT, Progress
 from ...seamatrix import SeaMatrix
 from ...translation import tr
+from .bed import is_stored_zero
 from .census import Census
-from .reading import Wanted, read_blocks
+from .reading import ReadRequest, read_blocks
 
 Plan = Callable[[np.ndarray], Averaging | None]
 """From the sea cells of a cube to how they are averaged; None if they stay as they are."""
@@ -23,13 +24,14 @@ _AVERAGED_AS_READ_FROM_BYTES = 400_000_000
 
 
 class Gathered(NamedTuple):
-    """`fine_cells` is the sea of the cube's own grid."""
+    """`fine_cells` is the sea of the cube's own grid, where `too_sparse` cells lack values."""
 
     matrix: SeaMatrix
     fine_cells: np.ndarray
+    too_sparse: int
 
 
-def gather(jobs: Sequence[tuple[Wanted, Plan]], progress: Progress) -> list[Gathered]:
+def gather(jobs: Sequence[tuple[ReadRequest, Plan]], progress: Progress) -> list[Gathered]:
     """Read cubes side by side. The first block tells where the sea is likely to be.
 
     Where that guess proves wrong, as under clouds or ice, a large cube is read a second time.
@@ -74,12 +76,13 @@ class Matrix:
 class _Gatherer:
     """Holds the `_kept` columns of the blocks, or their means."""
 
-    def __init__(self, wanted: Wanted, plan: Plan) -> None:
+    def __init__(self, wanted: ReadRequest, plan: Plan) -> None:
         self.wanted, self._plan, self._cube = wanted, plan, wanted.cube
         self._cells = np.arange(len(self._cube.grid)) if wanted.cells is None else wanted.cells
         self._is_read = np.zeros(len(self._cube.time), bool)
         self._shape = len(self._is_read), len(self._cells)
         self._census: Census | None = None
+        self._too_sparse = 0
         self._matrix: Matrix | None = None
         self.found: Gathered | None = None
         self.starts_again = False
@@ -107,7 +110,7 @@ class _Gatherer:
             return
         if census:
             is_sea = census.sea(self.wanted, cube.grid.lon[self._cells], progress)
-            self._is_filled = census.is_filled
+            self._is_filled, self._too_sparse = census.is_filled, census.too_sparse
             if not np.array_equal(np.flatnonzero(is_sea), self._kept):
                 averaging = self._plan(self._cells[is_sea])
                 self._start(is_sea | (averaging is None), averaging)
@@ -123,17 +126,17 @@ class _Gatherer:
             matrix = SeaMatrix.of(cube.name, values, cube.time, cube.grid, cells)
             self._matrix = None
             del values
-            cells = matrix.sea_cells
+            cells, self._too_sparse = matrix.sea_cells, self._too_sparse or matrix.too_sparse
             if onto := self._plan(cells):
                 matrix = matrix.averaged(onto)
-        self.found, self._matrix = Gathered(matrix, cells), None
+        self.found, self._matrix = Gathered(matrix, cells, self._too_sparse), None
 
     def _guess(self, values: np.ndarray) -> None:
         """Guess the sea from a block. Its blank cells are not stored until one has a value."""
         has_value, averaging = ~np.isnan(values).all(axis=0), None
         if 4 * len(self._is_read) * has_value.sum() > _AVERAGED_AS_READ_FROM_BYTES:
-            zero = np.array([0, self._cube.pieces[0].stored_zero], values.dtype)
-            is_sea = has_value & ~np.isin(values, zero).all(axis=0)
+            is_zero = is_stored_zero(values, self._cube.pieces[0].packing.offset)
+            is_sea = has_value & ~is_zero.all(axis=0)
             is_sea &= np.isfinite(self._cube.grid.lon[self._cells])
             if averaging := self._plan(self._cells[is_sea]):
                 has_value, self._census = is_sea, Census(*self._shape)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ..netcdf_stores import ROOT, naming_failures, open_stores
 from .cf_horizontal import LayoutFinder
-from .cf_variables import Series, pieces_in, scan_dataset
+from .cf_variables import ScannedVariable, pieces_in, scan_dataset
 from .groups import dataset_of, field_names
 from .netcdf_source import NetcdfSource
 from .pattern import Pattern
@@ -51,7 +51,9 @@ class NetcdfScanner:
                     for name in own
                 }
                 found |= _renamed(pieces_in(scan, NetcdfSource(path, group)), full_names)
-                if series := [s for n, s in scan.items() if n in own and isinstance(s, Series)]:
+                if series := [
+                    s for n, s in scan.items() if n in own and isinstance(s, ScannedVariable)
+                ]:
                     patterns.append((Pattern(dataset, series, group, list(stores)), full_names))
         if len(patterns) == 1:
             self._patterns[kind] = patterns[0][0], found, patterns[0][1]

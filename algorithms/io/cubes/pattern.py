@@ -19,7 +19,7 @@ from ..epochs import DATED_UNITS
 from ..netcdf_stores import naming_failures
 from .cf_horizontal import position_name
 from .cf_time import find_time
-from .cf_variables import Axes, Series, helper_names
+from .cf_variables import Axes, ScannedVariable, helper_names
 from .coverage import gives_coverage
 from .groups import LINKS
 from .netcdf_source import NetcdfSource
@@ -41,7 +41,7 @@ class Pattern:
     def __init__(
         self,
         dataset: xr.Dataset,
-        series: Sequence[Series],
+        series: Sequence[ScannedVariable],
         group: PurePosixPath,
         groups: Sequence[PurePosixPath],
     ) -> None:
@@ -106,7 +106,9 @@ class Pattern:
                 continue
             self._stored[name], self._variables[name] = stored, variable
 
-    def _scan(self, file: RawFile, path: str) -> tuple[Sequence[Series], dict[Axes, TimeAxis]]:
+    def _scan(
+        self, file: RawFile, path: str
+    ) -> tuple[Sequence[ScannedVariable], dict[Axes, TimeAxis]]:
         if [file.names(group) for group in self._subgroups] != self._names:
             raise _Differs
         sizes: dict[Hashable, int] = {}
@@ -132,7 +134,7 @@ class Pattern:
         coverage: dict[Hashable, Any] = {
             key: attribute_value(value)
             for group in self._lineage
-            for key, value in file.attributes(group, gives_coverage).items()
+            for key, value in file.attributes(group, _is_read_globally).items()
         }
         sketch = Sketch(variables, {**self._dataset.sizes, **sizes}, coverage, {"source": path})
         times = {}
@@ -142,7 +144,7 @@ class Pattern:
                 if along != axes.order[0]:
                     raise _Differs
         if is_repacked:
-            return [Series.of(sketch, own.name, own.axes) for own in self._series], times
+            return [ScannedVariable.of(sketch, own.name, own.axes) for own in self._series], times
         return self._series, times
 
     def _note_sizes(
@@ -175,3 +177,8 @@ def _are_same(first: TimeAxis, other: TimeAxis) -> bool:
 
     is_equal = np.array_equal(numbers(first), numbers(other), equal_nan=True)
     return is_equal and first.calendar == other.calendar
+
+
+def _is_read_globally(key: str) -> bool:
+    """`Conventions` says which quality flags are bad."""
+    return gives_coverage(key) or key == "Conventions"

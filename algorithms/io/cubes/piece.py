@@ -140,8 +140,6 @@ class Piece:
     """The thickness behind `columns`, if that is in other files."""
     ends_at_bed: bool = False
     """Whether the last level lies on the bed everywhere, as sigma levels do."""
-    stored_zero: float = 0.0
-    """What a 0 in the file is unpacked to. Some models write land so."""
     packing: Packing = field(default_factory=Packing)
     """How the file stores its values."""
     horizontal: "Callable[[], xr.Dataset] | None" = None

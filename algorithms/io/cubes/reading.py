@@ -35,7 +35,7 @@ _UNPACKING = 0.8
 
 
 @dataclass(frozen=True, eq=False)
-class Wanted:
+class ReadRequest:
     """What to read of a cube. By default, all `cells` and only the surface of the `levels`."""
 
     cube: "Cube"
@@ -58,7 +58,7 @@ class _Tally:
 
 
 def read_blocks(
-    wanted: Sequence[Wanted], progress: Progress
+    wanted: Sequence[ReadRequest], progress: Progress
 ) -> Generator[tuple[int, Block], None, None]:
     """Yield the number of a cube with a block of it. Cubes that share files open each once."""
     tally, total = _Tally(), sum(len(own.cube.time) for own in wanted) or 1
@@ -81,7 +81,9 @@ def read_blocks(
             reader.submit(source.close)  # GDAL's files belong to the thread that opened them.
 
 
-def _in_turns(wanted: Sequence[Wanted], tally: _Tally) -> Generator[tuple[int, Block], None, None]:
+def _in_turns(
+    wanted: Sequence[ReadRequest], tally: _Tally
+) -> Generator[tuple[int, Block], None, None]:
     """Read the cubes in turn. Each keeps its file open, so cubes that share it open it once."""
     boxes: dict[int, _BoxIn] = {}
     # Small blocks are joined, since each costs its user a fixed time.
@@ -105,7 +107,7 @@ def _in_turns(wanted: Sequence[Wanted], tally: _Tally) -> Generator[tuple[int, B
                 yield number, (_joined(steps), _joined(values))
 
 
-def _read(wanted: Wanted, box_in: _BoxIn, tally: _Tally) -> Generator[Block, None, None]:
+def _read(wanted: ReadRequest, box_in: _BoxIn, tally: _Tally) -> Generator[Block, None, None]:
     cube = wanted.cube
     for steps in _visits(cube, wanted.in_order):
         piece, places = cube.pieces[cube.origins[steps[0], 0]], cube.origins[steps, 1]
@@ -129,7 +131,7 @@ def _read(wanted: Wanted, box_in: _BoxIn, tally: _Tally) -> Generator[Block, Non
 
 
 def _by_tiles(
-    wanted: Wanted,
+    wanted: ReadRequest,
     piece: Piece,
     steps: np.ndarray,
     read_box: Callable[[Box], np.ndarray],

@@ -12,7 +12,7 @@ import xarray as xr
 from ...errors import InputError, listing
 from ...grids.frame import Frame
 from ...progress import SILENT, Progress
-from ...raster import split_source
+from ...raster import split_subdataset
 from ...translation import tr
 from .arrays import as_datasets, scan_array
 from .bands import scan_raster
@@ -41,7 +41,7 @@ class CubeSource(NamedTuple):
 
     @classmethod
     def of_layer(cls, source: str, crs: str) -> "CubeSource":
-        path, variable = split_source(source)
+        path, variable = split_subdataset(source)
         return cls(path, variable, "" if variable else crs)
 
 
@@ -51,7 +51,7 @@ def find_sources(inputs: Iterable[str | Path | CubeSource]) -> list[CubeSource]:
     for entry in inputs:
         if isinstance(entry, CubeSource):
             sources.add(entry)
-        elif split_source(str(entry))[1]:
+        elif split_subdataset(str(entry))[1]:
             sources.add(CubeSource.of_layer(str(entry), ""))
         else:
             sources |= {CubeSource(str(path.absolute())) for path in _expand(Path(entry))}
@@ -116,7 +116,7 @@ def open_cubes(
             " ".join([tr("There is no gridded series in {files}.", files=files), *reasons])
         )
     for name in chosen:
-        if name not in pieces:
+        if name in refusals:  # Even in one file of many, whose steps would be missing.
             raise InputError(refusals[name])
         for note in pieces[name][0].notes:
             progress.inform(note)

@@ -17,7 +17,7 @@ from ...grids.blocks import BandAttributes
 from ...grids.frame import LON_LAT, Frame
 from ...missing import CATEGORIES, MissingCodes, Packing
 from ...progress import SILENT, Progress
-from ...raster import split_source, stem_of
+from ...raster import split_subdataset, stem_of
 from ...translation import tr
 from .axes import irregular
 from .netcdf import place_by_axes
@@ -65,7 +65,7 @@ def frame_of(dataset: rasterio.DatasetReader, crs: str = "") -> Frame:
     if transform.is_identity and dataset.tags(ns="GEOLOCATION"):
         raise irregular(dataset.name)
     if dataset.driver == "netCDF" and not own:
-        path, variable = split_source(dataset.name)
+        path, variable = split_subdataset(dataset.name)
         variable = variable or dataset.tags(1)["NETCDF_VARNAME"]
         is_placed = not transform.is_identity
         if Path(path).is_file() and (

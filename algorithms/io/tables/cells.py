@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ...columns import parse_numbers
 from ...progress import Progress
 from ...translation import tr
 from ...units import WEST_OR_SOUTH
@@ -55,6 +56,17 @@ def under_true_header(frame: pd.DataFrame, name: str, progress: Progress) -> Tab
     tell_of_skipped(head, name, progress)
     table = table_under(head, top, frame.iloc[head.end - has_names :], name)
     return with_providers_names(table, progress)
+
+
+def with_numbers_as_header(table: Table) -> Table:
+    """For a table that must be headed by numbers in order, which the readers take for values."""
+    if table.geometry is not None or not all(map(_UNNAMED_COLUMN.fullmatch, table.fields)):
+        return table
+    first = [_text(cell) for cell in table.rows.head(1).to_numpy(object).ravel()]
+    steps = pd.Series(parse_numbers(pd.Series(first, dtype=object))[0]).dropna().diff().dropna()
+    if steps.empty or not ((steps > 0).all() or (steps < 0).all()):
+        return table
+    return table_under(Head(0, 0, 1), [first], table.rows.iloc[1:], table.name)
 
 
 def tell_of_skipped(head: Head, name: str, progress: Progress, removed_lines: int = 0) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from ...errors import InputError, listing
 from ...progress import Progress
 from ...translation import tr
-from ..table_formats import split_source, table_format
+from ..table_formats import split_layer_name, table_format
 from .cells import under_true_header
 from .formulas import without_apostrophe
 from .frames import table_of_frame
@@ -19,7 +19,7 @@ from .workbooks import with_true_dates
 
 def read_file(source: str, progress: Progress, name: str = "", encoding: str = "") -> Table:
     """`source` may end in `|layername=Grabs`. `encoding` is one that the user has set."""
-    path, layer = split_source(source)
+    path, layer = split_layer_name(source)
     path = path.expanduser()
     if not path.exists():
         raise InputError(tr("{path} is not found. Check its name and its folder.", path=path))

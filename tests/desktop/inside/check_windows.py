@@ -4,7 +4,7 @@ import gc
 import sys
 
 import pytest
-from qgis.PyQt.QtCore import QUrl
+from qgis.PyQt.QtCore import QPoint, QUrl
 from qgis.PyQt.QtWidgets import QApplication, QDockWidget
 from qgis.utils import iface
 
@@ -49,6 +49,9 @@ def test_the_manual(visit):
             assert manual.browser.document().documentMargin() == 24
             button(manual, label).click()
             assert manual.browser.source() == first_page
+        manual.browser.setSource(first_page.resolved(QUrl("inputs.md#dates")))
+        assert manual.browser.cursorForPosition(QPoint(40, 10)).block().text() == "Dates"
+        button(manual, "Contents").click()
 
     from_menu("Manual", use)
 

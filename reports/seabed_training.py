@@ -13,10 +13,10 @@ from ..algorithms.sediment.targets import Classification, Fractions, Target
 from ..algorithms.sediment.trained import SeabedModel
 from ..algorithms.sediment.validation import Validation
 from ..algorithms.translation import tr
-from . import sediment_figures as figures
+from . import seabed_figures as figures
 from .citations import SEABED_MODELS
 from .layout import Figure, Report, Section, Table
-from .sediment_words import forest_titles, model_summary, part_titles, validation_titles
+from .seabed_words import forest_titles, model_summary, part_titles, validation_titles
 from .ternary import ternary_figure
 
 

@@ -1,7 +1,7 @@
 """The names and sentences that the reports on seabed models share."""
 
 from ..algorithms.sediment.overview import MapOverview
-from ..algorithms.sediment.targets import Classes, Fractions, Target
+from ..algorithms.sediment.targets import ClassTarget, Fractions, Target
 from ..algorithms.sediment.trained import Assessment, SeabedModel
 from ..algorithms.translation import tr
 
@@ -28,45 +28,46 @@ def validation_titles() -> dict[str, str]:
     return {"spatial": tr("Spatial folds"), "test": tr("Random third"), "oob": tr("Out-of-bag")}
 
 
-def model_summary(model: SeabedModel) -> str:
-    """The score that stands for the model's map, and how it was found."""
+def model_summary(model: SeabedModel, map_km: float | None = None) -> str:
+    """The score that stands for the model's map, and how it was found.
+
+    `map_km` is how far a map's cells lie from the samples; by default, those of its own map.
+    """
     assessment = model.assessment
     if not (assessment and assessment.stated(model.target.name)):
         return tr("The model holds no scores. Train it again to have them stated here.")
-    sentences = _verdict(model.target, assessment), score_text(model), method_text(assessment)
+    sentences = (
+        _verdict(model.target, assessment),
+        _score_text(model.target, assessment),
+        _method_text(assessment),
+        _untested_text(assessment.held_out_km, map_km or assessment.map_km),
+    )
     return " ".join(filter(None, sentences))
 
 
 def map_summary(overview: MapOverview) -> str:
     """The model's summary, and how much of this map it holds for."""
-    model, share = overview.mapper.model, overview.applicable_share
-    sentences = [model_summary(model)]
-    if share is not None:
+    sentences = [model_summary(overview.mapper.model, overview.distance_km)]
+    if (share := overview.applicable_share) is not None:
         sentences.append(
             tr("{share:.0%} of the map lies inside the model's area of applicability.", share=share)
-        )
-    tested_km = model.assessment and model.assessment.held_out_km
-    if (
-        tested_km
-        and (distance_km := overview.distance_km or 0) > _UNTESTED_DISTANCE_RATIO * tested_km
-    ):
-        sentences.append(
-            tr(
-                "This map's cells typically lie {distance} from a sample. That is further than the "
-                "validation tested, so expect larger errors.",
-                distance=_distance(distance_km),
-            )
         )
     return " ".join(sentences)
 
 
-def score_text(model: SeabedModel) -> str:
-    """Of a model that holds scores."""
-    target, assessment = model.target, model.assessment
-    if assessment is None:
+def _untested_text(tested_km: float | None, map_km: float | None) -> str:
+    if not (tested_km and map_km and map_km > _UNTESTED_DISTANCE_RATIO * tested_km):
         return ""
+    return tr(
+        "This map's cells typically lie {distance} from a sample. That is further than the "
+        "validation tested, so expect larger errors.",
+        distance=_distance(map_km),
+    )
+
+
+def _score_text(target: Target, assessment: Assessment) -> str:
     scores = assessment.stated(target.name)
-    if isinstance(target, Classes):
+    if isinstance(target, ClassTarget):
         return tr(
             "The class is right for {accuracy:.0%} of held-out samples (kappa {kappa:.2f}); always "
             "guessing the commonest class would give {baseline_accuracy:.0%}.",
@@ -90,7 +91,7 @@ def score_text(model: SeabedModel) -> str:
     )
 
 
-def method_text(assessment: Assessment) -> str:
+def _method_text(assessment: Assessment) -> str:
     if assessment.held_out_km is None or assessment.map_km is None:
         return tr(
             "These scores are out-of-bag. The samples have no positions, so a map that reaches "
@@ -116,7 +117,7 @@ def _verdict(target: Target, assessment: Assessment) -> str:
     if assessment.beats_the_mean(target):
         return ""
     is_worse = not assessment.stated(target.name)["variance_explained"] > 0.01
-    if isinstance(target, Classes):
+    if isinstance(target, ClassTarget):
         if is_worse:
             return tr("The map is no better than the mean, which is to guess the commonest class.")
         return tr("The map may be no better than the mean, which is to guess the commonest class.")

@@ -19,7 +19,7 @@ from ..algorithms.sediment.schemes import EUNIS
 from ..algorithms.sediment.targets import Classification, Fractions
 from ..algorithms.sediment.validation import Validation
 from ..algorithms.translation import tr
-from .sediment_words import forest_titles, part_titles
+from .seabed_words import forest_titles, part_titles
 from .ternary import draw_ternary, ternary_xy
 
 _LABEL_LETTERS = 13

@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..errors import InputError, listing
+from ..legend import split_label
+from ..sediment.schemes import EUNIS, FOLK_5, FOLK_7, SCHEMES, Scheme, SedimentClass
 from ..translation import tr
-from .schemes import EUNIS, FOLK_5, FOLK_7, SCHEMES, Scheme, SedimentClass
 
 # EMODnet's code, our symbol in Folk 7, and the words by which its legends name the class.
 _CLASSES = {
@@ -24,7 +23,7 @@ _MUDS = {11, 12, 13}
 # No data, restricted and unpublic; and the 0 that is left when polygons are rasterised.
 _WITHOUT_CLASS = {6, 9, 10, 0}
 
-Classes = dict[int, SedimentClass]
+ClassOfCode = dict[int, SedimentClass]
 """The class of each code of a map. Codes that mean "no data" are absent."""
 
 
@@ -40,7 +39,7 @@ class CodedMap:
     @property
     def own_scheme(self) -> Scheme | None:
         """That of a map that Shelf Sea made, by its legend or else by its band's name."""
-        symbols = {code: label.rpartition(": ")[0] for code, label in self.labels.items()}
+        symbols = {code: split_label(label)[0] for code, label in self.labels.items()}
         for scheme in SCHEMES:
             known = {entry.code: entry.symbol for entry in scheme.classes}
             if known.items() <= symbols.items() or (not symbols and scheme.key in self.band_names):
@@ -53,9 +52,7 @@ class CodedMap:
             not self.own_scheme
             and self.codes <= _CLASSES.keys() | _WITHOUT_CLASS
             and all(
-                re.fullmatch(
-                    _CLASSES[code][1], in_our_words(label.rpartition(": ")[2].lower().strip())
-                )
+                re.fullmatch(_CLASSES[code][1], in_our_words(split_label(label)[1].lower().strip()))
                 for code, label in self.labels.items()
                 if code in _CLASSES
             )
@@ -76,7 +73,9 @@ def in_our_words(name: str) -> str:
     return re.sub(r"^coarse(-grained)? (substrate|sediment)$", "coarse sediment", name)
 
 
-def common_classes(maps: Sequence[CodedMap], is_asked_for: bool = False) -> list[Classes] | None:
+def common_classes(
+    maps: Sequence[CodedMap], is_asked_for: bool = False
+) -> list[ClassOfCode] | None:
     """Both maps' classes in one scheme, if one of them has EMODnet's codes; otherwise None.
 
     With `is_asked_for`, a map that may have those codes is taken to have them.
@@ -109,9 +108,9 @@ def common_classes(maps: Sequence[CodedMap], is_asked_for: bool = False) -> list
             )
     common = FOLK_5 if FOLK_5 in schemes else FOLK_7
     ours = {entry.symbol: entry.code for entry in (*FOLK_7.classes, FOLK_7.rock)}
-    from_folk_7 = _merged(FOLK_7, common)
+    from_folk_7 = FOLK_7.merged_into(common)
     theirs = {code: from_folk_7[ours[symbol]] for code, (symbol, _) in _CLASSES.items()}
-    return [_merged(scheme, common) if scheme else theirs for scheme in schemes]
+    return [scheme.merged_into(common) if scheme else theirs for scheme in schemes]
 
 
 def _scheme(one: CodedMap, other: CodedMap, is_asked_for: bool) -> Scheme | None:
@@ -159,9 +158,3 @@ def _is_emodnet(
             other=other.name,
         )
     )
-
-
-def _merged(fine: Scheme, coarse: Scheme) -> Classes:
-    """Each class of `fine` lies within one of `coarse`."""
-    pairs = zip(np.ravel(fine.codes).tolist(), np.ravel(coarse.codes).tolist(), strict=True)
-    return {own: coarse.classes[other - 1] for own, other in pairs} | {fine.rock.code: coarse.rock}

@@ -13,9 +13,9 @@ from ..grids.overlap import no_overlap
 from ..legend import MapClass, are_codes, distinct_colour
 from ..partitions import best_pairs
 from ..progress import SILENT, Progress
+from ..sediment.confusion import Confusion
 from ..translation import tr
 from .class_matching import Match, Pairs, Side, chosen_match, matched_classes
-from .confusion import Confusion
 
 MOST_CLASSES = 250
 _MUCH_BETTER = 0.2
@@ -27,7 +27,7 @@ AGREEMENT_CLASSES = (
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class MapComparison:
     """`classes` are numbered from 1, in the order of the confusion matrix, whose rows are the
     reference. `numbers` gives that number for each code of the reference, and of the map.
     """
@@ -68,7 +68,7 @@ class Comparison:
 
 def compare_maps(
     reference: Side, mapped: Side, match: Match = Match.AUTOMATIC, progress: Progress = SILENT
-) -> Comparison:
+) -> MapComparison:
     """The two bands share one frame. Only cells that have a class in both are counted."""
     pairs = _count_pairs(reference.band, mapped.band, progress)
     match = chosen_match((reference, mapped), match)
@@ -93,7 +93,7 @@ def compare_maps(
                 )
             )
     bands, is_by_overlap = (reference.band, mapped.band), match is Match.OVERLAP
-    return Comparison(*bands, classes, (first, second), Confusion(counts), is_by_overlap)
+    return MapComparison(*bands, classes, (first, second), Confusion(counts), is_by_overlap)
 
 
 def _warn_of_unrelated_codes(counts: np.ndarray, progress: Progress) -> None:

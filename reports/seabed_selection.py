@@ -13,7 +13,7 @@ from ..algorithms.sediment.selection import Boruta, Thinning
 from ..algorithms.translation import tr
 from .citations import STEPHENS_DIESING
 from .layout import Figure, Report, Section, Table
-from .sediment_words import forest_titles, validation_titles
+from .seabed_words import forest_titles, validation_titles
 
 _MOST_PREDICTORS = 60
 _COLOURS = {"confirmed": "#0072b2", "tentative": "#e69f00", "rejected": "#999999"}

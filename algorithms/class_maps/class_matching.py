@@ -11,9 +11,10 @@ import numpy as np
 from ..errors import InputError, listing
 from ..grids.blocks import Band
 from ..grids.overlap import no_overlap
-from ..legend import MapClass, distinct_colour
+from ..legend import MapClass, distinct_colour, split_label
 from ..partitions import best_pairs
 from ..progress import Progress
+from ..sediment.schemes import FOLK, SIMPLIFIED_FOLK
 from ..translation import tr
 from .emodnet import CodedMap, common_classes, in_our_words
 
@@ -128,7 +129,10 @@ def _codes_present(pairs: Pairs) -> list[list[int]]:
 def _in_common_scheme(
     sides: Sequence[Side], pairs: Pairs, is_asked_for: bool, progress: Progress
 ) -> tuple[list[Side], Pairs] | None:
-    """If a map has EMODnet's codes: both with one scheme's names, less their "no data" cells."""
+    """Both in one scheme, less their "no data" cells, if they need to be translated.
+
+    They do if one has EMODnet's codes. So do the two Folk schemes that share their names.
+    """
     maps = [
         CodedMap(
             side.band.name,
@@ -138,7 +142,11 @@ def _in_common_scheme(
         )
         for side, codes in zip(sides, _codes_present(pairs), strict=True)
     ]
-    if (classes := common_classes(maps, is_asked_for)) is None:
+    own = [each.own_scheme for each in maps]
+    are_both_folk = FOLK in own and SIMPLIFIED_FOLK in own and not is_asked_for
+    if are_both_folk:
+        classes = [scheme.merged_into(SIMPLIFIED_FOLK) for scheme in own if scheme]
+    elif not (classes := common_classes(maps, is_asked_for) or []):
         return None
     kept = Counter(
         {(r, c): n for (r, c), n in pairs.items() if r in classes[0] and c in classes[1]}
@@ -146,7 +154,9 @@ def _in_common_scheme(
     if not kept:
         raise no_overlap(maps[0].name, maps[1].name)
     progress.inform(
-        tr(
+        tr("Folk's 15 classes are merged into simplified Folk.")
+        if are_both_folk
+        else tr(
             "EMODnet's codes are read as 11 mud, 12 sandy mud, 13 muddy sand, 2 sand, 3 coarse, "
             "4 mixed and 5 rock. {count} cells have a code for no data, and are left out.",
             count=pairs.total() - kept.total(),
@@ -168,7 +178,7 @@ def _name_key(label: str) -> str:
     >>> _name_key("CS: Coarse sediment") == _name_key("3. coarse  Substrate")
     True
     """
-    return in_our_words(" ".join(label.split(": ")[-1].casefold().split()))
+    return in_our_words(" ".join(split_label(label)[1].casefold().split()))
 
 
 def _names_decide(sides: Sequence[Side], present: Sequence[list[int]]) -> bool:
@@ -180,7 +190,7 @@ def _names_decide(sides: Sequence[Side], present: Sequence[list[int]]) -> bool:
     used = [set(_keys(s, codes, True).values()) for s, codes in zip(sides, present, strict=True)]
     if used[0] <= known[1] or used[1] <= known[0]:
         return True
-    symbols = [{code: c.label.rpartition(": ")[0] for code, c in named.items()} for named in names]
+    symbols = [{code: split_label(c.label)[0] for code, c in named.items()} for named in names]
     shared = symbols[0].keys() & symbols[1].keys()
     if shared and all(symbols[0][code] == symbols[1][code] != "" for code in shared):
         return False  # One scheme, in two languages.

@@ -17,7 +17,7 @@ from . import maps
 from .citations import SEABED_MODELS
 from .layout import Figure, Report, Section, Table
 from .palettes import MAGMA_REVERSED, VIRIDIS, Palette
-from .sediment_words import map_summary, part_titles
+from .seabed_words import map_summary, part_titles
 
 
 def map_report(overview: MapOverview) -> Report:
