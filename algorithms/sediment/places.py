@@ -6,7 +6,6 @@ from functools import lru_cache
 import numpy as np
 from pyproj import CRS, Proj, Transformer
 from pyproj.exceptions import ProjError
-from scipy.interpolate import make_interp_spline
 
 from ..errors import InputError
 from ..grids.frame import LON_LAT, Frame
@@ -119,6 +118,9 @@ class Plane:
 
         Projecting every cell would be slow, so most are interpolated.
         """
+        # Slow to import, and every reader of rasters imports this module.
+        from scipy.interpolate import make_interp_spline
+
         step, axes = _CELLS_BETWEEN_KNOTS, ((rows, grid.rows), (columns, grid.columns))
         knots = [
             np.unique(

@@ -1,7 +1,8 @@
 """Whether proposed positions improve a map more than other ways of choosing them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,14 @@ from scipy.spatial import KDTree
 from ...algorithms.grids.spreading import farthest_first
 from ...algorithms.networks.kmeans import k_means
 from ...algorithms.sediment.places import Places
-from ...algorithms.sediment.samples import PARTS
-from ...algorithms.sediment.targets import Number
+from ...algorithms.sediment.targets import ClassTarget, Number, Target
 from ...algorithms.sediment.trained import SeabedModel, Settings
 from ...algorithms.survey_design.proposals import propose
 from ..seabeds import Samples, Seabed, read_survey
 from ..trial import Finding, Setup
 
 _FIRST, _ADDED, _POOL, _HELD_OUT = 60, 30, 800, 2000
+_MUD, _MUDDY = Number("mud"), ClassTarget("muddy", ("no", "yes"))
 
 # The first survey, the samples that may be added to it, and those that score the map.
 Case = Callable[[np.random.Generator], tuple[Samples, Samples, Samples]]
@@ -36,42 +37,46 @@ def simulated(setup: Setup) -> Iterator[Finding]:
 
     yield from _findings(setup, "sediment after a scattered survey", spread)
     if setup.is_full:
-        yield from _findings(setup, "one number after a clustered survey", clustered, Number("mud"))
+        yield from _findings(setup, "one number after a clustered survey", clustered, _MUD)
+        yield from _findings(setup, "a class after a clustered survey", clustered, _MUDDY)
 
 
-def wadden(setup: Setup) -> Iterator[Finding]:
-    samples, _ = read_survey(setup.data("folds/wadden.csv"))
+def real_surveys(setup: Setup) -> Iterator[Finding]:
+    """Real samples are noisy and the gains are small, so these need many repeats."""
+    for name, file, repeats in (("the Wadden Sea", "wadden", 200), ("Fundy", "fundy", 100)):
+        samples, _ = read_survey(setup.data(f"folds/{file}.csv"))
+        yield from _findings(setup, f"sediment in {name}", partial(_drawn, samples), None, repeats)
 
-    def drawn(random: np.random.Generator) -> tuple[Samples, Samples, Samples]:
-        parts = np.split(
-            random.permutation(len(samples.plane_km)), np.cumsum([_FIRST, _POOL, _HELD_OUT])
-        )
-        return samples.chosen(parts[0]), samples.chosen(parts[1]), samples.chosen(parts[2])
 
-    # The differences are small here, and need more repeats.
-    yield from _findings(setup, "sediment in the Wadden Sea", drawn, repeats=75)
+def _drawn(samples: Samples, random: np.random.Generator) -> tuple[Samples, Samples, Samples]:
+    count = len(samples.plane_km)
+    sizes = _FIRST, min(_POOL, (count - _FIRST) // 2), _HELD_OUT
+    first, pool, held, _ = np.split(random.permutation(count), np.cumsum(sizes))
+    return samples.chosen(first), samples.chosen(pool), samples.chosen(held)
 
 
 def _findings(
-    setup: Setup, name: str, case: Case, target: Number | None = None, repeats: int = 25
+    setup: Setup, name: str, case: Case, target: Target | None = None, repeats: int = 25
 ) -> Iterator[Finding]:
-    """Each rival's squared error on held-out samples, over that with the proposals."""
+    """The share of each rival's mean squared error that the proposals save.
+
+    The small size is one repeat, which shows only that the trial runs.
+    """
     errors = pd.DataFrame(
         _errors(case, target, setup.random(name, repeat))
         for repeat in range(setup.size(1, repeats))
     )
     for rival in errors.columns.drop("proposed"):
-        lead = 1 - errors["proposed"] / errors[rival]
-        doubt = f" (standard error {lead.sem():.1%})" * setup.is_full
+        lead = (errors[rival] - errors["proposed"]) / errors[rival].mean()
+        doubt = f" (standard error {lead.sem():.1%})" if setup.is_full else ""
         claim = f"Squared error that proposals save against {rival}: {name}{doubt}"
         # Filling gaps is most of what can be done, so there the target is only not to lose.
         least = -0.02 if rival == "filling the widest gaps" else 0
         yield Finding(claim, lead.mean(), setup.size(-0.25, least), style=".1%")
 
 
-def _errors(case: Case, target: Number | None, random: np.random.Generator) -> dict[str, float]:
+def _errors(case: Case, target: Target | None, random: np.random.Generator) -> dict[str, float]:
     first, pool, held = case(random)
-    parts = slice(1 if target else len(PARTS))
 
     def trained(added: np.ndarray) -> SeabedModel:
         new = pool.chosen(added)
@@ -82,23 +87,30 @@ def _errors(case: Case, target: Number | None, random: np.random.Generator) -> d
         )
         training = both.training(Settings(trees=30), pool.plane_km)
         if target:
-            survey = replace(training.survey, target=target, measured=both.percent[parts])
+            measured = 1 + is_muddy(both) if target is _MUDDY else both.percent[:1]
+            survey = replace(training.survey, target=target, measured=measured)
             training = replace(training, survey=survey)
         return training.fit()[0]
+
+    def error(added: Sequence[int] | np.ndarray) -> float:
+        """For the class, it is the Brier score."""
+        found = held.predicted_by(trained(np.array(added))).values()
+        if target is _MUDDY:
+            return np.mean((found[1] - is_muddy(held)) ** 2)
+        return np.mean((found - held.percent[: len(found)]) ** 2)
+
+    def is_muddy(samples: Samples) -> np.ndarray:
+        return samples.percent[:1] > np.median(first.percent[0])
 
     east, north = 1000 * pool.plane_km.T
     cells = pool.values.astype(np.float32), Places(east, north, "")
     regions = pd.DataFrame(pool.plane_km).groupby(k_means(pool.plane_km.astype("f4"), _ADDED))
-    designs = {
-        "proposed": propose(trained(np.arange(0)), *cells, _ADDED).cells,
-        "random positions": random.choice(_POOL, _ADDED, replace=False),
-        "evenly spread ones": KDTree(pool.plane_km).query(regions.mean())[1],
-        "filling the widest gaps": farthest_first(pool.plane_km, first.plane_km, _ADDED),
+    return {
+        "proposed": error(propose(trained(np.arange(0)), *cells, _ADDED).cells),
+        "random positions": error(random.choice(len(east), _ADDED, replace=False)),
+        "evenly spread ones": error(KDTree(pool.plane_km).query(regions.mean())[1]),
+        "filling the widest gaps": error(farthest_first(pool.plane_km, first.plane_km, _ADDED)),
     }
-    predicted = {
-        name: held.predicted_by(trained(np.array(d))).values() for name, d in designs.items()
-    }
-    return {name: np.mean((found - held.percent[parts]) ** 2) for name, found in predicted.items()}
 
 
-TRIALS = [simulated, wadden]
+TRIALS = [simulated, real_surveys]

@@ -134,9 +134,11 @@ class Pattern:
         coverage: dict[Hashable, Any] = {
             key: attribute_value(value)
             for group in self._lineage
-            for key, value in file.attributes(group, _is_read_globally).items()
+            for key, value in file.attributes(group, gives_coverage).items()
         }
-        sketch = Sketch(variables, {**self._dataset.sizes, **sizes}, coverage, {"source": path})
+        # The conventions say which quality flags are bad.
+        described = coverage | {"Conventions": self._dataset.attrs.get("Conventions")}
+        sketch = Sketch(variables, {**self._dataset.sizes, **sizes}, described, {"source": path})
         times = {}
         for series in self._series:
             if (axes := series.axes) not in times:
@@ -177,8 +179,3 @@ def _are_same(first: TimeAxis, other: TimeAxis) -> bool:
 
     is_equal = np.array_equal(numbers(first), numbers(other), equal_nan=True)
     return is_equal and first.calendar == other.calendar
-
-
-def _is_read_globally(key: str) -> bool:
-    """`Conventions` says which quality flags are bad."""
-    return gives_coverage(key) or key == "Conventions"
