@@ -24,7 +24,10 @@ def smooth_noise(
     gain = np.outer(down, across)
     gain = (gain / np.sqrt(np.mean(gain**2)))[:, : columns // 2 + 1].astype(np.float32)
     noise = random.standard_normal((steps, rows, columns), np.float32)
-    return fft.irfft2(fft.rfft2(noise) * gain, (rows, columns))[:, : shape[0], : shape[1]]
+    spectrum = fft.rfft2(noise, workers=-1)
+    spectrum *= gain
+    smooth = fft.irfft2(spectrum, (rows, columns), overwrite_x=True, workers=-1)
+    return smooth[:, : shape[0], : shape[1]]
 
 
 def rough_surface(

@@ -124,8 +124,9 @@ def warn_of_left_out(reasons: np.ndarray, progress: Progress) -> None:
 
 def read_amounts(column: pd.Series) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The numbers, and which cells hold other text, a word for trace, and an upper limit."""
-    if pd.api.types.is_numeric_dtype(column):
-        numbers, none = parse_numbers(column)
+    plain = column if column.dtype.kind in "mM" else pd.to_numeric(column, errors="coerce")
+    if pd.api.types.is_numeric_dtype(plain) and plain.count() == column.count():
+        numbers, none = parse_numbers(plain)
         return numbers, none, none, none
     # Grain sizes repeat, so each spelling is parsed once.
     rows, spellings = pd.factorize(column.astype("string").fillna(""))

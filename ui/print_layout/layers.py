@@ -80,7 +80,7 @@ def _points(places: Places, crs: str) -> QgsVectorLayer:
     points = ",".join(f"[{x:.10g},{y:.10g}]" for x, y in zip(shown.x, shown.y, strict=True))
     source = f'{{"type":"MultiPoint","coordinates":[{points}]}}'
     options = QgsVectorLayer.LayerOptions(False)
-    options.skipCrsValidation = True
+    options.skipCrsValidation = options.forceReadOnly = True
     layer = QgsVectorLayer(source, tr("Samples"), "ogr", options)
     layer.setCrs(QgsCoordinateReferenceSystem(crs))
     # Thousands of full-sized dots would hide the map.
