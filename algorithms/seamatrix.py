@@ -55,7 +55,9 @@ class SeaMatrix:
         steps_kept = None if filled_steps.all() else np.flatnonzero(filled_steps)
         values = columns_at(values, np.flatnonzero(is_sea), steps_kept)
         time = time if steps_kept is None else time[steps_kept]
-        return cls(name, values, time, grid, cells[is_sea], count_sparse(present, is_sea))
+        return cls(
+            name, values, time, grid, cells[is_sea], count_sparse(present, is_sea, grid.lon[cells])
+        )
 
     def sampled(self, count: int, seed: int) -> "SeaMatrix":
         """`count` of the cells at random by area, in their order; all, if there are fewer."""
@@ -91,5 +93,5 @@ def are_sea(present: np.ndarray, filled_steps: int, lon: np.ndarray) -> np.ndarr
     return (present > 0) & (2 * present >= filled_steps) & np.isfinite(lon)
 
 
-def count_sparse(present: np.ndarray, is_sea: np.ndarray) -> int:
-    return int(np.count_nonzero((present > 0) & ~is_sea))
+def count_sparse(present: np.ndarray, is_sea: np.ndarray, lon: np.ndarray) -> int:
+    return int(np.count_nonzero((present > 0) & ~is_sea & np.isfinite(lon)))

@@ -4,11 +4,11 @@ Usage: make messages
 To start a language, copy i18n/shelfsea.pot to i18n/LANGUAGE/LC_MESSAGES/shelfsea.po.
 """
 
+import ast
 from datetime import UTC, datetime
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_file
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import generate_po, read_po
 
@@ -31,12 +31,14 @@ msgstr ""
 
 
 def source_strings() -> set[str]:
-    return {
-        str(text)
-        for pattern in _SOURCES
-        for path in ROOT.glob(pattern)
-        for _, text, _, _ in extract_from_file("python", path, keywords={"tr": None})
-    }
+    """By Python's own parser, since Babel's does not look inside f-strings."""
+    paths = (path for pattern in _SOURCES for path in ROOT.glob(pattern))
+    found = set()
+    for node in (node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))):
+        match node:
+            case ast.Call(func=ast.Name(id="tr"), args=[ast.Constant(value=str(text)), *_]):
+                found.add(text)
+    return found
 
 
 def read_catalogue(path: Path) -> Catalog:

@@ -15,7 +15,7 @@ from ..grids.averaging import area_means
 from ..grids.grid import Grid
 from ..grids.regridding import overlaps_km2
 from ..io.cubes import Cube
-from ..io.cubes.bed import Zeros, is_stored_zero, marks_dry_cells, sampled_steps, tell_of_zeros
+from ..io.cubes.bed import Zeros, is_stored_zero, sampled_steps, tell_of_zeros, where_zeros_are_dry
 from ..memory import require_memory
 from ..parallel import single_threaded_blas, slices
 from ..progress import SILENT, Progress
@@ -71,8 +71,7 @@ class Field:
             return self
         is_automatic = zeros == "automatic"
         zero_is_a_value = is_automatic and describes(self.cube, r"(\b|_)(ice|snow)(\b|_)")
-        surface, quiet = self.cube.levels.surface, replace(progress, show=SILENT.show)
-        is_surface, land = self.levels == slice(surface, surface + 1), np.ones((1, 1), bool)
+        land, quiet = np.ones((1, 1), bool), replace(progress, show=SILENT.show)
         # The first step nearly always settles it, and is far less to read.
         for steps in np.split(sampled_steps(self.cube), [1]):
             sample = replace(self, cube=self.cube.at_steps(steps))
@@ -82,8 +81,10 @@ class Field:
                 land = land & is_stored_zero(values, offset, also_0=not zero_is_a_value)
                 if not land.any():
                     return self
-            if 0 in steps and is_automatic and marks_dry_cells(self.cube, quiet, is_surface):
-                return self
+            if 0 in steps and is_automatic:
+                land &= where_zeros_are_dry(self.cube, self.cells, self.levels, quiet)
+                if not land.any():
+                    return self
         if land.all():
             return self
         tell_of_zeros(self.cube, progress)

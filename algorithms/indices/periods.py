@@ -167,7 +167,10 @@ class Windows:
     @cached_property
     def steps(self) -> np.ndarray:
         """The steps that have to be read."""
-        return np.flatnonzero(np.isin(month_numbers(self.time), self.months))
+        own, wanted = month_numbers(self.time), self.months
+        if self.without_seasons:  # The mean cycle needs those months of every year.
+            own, wanted = own % 12, wanted % 12
+        return np.flatnonzero(np.isin(own, wanted))
 
     @property
     def use(self) -> np.ndarray:
@@ -183,19 +186,24 @@ class Windows:
         """From values at `steps` to `time`, `region` if it applies, and `name`."""
         monthly = self.monthly(values, statistic)
         if self.without_seasons:
-            monthly = self._deseasoned(monthly)
+            monthly = monthly - self._seasonal_offsets(values, statistic)
         missing = (np.isnan(monthly) & np.isfinite(self.months)).sum(axis=-1)
         yearly = pd.DataFrame(monthly.reshape(-1, 12)).agg(statistic, axis=1).to_numpy()
         yearly = np.where(missing.ravel() <= self.most_missing, yearly, np.nan)
         return series_table(self.years, self.regions, **{name: yearly})
 
-    def _deseasoned(self, monthly: np.ndarray) -> np.ndarray:
-        """Less each region's mean for the month of the year, plus its mean over all windows."""
-        values = pd.Series(monthly.ravel())
-        region = np.arange(len(monthly)).repeat(monthly[0].size)
-        month = np.nan_to_num(np.broadcast_to(self.months, monthly.shape)).ravel() % 12
-        cycle, level = (values.groupby(key).transform("mean") for key in ([region, month], region))
-        return (values - cycle + level).to_numpy().reshape(monthly.shape)
+    def _seasonal_offsets(self, values: np.ndarray, statistic: Statistic) -> np.ndarray:
+        """The mean seasonal cycle in each month of each window, less its mean over all of them.
+
+        It comes from every year. The years whose bloom holds a month may be unusual in it.
+        """
+        months = month_numbers(self.time)[self.steps]
+        distinct = np.unique(months)
+        every = by_month(months, values, distinct[None], statistic)
+        cycle = pd.DataFrame(every.T).groupby(distinct % 12).mean()
+        usual = by_month(cycle.index.to_numpy(), cycle.to_numpy(), self.months % 12)
+        level = pd.DataFrame(usual.reshape(len(usual), -1)).mean(axis=1).to_numpy()
+        return usual - level[:, None, None]
 
 
 Period = Steps | Windows

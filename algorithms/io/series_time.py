@@ -217,7 +217,8 @@ def _from_numbers(numbers: np.ndarray, field: str, table_name: str) -> np.ndarra
                 value=np.nanmax(numbers),
             )
         )
-    return numbers[:, None]
+    is_year = _named([field], _PART_NAMES[0])
+    return (_with_century(numbers, field) if is_year else numbers)[:, None]
 
 
 def _are_yymmdd(numbers: np.ndarray) -> bool:
@@ -225,17 +226,19 @@ def _are_yymmdd(numbers: np.ndarray) -> bool:
     return len(set(numbers)) > 31 and dates.fit_yymmdd(numbers)
 
 
-def _with_century(years: np.ndarray, is_declared_short: bool) -> np.ndarray:
-    """Years of two digits: in a field named YY, or running from 99 to 0."""
+def _with_century(years: np.ndarray, field: str) -> np.ndarray:
+    """For years of two digits that run past 99, or lie from 30 to 99 in a field named YY.
+
+    Others stay as they are, since models count their years from 0 or 1.
+    """
     is_short = years < 100
     distinct = np.unique(years[is_short])
-    wraps = {0, 99} <= set(distinct) and is_short[~np.isnan(years)].all()
-    if not (is_declared_short or wraps) or not 0 < len(distinct) < 100:
+    if len(distinct) == 0 or ((years >= 100) & (years < 1000)).any():
         return years
-    # The record starts after its widest gap, as counted round the century.
-    first = distinct[np.diff(distinct, prepend=distinct[-1] - 100).argmax()]
-    start = first + (1900 if first >= 50 else 2000)
-    return np.where(is_short, start + (years - first) % 100, years)
+    gaps = np.diff(distinct, prepend=distinct[0])
+    if gaps.max() > 20 and distinct[0] + 100 - distinct[-1] <= 3:
+        return years + is_short * np.where(years >= distinct[gaps.argmax()], 1900, 2000)
+    return years + 1900 * is_short if _plain(field) == "yy" and distinct[0] >= 30 else years
 
 
 def _from_fields(columns: pd.DataFrame, table_name: str) -> np.ndarray:
@@ -255,7 +258,7 @@ def _from_fields(columns: pd.DataFrame, table_name: str) -> np.ndarray:
         _refuse_unread(columns[field], is_bad | (numbers % 1 > 0), table_name)
         parts[:, index] = numbers
     parts[np.isnan(parts[:, : len(fields)]).any(axis=1)] = np.nan
-    parts[:, 0] = _with_century(parts[:, 0], _plain(fields[0]) == "yy")
+    parts[:, 0] = _with_century(parts[:, 0], fields[0])
     if by_day_of_year:
         parts[:, :3] = dates.from_day_of_year(parts[:, 0], parts[:, 1])[:, :3]
     return dates.completed(parts)

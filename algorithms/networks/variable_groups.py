@@ -83,9 +83,12 @@ class VariableCorrelations:
         labels = len(self.names) + np.arange(len(self.names))
         if grouped.size:
             mean = np.nan_to_num(self.mean[np.ix_(grouped, grouped)])
+            related = self.is_beyond_chance[np.ix_(grouped, grouped)]
             spectrum = Spectrum.of(csr_array(mean), len(grouped))
             labels[grouped] = (
-                spectrum.clusters(count, seed) if count else _clear_groups(mean, spectrum, seed)
+                spectrum.clusters(count, seed)
+                if count
+                else _clear_groups(mean, related, spectrum, seed)
             )
         return by_size(labels)
 
@@ -120,15 +123,17 @@ class VariableCorrelations:
         return graph
 
 
-def _clear_groups(mean: np.ndarray, spectrum: Spectrum, seed: int) -> np.ndarray:
+def _clear_groups(
+    mean: np.ndarray, related: np.ndarray, spectrum: Spectrum, seed: int
+) -> np.ndarray:
     """By the widest eigengap, or one group if the variables are all about as closely related."""
     # Chance couples all variables a little, so the gap after one group says nothing.
     if (gaps := np.diff(spectrum.values[1 : _MOST_AUTOMATIC_GROUPS + 1])).size:
         labels = spectrum.clusters(int(gaps.argmax()) + 2, seed)
-        is_within, strengths = (
-            squareform(m, checks=False) for m in (labels == labels[:, None], mean)
-        )
-        if strengths[is_within].mean() - strengths[~is_within].mean() > _LEAST_GROUP_CONTRAST:
+        across = labels != labels[:, None]
+        within = ~across & ~np.eye(len(mean), dtype=bool)
+        contrast = mean[within].mean() - mean[across].mean()
+        if contrast > _LEAST_GROUP_CONTRAST or related[across].mean() < 0.5:
             return labels
     return np.zeros(len(mean), int)
 
@@ -136,12 +141,13 @@ def _clear_groups(mean: np.ndarray, spectrum: Spectrum, seed: int) -> np.ndarray
 def on_coarsest_steps(matrices: Sequence[SeaMatrix], progress: Progress) -> list[SeaMatrix]:
     """For raw values: the anomalies of daily data keep nothing of the monthly signal."""
     shared = align({matrix.name: matrix.time for matrix in matrices}, progress, keep_all=True)
-    return [
-        SeaMatrix.of(m.name, shared.apply(m.name, m.values[:, :]), shared.time, m.grid, m.sea_cells)
-        if shared.is_averaged(m.name)
-        else m
-        for m in matrices
-    ]
+    aligned = []
+    for matrix in matrices:
+        if shared.is_averaged(matrix.name):
+            means = shared.apply(matrix.name, matrix.values[:, :])
+            matrix = SeaMatrix.of(matrix.name, means, shared.time, matrix.grid, matrix.sea_cells)
+        aligned.append(matrix)
+    return aligned
 
 
 def common_points(matrices: Sequence[SeaMatrix], count: int, seed: int = 0) -> np.ndarray:

@@ -77,6 +77,7 @@ class AnomalyInput:
 
     def anomalies(self, matrix: SeaMatrix, progress: Progress) -> SeaMatrix:
         """`matrix` may have been averaged onto other steps since it was read."""
+        require_steps(matrix.name, len(matrix.time))
         method, self._examples[matrix.name] = self.method_for(matrix), matrix.at_middle()
         return anomalies_of(matrix, method, self._given.window, progress, self._job.executor)
 

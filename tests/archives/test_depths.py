@@ -309,9 +309,17 @@ def test_the_chooser_offers_the_bottom_and_no_nominal_depths():
     assert [row[0] for row in moving] == ["bottom", "5", "10", "20", "30", "50", "100", "200"]
 
 
-def test_a_mean_over_depths_leaves_out_a_bed_of_0_where_only_land_is_missing(run, tmp_path):
+@pytest.mark.parametrize("depths", [{"DEPTH_MAX": 500}, {"DEPTH": 50}])
+def test_means_leave_out_a_bed_of_0_where_only_land_is_missing(run, tmp_path, depths):
     means = [
-        series(run("regionseries", INPUT=save(tmp_path / kind, stored(kind)), DEPTH_MAX=500)).o2
+        series(run("regionseries", INPUT=save(tmp_path / kind, stored(kind)), **depths)).o2
         for kind in ("missing", "bed 0, land missing")
     ]
     assert means[1].tolist() == pytest.approx(means[0].tolist())
+
+
+def test_whole_columns_of_0_are_values_where_land_is_missing():
+    values = np.zeros(LEVELS.shape)
+    values[..., 0, :], values[..., 1, :] = np.nan, 10
+    cube = field("h2s", values, TIME, edges=EDGES_M)
+    assert api.region_series(cube, depth_max=200).table.h2s.max() < 2

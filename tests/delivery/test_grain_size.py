@@ -173,3 +173,9 @@ def test_a_file_of_nothing_but_sizes_and_weights(run, tmp_path):
     pd.DataFrame(WEIGHTS, columns=SIEVES_UM).to_csv(path := tmp_path / "sieves.csv", index=False)
     found = table_of(run("grainsize", INPUT=path)["OUTPUT"])
     assert found.d50_um.tolist() == pytest.approx(measures().d50_um.tolist())
+
+
+def test_cumulative_rows_without_a_header_are_refused(tmp_path):
+    (path := tmp_path / "a.csv").write_text("S1,5,12,35,60,85,100\nS2,4,10,30,65,80,100\n")
+    with pytest.raises(api.InputError, match="headed by a size"):
+        api.grain_size(path)

@@ -135,3 +135,12 @@ def test_a_bloom_that_moves_links_no_indices_once_the_seasons_are_removed():
 
     assert correlation() > 0.4
     assert abs(correlation(remove_seasons=True)) < 0.2
+
+
+def test_removing_the_seasons_keeps_a_signal_that_moves_the_bloom():
+    anomaly = np.random.default_rng(0).normal(size=100)
+    start = 4 - np.sign(anomaly.round()).astype(int)
+    blooms = {"time": 2001 + np.arange(100), "bloom_start": start, "bloom_peak_month": start}
+    cube = field("v", per_step(anomaly.repeat(12)), months(100))
+    found = api.seasonal_index(cube, bloom=pd.DataFrame(blooms), name="v", remove_seasons=True)
+    np.testing.assert_allclose(found.table.v, anomaly, atol=1e-5)

@@ -104,3 +104,26 @@ def test_saved_edits_of_an_open_geopackage_survive_a_script(tmp_path):
         api.grain_size(table, unit="um", output=path)
         with closing(sqlite3.connect(path)) as reader:
             assert reader.execute("SELECT n FROM edits").fetchall() == [(7,)]
+
+
+@pytest.mark.parametrize(
+    ("name", "years", "first"),
+    [
+        ("year", [*range(40), *range(41, 100)], 0),
+        ("YY", [*range(1, 151)], 1),
+        ("YY", [*range(48, 100), *range(24)], 1948),
+        ("year", [96, 97, 98, 99, 1, 2], 1996),
+    ],
+)
+def test_a_models_years_are_told_from_years_of_two_digits(name, years, first):
+    found = parse_times(pd.DataFrame({name: years}), "table")[:, 0]
+    assert found[0] == first
+    assert (np.diff(found) > 0).all()
+
+
+def test_files_of_one_calendar_month_each_are_joined_beside_a_static_twin(tmp_path):
+    monthly = dataset_of({"sst": smooth_field(66, (3, 3))}, "MS")
+    for name, (_, cube) in zip("abcdefghijkl", monthly.groupby("time.month"), strict=True):
+        save(cube, tmp_path / f"{name}.nc")
+    save(monthly.mean("time"), tmp_path / "mean.nc")
+    assert len(open_cubes([tmp_path])[0].time) == 66

@@ -71,7 +71,7 @@ def _count_wet(
     if zeros == "values" or np.array_equal(wet, not_zero):
         return wet
     piece = cube.used_pieces[0]
-    if zeros == "automatic" and marks_dry_cells(sample, progress):
+    if zeros == "automatic" and _marks(sample, progress)[1]:
         return wet
     if len(sample.time) < len(cube.time) and (not_zero < wet)[not_zero > 0].any():
         # A value that is mostly 0, such as sulphide, may have been missed.
@@ -83,17 +83,32 @@ def _count_wet(
     return not_zero
 
 
-def marks_dry_cells(cube: "Cube", progress: Progress, surface_only: bool = False) -> bool:
-    """Whether the first step has missing values of its own for the bed, or else for the land."""
+def where_zeros_are_dry(
+    cube: "Cube", cells: np.ndarray, levels: slice, progress: Progress
+) -> np.ndarray:
+    """Where a constant 0 would be land or bed, (levels, cells), by what the file marks as missing.
+
+    If it marks only the land, that is under the last level that is not 0.
+    """
+    marks_land, marks_bed = _marks(cube, progress)
+    if marks_bed or not marks_land:
+        return np.array([[not marks_bed]])
+    not_zero = _down_to_last(_survey(cube.at_steps(slice(1)), cells, progress)[1])
+    return (np.argsort(cube.levels.downwards)[levels, None] >= not_zero) & (not_zero > 0)
+
+
+def _marks(cube: "Cube", progress: Progress) -> tuple[bool, bool]:
+    """Whether the first step has missing values of its own for the land, and for the bed."""
     piece = cube.used_pieces[0]
     # Cells without a position do not tell: NEMO leaves those out, and writes other land as 0.
     placed = np.flatnonzero(np.isfinite(cube.grid.lon))
     cells = placed[:: 1 + len(placed) // _SAMPLED_CELLS]
     wet = _down_to_last(_survey(cube.at_steps(slice(1)), cells, progress)[0])
+    marks_land = bool((wet == 0).any())
     # Where all levels hold water in every column, only land could be marked.
-    if surface_only or piece.ends_at_bed or piece.levels.depth_m is None or cube.follows_terrain:
-        return bool((wet == 0).any())
-    return len(np.unique(wet[wet > 0])) > 1
+    if piece.ends_at_bed or piece.levels.depth_m is None or cube.follows_terrain:
+        return marks_land, marks_land
+    return marks_land, len(np.unique(wet[wet > 0])) > 1
 
 
 def _survey(

@@ -35,7 +35,7 @@ class Census:
                 self._note_filled(unsure[steps], ~np.isnan(values[:, 0]))
         present = self._present * (self._high > self._low)
         is_sea = are_sea(present, self.is_filled.sum(), lon)
-        self.too_sparse = count_sparse(present, is_sea)
+        self.too_sparse = count_sparse(present, is_sea, lon)
         return is_sea
 
     def _note_filled(self, steps: np.ndarray, is_present: np.ndarray) -> None:

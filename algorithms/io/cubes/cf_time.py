@@ -16,7 +16,7 @@ from .. import dates
 from ..epochs import DATED_UNITS, since_epoch
 from ..name_dates import looks_dated
 from .coverage import coverage_of, spread_over
-from .piece import NotACube
+from .piece import NoSteps, NotACube
 from .sources import Outline
 
 _TIME_NAMES = r"t|.*time.*|.*date.*|steps?|(year|month|day)s?|band|record"
@@ -55,7 +55,7 @@ def find_time(
             return coverage, None
         if is_named:
             return TimeAxis.undated(1), None
-    raise NotACube(tr("it has no time axis, and no date in its file's attributes or name"))
+    raise NoSteps(tr("it has no time axis, and no date in its file's attributes or name"))
 
 
 def decode(numbers: np.ndarray, attributes: Mapping[Any, Any]) -> TimeAxis:
@@ -63,7 +63,8 @@ def decode(numbers: np.ndarray, attributes: Mapping[Any, Any]) -> TimeAxis:
     units, calendar = _units(attributes), _calendar(attributes)
     stamps = np.ravel(numbers).astype(float)
     if not (stamps.size and np.isfinite(stamps).all()):
-        raise NotACube(tr("its time axis is empty or has blank entries"))
+        refusal = NotACube if stamps.size else NoSteps
+        raise refusal(tr("its time axis is empty or has blank entries"))
     if (time := since_epoch(stamps, units, calendar)) is None:
         raise NotACube(
             tr(

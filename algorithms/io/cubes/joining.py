@@ -87,13 +87,14 @@ def _step_days(time: TimeAxis) -> float:
     if not time.is_dated or len(time) < _STEPS_FOR_FREQUENCY:
         return np.nan
     gaps = np.abs(np.diff(time.days))
-    return float(np.median(gaps)) if gaps.max() < _MONTHS_DIFFER_BY * gaps.min() else np.nan
+    # A file with one month of every year has yearly stamps, but monthly steps.
+    is_even = gaps.max() < min(_MONTHS_DIFFER_BY * gaps.min(), time.year_days / 2)
+    return float(np.median(gaps)) if is_even else np.nan
 
 
 def _require_same_values(pair: Cube) -> None:
     one, other = (pair.pieces[number] for number in pair.origins[:, 0])
-    tops = [p.levels.depth_m.min() for p in (one, other) if p.levels.depth_m is not None]
-    if len(tops) > 1 and abs(tops[0] - tops[1]) > 0.01:
+    if _levels_differ(one.levels.depth_m, other.levels.depth_m):
         reason = tr("they give different levels for {date}", date=pair.time.labels()[0])
         _refuse(one, other, reason)
     first, second = pair.read_level()
@@ -103,6 +104,15 @@ def _require_same_values(pair: Cube) -> None:
     if both.any() and np.abs(first - second)[both].mean() > tolerance:
         reason = tr("they give different values for {date}", date=pair.time.labels()[0])
         _refuse(one, other, reason)
+
+
+def _levels_differ(first_m: np.ndarray | None, other_m: np.ndarray | None) -> bool:
+    """A file of the top level alone may repeat one that has all levels."""
+    if first_m is None or other_m is None:
+        return False
+    count = 1 if min(len(first_m), len(other_m)) == 1 else None
+    first, other = np.sort(first_m)[:count], np.sort(other_m)[:count]
+    return len(first) != len(other) or not np.allclose(first, other, atol=0.01)
 
 
 def _refuse(first: Piece, other: Piece, reason: str) -> NoReturn:

@@ -38,6 +38,10 @@ class NotACube(Exception):
     """A variable is not a gridded series. The message says why, to follow "because"."""
 
 
+class NoSteps(NotACube):
+    """It is fixed in time, or empty. Other files may hold a series of the same name."""
+
+
 @dataclass(frozen=True, eq=False)
 class Levels:
     """The vertical axis of one file, in its order.

@@ -24,7 +24,7 @@ from .dating import refuse_short_dates, without_lone_maps
 from .joining import join
 from .members import as_ensemble_refusal, by_member
 from .netcdf import NetcdfScanner
-from .piece import Layout, NotACube, Piece
+from .piece import Layout, NoSteps, NotACube, Piece
 from .thickness import Thickness
 from .zarr_stores import scan_zarr, store_at
 
@@ -77,6 +77,7 @@ def open_cubes(
     wanted = {name.lower() for name in (*variables, *THICKNESS_NAMES) if variables}
     pieces: dict[str, list[Piece]] = defaultdict(list)
     refusals: dict[str, str] = {}
+    with_lost_steps: set[str] = set()
     layouts, raster_layouts = LayoutFinder(progress), dict[Frame, Layout]()
     netcdf = NetcdfScanner(wanted, layouts)
     names = {}
@@ -98,7 +99,9 @@ def open_cubes(
             names[name] = piece
             if isinstance(piece, Piece):
                 pieces[name].append(piece)
-            elif isinstance(piece, NotACube) and name not in refusals:
+            elif isinstance(piece, NotACube) and name not in with_lost_steps:
+                if not isinstance(piece, NoSteps):
+                    with_lost_steps.add(name)
                 refusals[name] = tr(
                     "{name} in {file} is not a gridded series, because {reason}.",
                     name=name,
@@ -116,8 +119,12 @@ def open_cubes(
             " ".join([tr("There is no gridded series in {files}.", files=files), *reasons])
         )
     for name in chosen:
-        if name in refusals:  # Even in one file of many, whose steps would be missing.
+        if name not in pieces:
             raise InputError(refusals[name])
+        if name in with_lost_steps:
+            raise InputError(f"{refusals[name]} {tr('Correct that file, or leave it out.')}")
+        if name in refusals:
+            progress.warn(refusals[name])
         for note in pieces[name][0].notes:
             progress.inform(note)
     thickness = Thickness([pieces[name] for name in THICKNESS_NAMES if name in pieces])

@@ -58,15 +58,18 @@ def under_true_header(frame: pd.DataFrame, name: str, progress: Progress) -> Tab
     return with_providers_names(table, progress)
 
 
-def with_numbers_as_header(table: Table) -> Table:
+def with_numbers_as_header(table: Table, progress: Progress) -> Table:
     """For a table that must be headed by numbers in order, which the readers take for values."""
     if table.geometry is not None or not all(map(_UNNAMED_COLUMN.fullmatch, table.fields)):
         return table
-    first = [_text(cell) for cell in table.rows.head(1).to_numpy(object).ravel()]
-    steps = pd.Series(parse_numbers(pd.Series(first, dtype=object))[0]).dropna().diff().dropna()
-    if steps.empty or not ((steps > 0).all() or (steps < 0).all()):
+    top = [list(map(_text, row)) for row in table.rows.head(TOP_ROWS).to_numpy(object)]
+    numbers = (pd.Series(parse_numbers(pd.Series(row, dtype=object))[0]).dropna() for row in top)
+    in_order = [row.is_monotonic_increasing or row.is_monotonic_decreasing for row in numbers]
+    # Cumulative values are in order too, and then nothing tells the first row from the rest.
+    if all(in_order) or not in_order[0]:
         return table
-    return table_under(Head(0, 0, 1), [first], table.rows.iloc[1:], table.name)
+    progress.warn(tr("{table} has no names, so its first row is the header.", table=table.name))
+    return table_under(Head(0, 0, 1), top[:1], table.rows.iloc[1:], table.name)
 
 
 def tell_of_skipped(head: Head, name: str, progress: Progress, removed_lines: int = 0) -> None:
