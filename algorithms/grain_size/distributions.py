@@ -101,7 +101,7 @@ def _read_values(
         tr("text that is not a number"): is_text.any(axis=1),
         tr("a missing-value code, such as -99"): (is_code | is_negative).any(axis=1),
         tr("no grain-size values"): totals == 0,
-        tr("a row of totals"): _is_total(np.nan_to_num(values), list(rows)),
+        tr("a row of totals"): _is_total(values, list(rows)),
     }
     reasons = np.select(list(faults.values()), list(faults), "").astype(object)
     _require_usable(reasons, table_name)
@@ -111,9 +111,12 @@ def _read_values(
 def _is_total(values: np.ndarray, fields: Sequence[str]) -> np.ndarray:
     """Whether a row is the sum of two or more others. A sheet's SUM may take in the heading too."""
     headings = np.nan_to_num(pd.to_numeric(list(fields), errors="coerce"))
-    sums = values.sum(axis=0)
-    is_sum = [np.isclose(2 * values, s, 1e-3).all(axis=1) for s in (sums, sums + headings)]
-    return np.any(is_sum, axis=0) & (values.any(axis=1).sum() > 2)
+    is_blank, amounts = np.isnan(values), np.nan_to_num(values)
+    sums = amounts.sum(axis=0)
+    matches = [np.isclose(2 * amounts, total, 1e-3) for total in (sums, sums + headings)]
+    # One class may not have been summed, such as the pan, whose heading is text.
+    is_sum = [(own | is_blank).all(axis=1) & ((~own).sum(axis=1) <= 1) for own in matches]
+    return np.any(is_sum, axis=0) & (amounts.any(axis=1).sum() > 2)
 
 
 def _judge_blanks(values: np.ndarray, reasons: np.ndarray, progress: Progress) -> None:

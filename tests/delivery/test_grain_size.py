@@ -167,6 +167,8 @@ def test_blanks_at_the_end_of_a_cumulative_row_make_no_gravel():
 def test_a_total_that_takes_in_the_headings_is_left_out():
     rows = np.vstack([WEIGHTS, WEIGHTS.sum(axis=0) + SIEVES_UM])
     assert measures(rows).mud.isna().tolist() == [False, False, True]
+    rows[-1, 0] = np.nan
+    assert measures(rows).mud.isna().tolist() == [False, False, True]
 
 
 def test_a_file_of_nothing_but_sizes_and_weights(run, tmp_path):
