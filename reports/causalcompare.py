@@ -47,16 +47,16 @@ def _about(run: str, text: str) -> str:
 
 def _summary(comparison: Comparison, ranking: pd.DataFrame) -> str:
     pairs = comparison.pair_table().dropna(subset="dissimilarity")
-    text = _extremes(comparison, ranking)
+    text = _extremes(comparison, pairs, ranking)
     if (pairs.dissimilarity <= CLEAR_OF_NOISE * pairs.noise).all():
         text = f"{tr('No two groups differ by more than sampling would explain.')} {text}"
     return _about(comparison.run, text)
 
 
-def _extremes(comparison: Comparison, ranking: pd.DataFrame) -> str:
+def _extremes(comparison: Comparison, pairs: pd.DataFrame, ranking: pd.DataFrame) -> str:
     ranked = ranking.dropna(subset="dissimilarity")
     if len(comparison.groups) == 2 or ranked.empty:
-        pair = comparison.pair_table().dropna(subset="dissimilarity").iloc[0]
+        pair = pairs.iloc[0]
         return tr("The dissimilarity of {group_a} and {group_b} is {dissimilarity:.2f}.", **pair)
     first, last = ranked.iloc[0], ranked.iloc[-1]
     if first.reference:

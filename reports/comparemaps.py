@@ -20,7 +20,7 @@ _MOST_FULL_HEADINGS = 5
 
 
 def comparison_report(result: MapComparison, views: Sequence[Overview]) -> Report:
-    """`views` are those of the three images of `Comparison.images`; without them it has no maps."""
+    """`views` are those of the three `MapComparison.images`; without them it has no maps."""
     scores = result.confusion
     summary = tr(
         "The maps agree in {agreement:.1%} of {cells} cells, with a kappa of {kappa}. A map "

@@ -65,10 +65,8 @@ def grain_size(given: _Keywords, job: Job) -> GrainSizeResult:
     from ...algorithms.io.tables.cells import with_numbers_as_header
     from ...algorithms.sediment.classifying import with_new_fields
 
-    table, is_upper = (
-        with_numbers_as_header(job.table_from(given.input), job.progress),
-        given.bound == "upper",
-    )
+    table = with_numbers_as_header(job.table_from(given.input), job.progress)
+    is_upper = given.bound == "upper"
     chosen = [table.field(name) for name in given.fields]
     unit = "" if given.unit == "automatic" else given.unit
     classes = size_classes(table.fields, chosen, unit, is_upper, table.name, job.progress)
