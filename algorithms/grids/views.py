@@ -12,12 +12,12 @@ from .sphere import EARTH_RADIUS_KM, middle_longitude, positions_km, wrap_longit
 
 _MOST_PIXELS = 2_000_000
 # Coordinates stored as float32, or printed to a few decimals, miss an even axis by this much.
-_EVEN_WITHIN_CELLS = 0.02
+_EVEN_WITHIN_CELLS = 0.05
 
 
 def is_even(axis: np.ndarray) -> bool:
     even = np.linspace(axis[0], axis[-1], len(axis))
-    return bool(np.abs(axis - even).max() <= _EVEN_WITHIN_CELLS * abs(even[1] - even[0]))
+    return bool(np.abs(axis - even).max() < _EVEN_WITHIN_CELLS * abs(even[1] - even[0]))
 
 
 def cell_edges(centres: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import cftime
 import numpy as np
 import xarray as xr
 
+from ..grid_mapping import CRS_KEYS
 from .cf_horizontal import LayoutFinder
 from .cf_values import unpacked, valid_range
 from .cf_variables import pieces_in, scan_dataset
@@ -78,7 +79,7 @@ def _link_coordinates(variable: xr.Variable, array: xr.DataArray) -> None:
     variable.attrs["coordinates"] = " ".join(dict.fromkeys([*named, *own, *others]))
     # Arithmetic drops the link to rioxarray's CRS, and keeps the coordinate.
     for name, coordinate in array.coords.items():
-        if coordinate.attrs.keys() & {"crs_wkt", "spatial_ref", "grid_mapping_name"}:
+        if coordinate.attrs.keys() & CRS_KEYS:
             variable.attrs.setdefault("grid_mapping", name)
 
 

@@ -18,8 +18,8 @@ from ...grids.sphere import distance_km, positions_km
 from ...parallel import in_background
 from ...progress import SILENT, Progress
 from ...translation import tr
-from ...units import metres_per
 from ..axis_names import declares_position, degrees_per, is_map_axis, is_position, text_of
+from ..grid_mapping import crs_of_mapping, crs_units_per
 from . import layout
 from .piece import Layout, NotACube
 
@@ -27,7 +27,6 @@ Dimensions = tuple[Hashable, ...]
 
 # ICON and MPAS always write radians.
 _NAMES_IN_RADIANS = r"c(lon|lat)|(lon|lat)cell"
-_LARGEST_FALSE_ORIGIN_M = 1e8
 
 
 @dataclass
@@ -107,15 +106,10 @@ def _in_degrees(name: str, angle: xr.Variable) -> xr.Variable:
 
 
 def _in_units_of(crs: CRS, axis: xr.Variable) -> np.ndarray:
-    """An axis without a unit is in that of its CRS."""
     name, units = str(axis.dims[0]), text_of(axis.attrs, "units")
     if crs.is_geographic:
         return _in_degrees(name, axis).values
-    crs_metres = crs.axis_info[0].unit_conversion_factor
-    metres = (metres_per(units) or _refuse_units(name, units)) if units else crs_metres
-    # "ft" also stands for the US survey foot, if that is the unit of the CRS.
-    is_same = math.isclose(metres, crs_metres, rel_tol=1e-5)
-    return axis.values.astype(float) * (1 if is_same else metres / crs_metres)
+    return axis.values.astype(float) * (crs_units_per(units, crs) or _refuse_units(name, units))
 
 
 def _refuse_units(name: str, units: str) -> NoReturn:
@@ -142,19 +136,9 @@ def crs_of(dataset: xr.Dataset, variable: xr.Variable) -> CRS | None:
     mapping = dataset.variables.get(variable.attrs.get("grid_mapping", ""))
     if mapping is None:
         return None
-    # The CF parameters often lack the radius of the sphere, which the PROJ string has.
-    proj = [text for key, text in mapping.attrs.items() if key.lower().startswith("proj4")]
-    parameters, x = dict(mapping.attrs), _axis(dataset, variable, "x")
-    axis_metres = 1.0 if x is None else metres_per(text_of(x.attrs, "units")) or 1.0
+    x = _axis(dataset, variable, "x")
     try:
-        if proj and "crs_wkt" not in parameters:
-            return CRS(proj[0])
-        # CF gives the false origin in the unit of the axes, and pyproj takes it in metres. One
-        # that would lie off the Earth was given in metres already.
-        for key in parameters.keys() & {"false_easting", "false_northing"}:
-            if abs(in_metres := axis_metres * float(parameters[key])) < _LARGEST_FALSE_ORIGIN_M:
-                parameters[key] = in_metres
-        return CRS.from_cf(parameters)
+        return crs_of_mapping(mapping.attrs, {} if x is None else x.attrs)
     except (CRSError, KeyError, ValueError):
         return None
 

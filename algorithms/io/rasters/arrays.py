@@ -18,7 +18,8 @@ from ...grids.frame import LON_LAT, Frame
 from ...legend import MapClass, distinct_colour
 from ...raster import Raster, stem_of
 from ...translation import tr
-from ...units import metres_per
+from ..axis_names import text_of
+from ..grid_mapping import CRS_KEYS, crs_of_mapping, crs_units_per
 from .axes import edge_and_step, is_axis, is_in_degrees
 from .categories import CATEGORICAL_TAG, cf_flags, legends
 from .maps import KEPT_TAGS
@@ -137,7 +138,7 @@ def _bands(
 
 def _grid_mapping(given: "xr.DataArray | xr.Dataset") -> dict:
     variables = getattr(given, "variables", given.coords)
-    keys = {"crs_wkt", "spatial_ref", "grid_mapping_name", "GeoTransform"}
+    keys = CRS_KEYS | {"GeoTransform"}
     return next((dict(v.attrs) for v in variables.values() if keys & v.attrs.keys()), {})
 
 
@@ -150,16 +151,14 @@ def _is_rotated(transform: Affine | None) -> bool:
     return transform is not None and bool(transform.b or transform.d)
 
 
-def _crs(given: "xr.DataArray | xr.Dataset", band: "xr.DataArray", name: str) -> str:
-    mapping = _grid_mapping(given)
+def _crs(
+    given: "xr.DataArray | xr.Dataset", band: "xr.DataArray", x: Hashable, name: str
+) -> CRS | None:
+    stated = band.attrs.get("crs") or given.attrs.get("crs")
     try:
-        if wkt := mapping.get("crs_wkt") or mapping.get("spatial_ref"):
-            return CRS(wkt).srs
-        if "grid_mapping_name" in mapping:
-            return CRS.from_cf(mapping).to_wkt()
-        stated = band.attrs.get("crs") or given.attrs.get("crs")
-        return CRS(stated).to_wkt() if stated else ""
-    except (CRSError, KeyError) as error:
+        mapped = crs_of_mapping(_grid_mapping(given), band[x].attrs)
+        return mapped or (CRS(stated) if stated else None)
+    except (CRSError, KeyError, ValueError) as error:
         raise InputError(
             tr("The CRS of {name} cannot be read: {reason}", name=name, reason=error)
         ) from error
@@ -168,26 +167,25 @@ def _crs(given: "xr.DataArray | xr.Dataset", band: "xr.DataArray", name: str) ->
 def _frame(
     given: "xr.DataArray | xr.Dataset", band: "xr.DataArray", y: Hashable, x: Hashable, name: str
 ) -> Frame:
-    crs, stated = _crs(given, band, name), _stated_transform(given)
+    crs, stated = _crs(given, band, x, name), _stated_transform(given)
     if not crs and is_in_degrees("x", x, band[x].attrs) and is_in_degrees("y", y, band[y].attrs):
-        crs = CRS(LON_LAT).to_wkt()
+        crs = CRS(LON_LAT)
+    wkt = crs.to_wkt() if crs else ""
     shape = band.sizes[y], band.sizes[x]
     if stated and _is_rotated(stated):
         (left, across), (top, down) = (edge_and_step(band[d].values, name, 0, 1) for d in (x, y))
         a, b, _, d, e, _ = stated[:6]
-        c, f = Frame(stated, crs, *shape).locate(np.array(left), np.array(top))
-        return Frame(Affine(a * across, b * down, c, d * across, e * down, f), crs, *shape)
+        c, f = Frame(stated, wkt, *shape).locate(np.array(left), np.array(top))
+        return Frame(Affine(a * across, b * down, c, d * across, e * down, f), wkt, *shape)
     stated = stated or Affine(np.nan, 0, np.nan, 0, np.nan, np.nan)
     left, width = edge_and_step(_in_crs_units(band[x], crs), name, stated.c, stated.a)
     top, height = edge_and_step(_in_crs_units(band[y], crs), name, stated.f, stated.e)
-    return Frame(Affine(width, 0, left, 0, height, top), crs, *shape)
+    return Frame(Affine(width, 0, left, 0, height, top), wkt, *shape)
 
 
-def _in_crs_units(axis: "xr.DataArray", crs: str) -> np.ndarray:
-    values, metres = axis.values.astype(float), metres_per(str(axis.attrs.get("units", "")))
-    if metres is None or (crs and CRS(crs).is_geographic):
-        return values
-    return values * (metres / (CRS(crs).axis_info[0].unit_conversion_factor if crs else 1))
+def _in_crs_units(axis: "xr.DataArray", crs: CRS | None) -> np.ndarray:
+    factor = 1 if crs and crs.is_geographic else crs_units_per(text_of(axis.attrs, "units"), crs)
+    return axis.values.astype(float) * (factor or 1)
 
 
 def _property(band: "xr.DataArray", key: str) -> object:

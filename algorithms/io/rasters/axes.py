@@ -3,11 +3,9 @@
 import numpy as np
 
 from ...errors import InputError
+from ...grids.views import is_even
 from ...translation import tr
 from ..axis_names import Attributes, degrees_per, is_map_axis, is_position, text_of
-
-# As a share of a cell. Coordinates that were stored as float32 are never quite even.
-_UNEVENNESS = 0.05
 
 
 def is_in_degrees(letter: str, name: object, attributes: Attributes) -> bool:
@@ -32,8 +30,7 @@ def edge_and_step(
     """
     count = len(centres)
     step = (centres[-1] - centres[0]) / (count - 1) if count > 1 else stated_step
-    offsets = np.abs(centres - centres[0] - step * np.arange(count))
-    if not offsets.max() < _UNEVENNESS * abs(step):
+    if not (is_even(centres) if count > 1 else abs(step) > 0):
         raise irregular(name)
     edge = centres[0] - step / 2
     skipped = np.round((edge - stated_edge) / stated_step)
