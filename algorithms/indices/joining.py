@@ -10,7 +10,8 @@ from ..columns import labels, measured_values, parse_numbers
 from ..errors import InputError, listing
 from ..intervals import Resolution, resolution_of
 from ..io.series import usual_group_fields
-from ..io.series_time import month_fields, months_as_rows, parse_times, usual_time_fields
+from ..io.series_time import parse_times
+from ..io.time_fields import month_fields, months_as_rows, usual_time_fields
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr

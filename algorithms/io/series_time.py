@@ -1,7 +1,6 @@
 """The time of a series table: dates in any calendar, years, steps, or year and month fields."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -14,44 +13,21 @@ from ..translation import tr
 from . import dates
 from .dates import MONTH_NAMES, PARTS
 from .epochs import since_epoch
+from .time_fields import (
+    DATE_NAMES,
+    DAY_OF_YEAR_NAMES,
+    PART_NAMES,
+    TIME_NAMES,
+    named_like,
+    plain_name,
+    usual_time_fields,
+)
 
-_DATE_NAMES = r"date|datum|fecha|yyyymm(dd)?"
-_TIME_NAMES = r"time|zeit|uhrzeit|heure"
-_DATE_AND_TIME_NAMES = r"date(and)?time|timestamp|validtime|dateheure|yyyymmddt?hh\w*"
-_PART_NAMES = ("year|yr|yy|yyyy", "month|mon|mo", "day|dd|dy", "hour|hr|hh", "minute|mn", "second")
-_DAY_OF_YEAR_NAMES = r"doy|dayofyear|yday|yearday|jday|julianday"
 _ZONE_IN_NAME = re.compile(r"(?:UTC|GMT)\s*([+-]\d\d?(?::?\d\d)?)", re.IGNORECASE)
 _UNREAD_DATE = (
     rf"\d\d?[-/. ]\w{{1,3}}[-/. ]\d\d\b|\d{{4}}-?[WQM]\d|({'|'.join(MONTH_NAMES)})[-/. ]?\d\d$"
 )
 _ROWS_TO_JUDGE = 50
-
-
-def usual_time_fields(fields: Sequence[str]) -> list[str]:
-    """The fields whose names say that they hold the time; none if there are none.
-
-    >>> usual_time_fields(["Month", "sst", "Year"]), usual_time_fields(["sst", "time (UTC)"])
-    (['Year', 'Month'], ['time (UTC)'])
-    """
-    date, time = _named(fields, _DATE_NAMES), _named(fields, _TIME_NAMES)
-    is_bare_time = [field.strip().lower() for field in time] == ["time"]
-    if date or is_bare_time:
-        return date + time
-    parts = _part_fields(fields)
-    # A field such as "time (s)" may be a duration.
-    return _named(fields, _DATE_AND_TIME_NAMES) or (parts if len(parts) > 1 else time or parts)
-
-
-def _part_fields(fields: Sequence[str]) -> list[str]:
-    found: list[str] = []
-    for names in _PART_NAMES:
-        # MM is the month after YY, and the minute after hh. Elsewhere it is millimetres.
-        follows_short = found and re.fullmatch("yy|yyyy|hh", _plain(found[-1]))
-        after = fields[list(fields).index(found[-1]) + 1 :][:1] if follows_short else []
-        if not (field := _named(fields, names) or _named(after, r"mm\d?|min")):
-            break
-        found += field
-    return found + _named(fields, _DAY_OF_YEAR_NAMES) if len(found) == 1 else found
 
 
 def parse_times(columns: pd.DataFrame, table_name: str) -> np.ndarray:
@@ -60,7 +36,7 @@ def parse_times(columns: pd.DataFrame, table_name: str) -> np.ndarray:
     >>> parse_times(pd.DataFrame({"time": ["2001-02-30"]}), "table").astype(int).tolist()
     [[2001, 2, 30, 0, 0, 0]]
     """
-    date, time = _named(list(columns), _DATE_NAMES), _named(list(columns), _TIME_NAMES)
+    date, time = named_like(list(columns), DATE_NAMES), named_like(list(columns), TIME_NAMES)
     zone = _ZONE_IN_NAME.search(" ".join(map(str, columns)))
     if date and time:
         column = _with_clock(columns[date[0]], columns[time[0]])
@@ -130,31 +106,6 @@ def refuse_unused_dates(table: pd.DataFrame, table_name: str) -> None:
             )
 
 
-def month_fields(fields: Sequence[str]) -> list[str]:
-    """January to December, in a table of climate indices with a row a year; otherwise none."""
-    named = {field.strip().lower()[:3]: field for field in fields}
-    return [named[month] for month in MONTH_NAMES] if named.keys() >= set(MONTH_NAMES) else []
-
-
-def months_as_rows(table: pd.DataFrame, keys: Sequence[str], name: str) -> pd.DataFrame:
-    """Such a table with its `keys`, a column `month`, and the index in a column `name`."""
-    months = {field: number for number, field in enumerate(month_fields(list(table)), 1)}
-    rows = table.melt(keys, list(months), var_name="month", value_name=name)
-    return rows.assign(month=rows["month"].map(months))
-
-
-def _plain(field: str) -> str:
-    """A field's name without its unit, zone and punctuation."""
-    bare = re.sub(r"[(\[].*|[ _](utc|gmt|iso_?8601|local)\b.*", "", str(field).strip().lower())
-    return re.sub(r"[\W_]", "", bare)
-
-
-def _named(fields: Sequence[str], names: str) -> list[str]:
-    """The one field that has such a name, the shortest if several have."""
-    found = [field for field in fields if re.fullmatch(names, _plain(field))]
-    return sorted(found, key=len)[:1]
-
-
 def _texts(column: pd.Series) -> pd.Series:
     return column.astype("string").fillna("").str.strip()
 
@@ -217,7 +168,7 @@ def _from_numbers(numbers: np.ndarray, field: str, table_name: str) -> np.ndarra
                 value=np.nanmax(numbers),
             )
         )
-    is_year = _named([field], _PART_NAMES[0])
+    is_year = named_like([field], PART_NAMES[0])
     return (_with_century(numbers, field) if is_year else numbers)[:, None]
 
 
@@ -238,13 +189,13 @@ def _with_century(years: np.ndarray, field: str) -> np.ndarray:
     gaps = np.diff(distinct, prepend=distinct[0])
     if gaps.max() > 20 and distinct[0] + 100 - distinct[-1] <= 3:
         return years + is_short * np.where(years >= distinct[gaps.argmax()], 1900, 2000)
-    return years + 1900 * is_short if _plain(field) == "yy" and distinct[0] >= 30 else years
+    return years + 1900 * is_short if plain_name(field) == "yy" and distinct[0] >= 30 else years
 
 
 def _from_fields(columns: pd.DataFrame, table_name: str) -> np.ndarray:
     named = usual_time_fields(list(columns))
     fields = named if len(named) == columns.shape[1] else list(columns)
-    by_day_of_year = bool(_named(fields[1:2], _DAY_OF_YEAR_NAMES))
+    by_day_of_year = bool(named_like(fields[1:2], DAY_OF_YEAR_NAMES))
     parts = np.full((len(columns), len(PARTS)), np.nan)
     second = (1, 366) if by_day_of_year else (1, 12)
     limits = ((0, 9999), second, (1, 31), (0, 24), (0, 59), (0, 60))

@@ -9,8 +9,8 @@ from ...algorithms.causal.series import Series, prepared
 from ...algorithms.columns import labels
 from ...algorithms.errors import InputError
 from ...algorithms.io.series import read_series, usual_group_fields
-from ...algorithms.io.series_time import month_fields, months_as_rows, usual_time_fields
 from ...algorithms.io.tables import Table
+from ...algorithms.io.time_fields import month_fields, months_as_rows, usual_time_fields
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from .keywords import AssumptionKeywords

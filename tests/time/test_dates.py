@@ -11,7 +11,7 @@ from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.io.dates import AmbiguousOrder
 from shelfsea.algorithms.io.name_dates import UnreadDates, dates_in, without_dates
 from shelfsea.algorithms.io.series import read_series
-from shelfsea.algorithms.io.series_time import usual_time_fields
+from shelfsea.algorithms.io.time_fields import usual_time_fields
 
 DAY_NAMES = (
     *("sst_%Y%m%d", "sst_%Y-%m-%d_4km", "%Y_%m_%d_no3", "X%Y.%m.%d", "sst_%d.%m.%Y", "t_%d%m%Y"),

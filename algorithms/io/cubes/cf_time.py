@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Hashable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ...errors import InputError
@@ -15,6 +17,8 @@ from ...translation import tr
 from .. import dates
 from ..epochs import DATED_UNITS, since_epoch
 from ..name_dates import looks_dated
+from ..series_time import parse_times
+from ..time_fields import part_fields
 from .coverage import coverage_of, spread_over
 from .piece import NoSteps, NotACube
 from .sources import Outline
@@ -161,16 +165,14 @@ def _written_dates(axis: xr.Variable) -> TimeAxis | None:
 
 
 def _from_years_and_months(dataset: Outline, dimension: Hashable) -> TimeAxis | None:
-    beside = {
-        str(name).lower(): other.values
-        for name, other in dataset.variables.items()
-        if str(name).lower() in dates.PARTS and other.dims == (dimension,)
-    }
-    if not beside.keys() >= {"year", "month"}:
+    """Variables such as year and month, read as the fields of a table are."""
+    beside = {str(name): v for name, v in dataset.variables.items() if v.dims == (dimension,)}
+    if len(fields := part_fields(list(beside))) < 2:
         return None
-    unknown = np.full(dataset.sizes[dimension], np.nan)
-    parts = np.column_stack([beside.get(part, unknown) for part in dates.PARTS])
-    return dates.dated_axis(dates.completed(parts.astype(float)))
+    with suppress(InputError):  # Such as months that count on past 12.
+        columns = pd.DataFrame({name: beside[name].values.tolist() for name in fields})
+        return dates.dated_axis(parse_times(columns, _source(dataset).name))
+    return None
 
 
 def _resembles_dates(axis: xr.Variable) -> bool:

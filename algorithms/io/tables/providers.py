@@ -8,9 +8,10 @@ import pandas as pd
 from ...errors import listing
 from ...progress import Progress
 from ...translation import tr
+from ..dates import MONTH_NAMES
 from .table import Table, field_names
 
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_MONTHS = [month.title() for month in MONTH_NAMES]
 _NDBC_YEAR = ("YY", "YYYY", "#YY")
 # QGIS adds _1 to a name that differs from another only in case.
 _NDBC_TIME = {"MM": "month", "DD": "day", "hh": "hour", "mm": "minute", "mm_1": "minute"}
