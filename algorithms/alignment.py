@@ -128,9 +128,13 @@ def resampled(values: np.ndarray, shares: csr_array, statistic: Statistic = "mea
         steps, own = (shares >= 0.5).nonzero()
         extremes = pd.DataFrame(values[own]).groupby(steps).agg(statistic)
         result = extremes.reindex(range(shares.shape[0])).to_numpy(float)
-    totals = shares.sum(axis=1)
-    usual = np.median(totals[totals > 0]) if totals.any() else 1
-    return np.where(shares @ ~np.isnan(values) >= usual / 2, result, np.nan)
+    is_enough = shares @ ~np.isnan(values) >= least_steps(shares.sum(axis=1))
+    return np.where(is_enough, result, np.nan)
+
+
+def least_steps(counts: np.ndarray) -> float:
+    """How many values a period needs to be no gap, from the `counts` of steps in all periods."""
+    return float(np.median(counts[counts > 0]) if counts.any() else 1) / 2
 
 
 def overlaps(time: TimeAxis, steps: TimeAxis) -> csr_array:

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator
 
-from ..algorithms.grids.sphere import lon_lat
+from ..algorithms.grids.sphere import lon_lat, wrap_longitude
 from ..algorithms.indices import bloom
 from ..algorithms.indices.cropped_map import CroppedMap
 from ..algorithms.indices.inflow import Inflow
@@ -262,7 +262,7 @@ def _map(
 def _draw_edges(inflow: Inflow, unit: str, is_net: bool, canvas: Canvas) -> None:
     axes, edge = canvas.subplots(), inflow.edge
     lon, lat = lon_lat(edge.centre_km[:, None] + edge.side_km[:, None] * [[-0.5], [0.5]])
-    lon = (lon - lon[0, 0] + 180) % 360 - 180 + lon[0, 0]
+    lon = wrap_longitude(lon, lon[0, 0])
     per_km = inflow.by_face / length(edge.side_km)
     faces = LineCollection(
         list(np.stack([lon, lat], axis=-1)),

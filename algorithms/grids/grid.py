@@ -44,6 +44,13 @@ class Grid:
     def __len__(self) -> int:
         return len(self.lon)
 
+    def axes(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """The longitude of each column and the latitude of each row, if the grid has such."""
+        lon, lat = self.lon.reshape(self.shape), self.lat.reshape(self.shape)
+        if lon.ndim == 2 and (lon == lon[:1]).all() and (lat == lat[:, :1]).all():
+            return np.unwrap(lon[0], period=360), lat[:, 0]
+        return None
+
     @cached_property
     def positions(self) -> np.ndarray:
         return positions_km(self.lon, self.lat)

@@ -49,12 +49,9 @@ def overlaps_km2(first: Grid, second: Grid, progress: Progress = SILENT) -> csr_
 
 def _box_edges(grid: Grid) -> tuple[np.ndarray, np.ndarray] | None:
     """Of a grid of meridians and parallels, from west to east and from north to south."""
-    if len(grid.shape) != 2:
+    if (axes := grid.axes()) is None:
         return None
-    lon, lat = grid.lon.reshape(grid.shape), grid.lat.reshape(grid.shape)
-    if not ((lon == lon[:1]).all() and (lat == lat[:, :1]).all()):
-        return None
-    east, north = np.unwrap(lon[0], period=360), lat[:, 0]
+    east, north = axes
     is_in_order = (np.diff(east) > 0).all() and (np.diff(north) < 0).all()
     return (cell_edges(east), cell_edges(north)) if is_in_order else None
 

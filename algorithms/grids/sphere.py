@@ -21,9 +21,9 @@ def lon_lat(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def east_and_north(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-    """The unit vectors that point east and north from each place, (places, 2, 3)."""
+    """The unit vectors that point east and north from each place, (..., 2, 3)."""
     ahead = positions_km(lon + 90, np.zeros_like(lat)), positions_km(lon, lat + 90)
-    return np.stack(ahead, axis=1) / EARTH_RADIUS_KM
+    return np.stack(ahead, axis=-2) / EARTH_RADIUS_KM
 
 
 def chord_km(ground_km: ArrayLike) -> np.ndarray:

@@ -7,13 +7,14 @@ from itertools import chain, groupby
 import numpy as np
 import pandas as pd
 
+from ..alignment import least_steps
 from ..memory import require_memory
 from ..parallel import slices
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
 from .means import Slab
-from .periods import Windows, least_steps, month_numbers, series_table
+from .periods import Windows, month_numbers, series_table
 from .regions import MeanMap, Regions, ratio
 
 START, PEAK_MONTH, PEAK_VALUE = "bloom_start", "bloom_peak_month", "bloom_peak_value"
@@ -130,7 +131,7 @@ def _warn_if_cut(
 def _each_year(maps: Iterator[np.ndarray], time: TimeAxis, first: float) -> Iterator[np.ndarray]:
     """From batches of (steps, cells) to the monthly means of one year at a time, (cells, 12)."""
     months = month_numbers(time) - int(first - 1)
-    least = least_steps(months)
+    least = least_steps(np.bincount(months - months.min()))
     steps = zip(months.tolist(), chain.from_iterable(maps), strict=True)
     for _, year in groupby(steps, lambda step: step[0] // 12):
         total = count = np.empty(0)

@@ -1,6 +1,6 @@
 """The strength of a cyclonic gyre, from the stream function of the upper ocean."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -17,14 +17,11 @@ from .fields import Field, batches
 from .flow import Flow, compass_parts, transport_scale
 from .lattice import Lattice
 from .levels import Layer, require_same_levels, runs_of_same_levels, sum_levels
-from .means import Slab
-from .regions import Index, MeanMap, Regions
+from .means import Maps, Slab, gather
+from .regions import Index, Regions
 
 SUBPOLAR_BOX = (-70.0, 45.0, 0.0, 67.0)
 """West, south, east, north."""
-
-Maps = Iterator[tuple[slice, np.ndarray]]
-"""Steps with their stream function in Sv, (steps, cells). Anticlockwise gyres are negative."""
 
 _SVERDRUP = 1e6
 # Larger than Greenland and smaller than Australia. The stream function is not 0 on an island.
@@ -38,13 +35,16 @@ def gyre_strength(
     threshold_sv: float = 7.5,
     use: np.ndarray | None = None,
 ) -> Index:
-    """The mean cyclonic circulation where it passes the threshold, and the mean stream function."""
-    series, mean_map = [], MeanMap(len(regions.cells))
-    for steps, stream in maps:
+    """The mean cyclonic circulation where it passes the threshold, and the mean stream function.
+
+    `maps` are in Sv, with anticlockwise gyres negative.
+    """
+
+    def inside_gyre(stream: np.ndarray) -> np.ndarray:
         turning = cyclonic(stream, lat)
-        series.append(regions.means(np.where(turning > threshold_sv, turning, np.nan)))
-        mean_map.add(stream, True if use is None else regions.at_cells(use[steps]))
-    return Index(np.vstack(series), mean_map.mean)
+        return np.where(turning > threshold_sv, turning, np.nan)
+
+    return gather(maps, regions, use, inside_gyre)
 
 
 def cyclonic(stream: np.ndarray, lat: np.ndarray) -> np.ndarray:

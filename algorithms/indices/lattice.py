@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..grids.grid import Grid
-from ..grids.sphere import EARTH_RADIUS_KM
+from ..grids.sphere import east_and_north, lon_lat
 from ..io.cubes import Cube
 from ..translation import tr
 
@@ -98,9 +98,9 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(length(vectors), 1e-12)[..., None]
 
 
-def compass_at(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    east = unit(np.cross([0, 0, 1], positions))
-    return east, np.cross(positions / EARTH_RADIUS_KM, east)
+def compass_at(positions: np.ndarray) -> np.ndarray:
+    """The unit vectors that point east, and those that point north, (2, ..., 3)."""
+    return np.moveaxis(east_and_north(*lon_lat(positions)), -2, 0)
 
 
 def _sample(cell: np.ndarray) -> np.ndarray:

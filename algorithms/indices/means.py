@@ -1,6 +1,6 @@
 """The mean of a variable over regions, at one level or over a range of depths."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,9 @@ from ..progress import SILENT, Progress
 from .fields import Field, batches
 from .levels import Layer, runs_of_same_levels
 from .regions import Index, MeanMap, Regions
+
+Maps = Iterator[tuple[slice, np.ndarray]]
+"""Steps with their values, (steps, cells)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +41,7 @@ class Slab:
             else:
                 yield start, cube, Layer.at(cube), part
 
-    def maps(self, cells: np.ndarray, progress: Progress) -> Iterator[tuple[slice, np.ndarray]]:
-        """Yield steps with their values, (steps, cells)."""
+    def maps(self, cells: np.ndarray, progress: Progress) -> Maps:
         for start, cube, layer, part in self.layers(progress):
             field = Field(cube, cells, layer.levels).without_zero_land(self.zeros, part)
             for steps, (values, *edges) in batches([field, *layer.edge_fields(cells)], part, start):
@@ -54,14 +56,18 @@ def regional_means(
 
 
 def gather(
-    maps: Iterator[tuple[slice, np.ndarray]], regions: Regions, use: np.ndarray | None = None
+    maps: Maps,
+    regions: Regions,
+    use: np.ndarray | None = None,
+    measure: Callable[[np.ndarray], np.ndarray] = np.asarray,
 ) -> Index:
     """Average maps over regions and through time.
 
     `use`, (steps, regions or 1), picks the steps that count for the mean map in each region.
+    The regions average the `measure` of each map, and the mean map is of the maps themselves.
     """
     series, mean_map = [], MeanMap(len(regions.cells))
     for steps, values in maps:
-        series.append(regions.means(values))
+        series.append(regions.means(measure(values)))
         mean_map.add(values, True if use is None else regions.at_cells(use[steps]))
     return Index(np.vstack(series), mean_map.mean)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ..alignment import Statistic, calendar_steps, common_steps, overlaps, resampled
+from ..alignment import Statistic, calendar_steps, common_steps, least_steps, overlaps, resampled
 from ..errors import InputError
 from ..intervals import (
     FINE_TO_COARSE,
@@ -58,17 +58,12 @@ def require_months(time: TimeAxis, name: str) -> None:
         )
 
 
-def least_steps(labels: np.ndarray) -> float:
-    """Half the median number of steps in a month. `labels` gives each step's month."""
-    return float(np.median(np.unique(labels, return_counts=True)[1])) / 2
-
-
 def by_month(
     months: np.ndarray, values: np.ndarray, wanted: np.ndarray, statistic: Statistic = "mean"
 ) -> np.ndarray:
     """From values, (steps, regions), to those of the `wanted` months, (regions or 1, ...)."""
     steps = pd.DataFrame(values).groupby(months)
-    monthly = steps.agg(statistic).where(steps.count() >= least_steps(months))
+    monthly = steps.agg(statistic).where(steps.count() >= least_steps(steps.size().to_numpy()))
     padded = np.vstack([monthly.to_numpy(float), np.full(values.shape[1], np.nan)])
     rows = monthly.index.get_indexer(wanted.ravel()).reshape(wanted.shape)
     return padded[rows, np.arange(values.shape[1]).reshape(-1, *[1] * (wanted.ndim - 1))]

@@ -110,11 +110,11 @@ class CubeWriter:
     def _write_grid(self) -> tuple[tuple[str, ...], dict[str, str]]:
         """Gives the horizontal dimensions, and the attributes that tie a variable to them."""
         grid = self._grid
-        lon, lat = grid.lon.reshape(grid.shape), grid.lat.reshape(grid.shape)
-        if lon.ndim == 2 and (lon == lon[0]).all() and (lat[:, 0] == lat.T).all():
-            self._axis("lat", lat[:, 0], _LAT)
-            self._axis("lon", np.unwrap(lon[0], period=360), _LON)
+        if axes := grid.axes():
+            self._axis("lat", axes[1], _LAT)
+            self._axis("lon", axes[0], _LON)
             return ("lat", "lon"), self._mapping(CRS(LON_LAT))
+        lon, lat = grid.lon.reshape(grid.shape), grid.lat.reshape(grid.shape)
         dimensions = ("y", "x") if lon.ndim == 2 else ("node",)
         links = {"coordinates": "lon lat"}
         if (
