@@ -1,7 +1,19 @@
-"""Compares two partitions whose labels mean nothing to each other."""
+"""Partitions whose labels mean nothing in themselves: making one, and comparing two."""
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+
+def connected_parts(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """A label from 0 for each of `count` items, once each of `first` is joined to its `second`.
+
+    >>> connected_parts(4, np.array([0, 3]), np.array([3, 2])).tolist()
+    [0, 1, 0, 0]
+    """
+    links = coo_array((np.ones(len(first), bool), (first, second)), (count, count))
+    return connected_components(links, directed=False)[1]
 
 
 def adjusted_rand_index(counts: np.ndarray) -> float:

@@ -14,6 +14,12 @@ def weighted_mean(values: np.ndarray, weights: np.ndarray) -> float:
     return float(np.average(values[known], weights=weights[known])) if known.any() else np.nan
 
 
+def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
+    """Over the finite values; NaN if there are none."""
+    known = np.isfinite(values)
+    return float(weighted_quantiles(values[known], weights[known], 0.5)) if known.any() else np.nan
+
+
 def weighted_quantiles(values: np.ndarray, weights: np.ndarray, shares: ArrayLike) -> np.ndarray:
     """Each value stands at the middle of its weight, and quantiles are interpolated between them.
 

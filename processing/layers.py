@@ -30,7 +30,7 @@ from ..algorithms.legend import MapClass
 from ..algorithms.progress import Progress
 from ..algorithms.raster import Raster
 from ..algorithms.translation import tr
-from ..ui.recipe import file_of
+from ..ui.layer_files import file_of
 from ..ui.table_files import TableFile, table_file
 from .geopackages import Place
 from .parameters import SourceType

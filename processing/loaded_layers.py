@@ -15,7 +15,7 @@ from qgis.PyQt.QtCore import QObject, pyqtSignal, pyqtSlot
 
 from ..algorithms.errors import InputError
 from ..algorithms.translation import tr
-from ..ui.recipe import file_of
+from ..ui.layer_files import file_of
 from ..ui.styles import KEEPS_STYLE
 from .geopackages import Place
 from .presentation import Presentation

@@ -13,7 +13,7 @@ from qgis.core import (
 from ..algorithms.progress import Progress
 from ..algorithms.translation import tr
 from ..api.keywords import Keyword
-from ..ui.recipe import keyword_value, words
+from ..ui.plain_values import keyword_value, words
 from .layers import LayerInputs
 from .parameters import SCHEDULER
 

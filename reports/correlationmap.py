@@ -13,7 +13,7 @@ from ..algorithms.legend import MapClass
 from ..algorithms.networks.lagged import LaggedMap
 from ..algorithms.networks.neighbourhood import Neighbourhood
 from ..algorithms.translation import tr
-from ..algorithms.weighted import weighted_quantiles
+from ..algorithms.weighted import weighted_median
 from . import maps
 from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
@@ -62,17 +62,12 @@ def correlation_report(
 
 
 def _beyond_chance(grid: Grid, found: LaggedMap, kept: np.ndarray) -> dict[str, object]:
-    is_kept = np.isfinite(kept)
-
-    def median(values: np.ndarray) -> float:
-        areas = grid.area_km2[is_kept]
-        return float(weighted_quantiles(values[is_kept], areas, 0.5)) if areas.size else np.nan
-
+    lags = np.where(np.isnan(kept), np.nan, found.lag)
     return {
         tr("Variable"): found.name,
         tr("Share of the sea (%)"): 100 * found.share_of_sea(kept, grid.area_km2),
-        tr("Median correlation"): median(kept),
-        tr("Median lag (steps)"): median(found.lag),
+        tr("Median correlation"): weighted_median(kept, grid.area_km2),
+        tr("Median lag (steps)"): weighted_median(lags, grid.area_km2),
     }
 
 

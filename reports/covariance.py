@@ -64,19 +64,19 @@ def covariance_report(
             maps.panels_height(grid.view.frame, 2, 2) * 0.9,
         )
         sections.append(Section(model.name, [fit, atlas]))
-    sentences = [_headline(model, table, function) for model in models[:_MOST_HEADLINES]]
+    sentences = [_headline(model, function) for model in models[:_MOST_HEADLINES]]
     if len(models) > _MOST_HEADLINES:
         sentences.append(tr("The table has the other variables."))
     method = tr("In each cell, a function of distance is fitted to the observed correlations.")
     return Report(tr("Covariance model"), " ".join(sentences), sections, method)
 
 
-def _headline(model: CovarianceModel, table: pd.DataFrame, function: str) -> str:
+def _headline(model: CovarianceModel, function: str) -> str:
     if model.share_with(FITTED) < 0.5:
         if model.share_with(UNCORRELATED) > model.share_with(NO_DECAY):
             return tr("{name} is uncorrelated noise in most of the sea.", name=model.name)
         return tr("In most of the sea, {name} has no length that can be measured.", name=model.name)
-    best = table[(table.variable == model.name) & table.fits_best].sort_values("misfit")
+    best = model.best_fits()
     found = tr(
         "{name} has a median {function} length of {length:.1f} km, and {noise:.0%} noise. Best "
         "fit: {best} (misfit {misfit:.2g}).",
@@ -84,10 +84,10 @@ def _headline(model: CovarianceModel, table: pd.DataFrame, function: str) -> str
         function=function_label(function),
         length=model.median(model.fits.length_km),
         noise=model.median(model.fits.noise),
-        best=listing(map(function_label, best.function)),
-        misfit=best.misfit.min(),
+        best=listing(function_label(row.function) for row in best),
+        misfit=best[0].misfit,
     )
-    if model.is_close(best.misfit.min()):
+    if model.is_close(best[0].misfit):
         return found
     return f"{found} {tr('No function fits it closely.')}"
 

@@ -2,18 +2,16 @@
 
 import json
 import os
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsMapLayer, QgsProviderRegistry
+from qgis.core import QgsMapLayer
 
-from ..algorithms.errors import InputError
-from ..algorithms.translation import tr
 from ..api.function import keywords_of
-from ..api.keywords import Keyword
+from .layer_files import file_of
+from .plain_values import keyword_value
 
 _PROPERTY = "shelfsea/recipe"
 
@@ -81,40 +79,6 @@ class Recipe:
     def _with_paths(self, change: Callable[[str], str]) -> "Recipe":
         files = {name: [change(path) for path in paths] for name, paths in self.files.items()}
         return replace(self, files=files)
-
-
-def keyword_value(keyword: Keyword, value: Any) -> Any:
-    """From a parameter's plain value: a choice's number gives its word, and text gives a list."""
-    if keyword.choices and isinstance(value, list):
-        return [keyword.choices[number] for number in value]
-    if keyword.choices:
-        return keyword.choices[value]
-    if not (keyword.is_list and isinstance(value, str)):
-        return value
-    if keyword.kind is str:
-        return words(value)
-    try:
-        return [float(number) for word in words(value) for number in word.split()]
-    except ValueError:
-        raise InputError(
-            tr(
-                '{name} is "{text}". Give numbers with decimal points, separated by commas.',
-                name=keyword.name.upper(),
-                text=value,
-            )
-        ) from None
-
-
-def words(text: str) -> list[str]:
-    """Of text that is separated by commas or semicolons."""
-    return [word.strip() for word in re.split("[,;]", text) if word.strip()]
-
-
-def file_of(provider: str, source: str) -> str:
-    """The file behind a layer's source; empty if it has none."""
-    if source.startswith("{"):  # GeoJSON itself, as in the samples of a print layout.
-        return ""
-    return QgsProviderRegistry.instance().decodeUri(provider, source).get("path") or ""
 
 
 def _folder_of(layer: QgsMapLayer) -> Path | None:

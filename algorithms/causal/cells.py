@@ -24,7 +24,8 @@ from .discovery import (
 from .driver_map import DriverMap, Evidence, with_false_discoveries_controlled
 from .effects import JointTests, LagRegression, tested_copies
 from .graph import DIRECTED, REVERSED, CausalGraph
-from .series import Series, copied_variables, linear_regression, varies
+from .redundancy import copied_variables, varies
+from .series import Series, linear_regression
 
 ReadCells = Callable[[np.ndarray], list[np.ndarray]]
 """Gives each variable at some cells as (step, member, cell), with one cell if it is basin-wide."""

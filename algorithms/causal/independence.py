@@ -14,7 +14,7 @@ from tigramite.independence_tests.parcorr import ParCorr
 from tigramite.independence_tests.robust_parcorr import RobustParCorr
 
 from ..significance import p_value_of
-from .series import correlations
+from .pearson import correlations
 
 Nodes = Sequence[tuple[int, int]]
 """Each is a variable and a lag, which tigramite counts as negative."""

@@ -14,12 +14,8 @@ from ..intervals import resolution_of
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
-
-# A variable of which less than this share of the variance is its own counts as a copy.
-_LEAST_OWN_VARIANCE = 1e-4
-_LEAST_ROWS_TO_JUDGE = 10
-_SEASON_STEPS = 12, 365.25 / 7, 365.25
-_SEASONAL_SHARE = 0.3
+from .redundancy import copied_variables, varies
+from .step_warnings import tell_of_steps, warn_of_daily_cycles, warn_of_undated_seasons
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,9 +90,10 @@ def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SI
     result = replace(series, values=residuals / spread, spread=spread, fitted_share=share)
     is_kept = _varying(series, result.values, progress)
     result = result.with_variables(is_kept)
-    _report_steps(series.with_variables(is_kept), progress)
+    tell_of_steps(series.name, series.time, members_of(series.values)[..., is_kept], progress)
     warn_of_daily_cycles(result.time, progress)
-    _warn_of_undated_seasons(result, progress)
+    first_member = pd.DataFrame(members_of(result.values)[0], columns=result.variables)
+    warn_of_undated_seasons(series.name, series.time, first_member, progress)
     unscaled, _ = pooled_residuals(raw[..., is_kept], linear_regression(regression), pooling)
     if copies := copied_variables(unscaled):
         raise InputError(
@@ -148,87 +145,3 @@ def linear_regression(regression: Regression) -> Regression:
     return Regression(
         time, anomaly_method("climatology", time) if time.resolves_seasons else "trend"
     )
-
-
-def warn_of_daily_cycles(time: TimeAxis, progress: Progress) -> None:
-    if time.resolves_days:
-        progress.warn(
-            tr(
-                "The steps are shorter than a day. Seasonal anomalies are free of the daily cycle "
-                "and the main tides, but smaller tides stay in. Daily means are safer."
-            )
-        )
-
-
-def _warn_of_undated_seasons(series: Series, progress: Progress) -> None:
-    """Numbered months, weeks or days keep their seasons, since the length of a year is unknown."""
-    if series.time.is_dated:
-        return
-    values = members_of(series.values)[0]
-    centred = np.nan_to_num(values - pd.DataFrame(values).mean().to_numpy())
-    for period in _SEASON_STEPS:
-        waves = np.exp(2j * np.pi * series.time.slots / period) @ centred
-        is_seasonal = 2 * abs(waves) ** 2 > _SEASONAL_SHARE * len(values) * (centred**2).sum(axis=0)
-        if len(values) > 5 * period and is_seasonal.sum() > 1:
-            progress.warn(
-                tr(
-                    "{group}: {names} share a cycle of {period:.0f} steps, which makes false "
-                    "links. Give the steps dates, so that the seasons are removed.",
-                    group=series.name,
-                    names=listing(np.array(series.variables)[is_seasonal]),
-                    period=period,
-                )
-            )
-
-
-def _report_steps(series: Series, progress: Progress) -> None:
-    time = series.time
-    if (
-        missing := time.slots[-1]
-        + 1
-        - (~np.isnan(members_of(series.values))).all(axis=(0, 2)).sum()
-    ):
-        progress.inform(
-            tr("{group}: {count} steps are missing or have gaps.", group=series.name, count=missing)
-        )
-    strides = np.diff(time.days) / (np.diff(time.slots) * time.step_days)
-    if (np.abs(strides - 1) > 0.2).sum() > 0.1 * len(strides):
-        progress.warn(
-            tr(
-                "{group}: the times are uneven, and are rounded to steps of {step:.3g} (days, for "
-                "dates). Lags are rough: average the series to even steps first.",
-                group=series.name,
-                step=time.step_days,
-            )
-        )
-
-
-def varies(values: np.ndarray) -> np.ndarray:
-    """For each variable, which is the last axis."""
-    rows = np.ascontiguousarray(values.reshape(-1, values.shape[-1]).T)
-    return np.fmax.reduce(rows, axis=1) > np.fmin.reduce(rows, axis=1)
-
-
-def copied_variables(values: np.ndarray) -> list[int]:
-    """Variables of which one is a linear function of the others; empty if there are none."""
-    rows = np.ascontiguousarray(values.reshape(-1, values.shape[-1]).T)
-    complete = rows.compress(~np.isnan(rows).any(axis=0), axis=1)
-    if complete.shape[1] >= len(rows) + _LEAST_ROWS_TO_JUDGE and varies(complete.T).all():
-        variances, directions = np.linalg.eigh(correlations(complete))
-        weights = np.abs(directions[:, variances < _LEAST_OWN_VARIANCE])
-        return np.flatnonzero((weights > 0.02).any(axis=1)).tolist()
-    pairs = pd.DataFrame(rows.T).corr(min_periods=_LEAST_ROWS_TO_JUDGE).to_numpy()
-    twins = np.argwhere(np.triu(np.abs(pairs) > 1 - _LEAST_OWN_VARIANCE, 1))
-    return twins[0].tolist() if len(twins) else []
-
-
-def correlations(series: np.ndarray) -> np.ndarray:
-    """Of the rows, as `np.corrcoef` but with less overhead."""
-    # Measured from its first value, so that a constant row is exactly 0.
-    centred = series - series[:, :1]
-    centred -= centred.sum(axis=1, keepdims=True) / series.shape[1]
-    products = centred @ centred.T
-    scale = products.diagonal() ** -0.5
-    products *= scale
-    products *= scale[:, None]
-    return products

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -12,7 +13,7 @@ from ..networks.correlation import Standardised
 from ..networks.neighbourhood import nearest_node
 from ..parallel import map_pieces, single_threaded_blas
 from ..progress import SILENT, Progress
-from ..weighted import drawn_by_weight, weighted_mean, weighted_quantiles
+from ..weighted import drawn_by_weight, weighted_mean, weighted_median
 from . import fitting
 from .correlogram import SECTORS, Correlograms
 from .functions import FORMULAS, number_of, value_and_slope
@@ -146,14 +147,19 @@ class CovarianceModel:
 
     def median(self, values: np.ndarray) -> float:
         """By area, over the cells that have a value."""
-        return _median(values, self.area_km2)
+        return weighted_median(values, self.area_km2)
 
+    def best_fits(self) -> list[Summary]:
+        """The functions that fit about equally well, from the lowest misfit."""
+        return sorted((row for row in self.summaries if row.fits_best), key=lambda row: row.misfit)
+
+    @cached_property
     def summaries(self) -> list[Summary]:
         # A sample that was drawn by area needs no more weights.
         is_whole = len(self.sample) == len(self.cells)
         weights = self.area_km2 if is_whole else np.ones(len(self.sample))
         lengths, noises, misfits = (
-            [_median(column, weights) for column in values.T]
+            [weighted_median(column, weights) for column in values.T]
             for values in (self.compared.length_km, self.compared.noise, self.compared.misfit)
         )
         return [
@@ -239,10 +245,7 @@ def _fit_of(
 def _typical(fits: Fits, areas: np.ndarray) -> int:
     """The cell whose length and misfit are nearest to the medians."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        apart = sum(np.log(v / _median(v, areas)) ** 2 for v in (fits.length_km, fits.misfit))
+        apart = sum(
+            np.log(v / weighted_median(v, areas)) ** 2 for v in (fits.length_km, fits.misfit)
+        )
     return int(np.nan_to_num(apart, nan=np.inf).argmin())
-
-
-def _median(values: np.ndarray, weights: np.ndarray) -> float:
-    known = np.isfinite(values)
-    return float(weighted_quantiles(values[known], weights[known], 0.5)) if known.any() else np.nan

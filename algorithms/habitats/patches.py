@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from ..grids.spacing import Spacing
 from ..parallel import slices
+from ..partitions import connected_parts
 from ..progress import Progress
 
 NO_CLASS = 0
@@ -90,9 +90,8 @@ def _joined(
     classes: np.ndarray, first: np.ndarray, second: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The group of each part once these pairs are joined, and the class of each group."""
-    links = coo_array((np.ones(len(first), bool), (first, second)), (len(classes), len(classes)))
-    count, group = connected_components(links, directed=False)
-    of_group = np.empty(count, classes.dtype)
+    group = connected_parts(len(classes), first, second)
+    of_group = np.empty(group.max() + 1, classes.dtype)
     of_group[group] = classes
     return group, of_group
 

@@ -12,19 +12,16 @@ import shapely
 from rasterio.features import geometry_mask
 
 from ..errors import InputError, listing
-from ..grids.blocks import Overview, blocks, cut
+from ..grids.blocks import blocks, cut
 from ..grids.frame import Frame
 from ..grids.turns import at_every_turn
-from ..learning.folds import MAP_POINTS
 from ..progress import SILENT, Progress
 from ..sediment.mapping import Mapper, Product
 from ..sediment.overview import MapOverview
-from ..sediment.places import Places, cell_centres
 from ..sediment.schemes import ROCK_THRESHOLD
 from ..translation import tr
-from .predictors import PredictorBand, read_at, read_block, require_comparable
+from .predictors import PredictorBand, read_block, require_comparable
 from .rasters import raster_writer
-from .rasters.categories import CATEGORICAL_TAG
 
 # Whole tiles of the GeoTIFFs, each of which is then written once.
 _BLOCK_SIZE = 512
@@ -128,42 +125,3 @@ def write_maps(
             )
         )
     return overview
-
-
-def mapped_places(
-    bands: Sequence[PredictorBand],
-    grid: Frame,
-    progress: Progress = SILENT,
-    area: shapely.Geometry | None = None,
-    enough: int = MAP_POINTS // 10,
-) -> Places | None:
-    """Random cells among those that have every predictor; None if hardly any has.
-
-    They lie inside any `area`, which is in the grid's CRS.
-    """
-    generator = np.random.default_rng(0)
-    for tried in (10 * MAP_POINTS, 500 * MAP_POINTS):
-        cells = generator.choice(
-            grid.rows * grid.columns, min(tried, grid.rows * grid.columns), False
-        )
-        places = cell_centres(grid, *np.divmod(cells, grid.columns))
-        if area is not None:
-            places = places.chosen(shapely.contains_xy(area, places.x, places.y))
-        mapped = np.flatnonzero(~np.isnan(read_at(bands, places, progress)).any(axis=0))
-        if len(mapped) >= enough:
-            break
-    return places.chosen(mapped[:MAP_POINTS]) if len(mapped) >= 10 else None
-
-
-def write_stack(
-    path: Path, bands: Sequence[PredictorBand], grid: Frame, progress: Progress = SILENT
-) -> np.ndarray:
-    """Align `bands` to `grid` in one file. Gives an overview of the first, for its style."""
-    first = Overview(grid)
-    tags = [{CATEGORICAL_TAG: "yes"} if band.is_categorical else {} for band in bands]
-    with raster_writer(path, grid, [band.name for band in bands], tags=tags) as write:
-        for (rows, columns), part in progress.each(blocks(grid, _BLOCK_SIZE)):
-            values = read_block(bands, grid, rows, columns, part)
-            write(values, rows.start, columns.start)
-            first.add((rows, columns), values[0])
-    return first.image

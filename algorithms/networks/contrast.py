@@ -16,7 +16,7 @@ from ..parallel import fill_pieces, slices
 from ..progress import SILENT
 from ..weighted import drawn_by_weight
 from .correlation import Ranks
-from .persistence import independent_steps
+from .persistence import independent_steps, sample_of
 
 _SAMPLE_NODES = 2000
 _BANDS_PER_OCTAVE, _DIRECTIONS = 8, 12
@@ -44,7 +44,7 @@ class SampleCorrelations:
         is_absent = ranks.cells[rows] != cells
         found[is_absent] = found[:, is_absent] = np.nan
         np.fill_diagonal(found, np.nan)
-        return cls(found, independent_steps(ranks.rows[rows[:: len(rows) // 200 + 1]]))
+        return cls(found, independent_steps(ranks.rows[rows[sample_of(len(rows))]]))
 
 
 class NodeSample:

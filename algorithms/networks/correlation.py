@@ -15,14 +15,13 @@ from ..progress import SILENT, Progress
 from ..seamatrix import SeaMatrix
 from ..timeaxis import TimeAxis
 from ..translation import tr
-from .persistence import independent_steps
+from .persistence import independent_steps, sample_of
 from .unit_rows import unit_ranks, unit_values
 
 FEWEST_STEPS = 8
 _VALUES_PER_PIECE = 200_000
 # A pair with gaps takes six products in place of one, which spares little when most have them.
 _MOST_GAPS_TO_PATCH = 0.7
-_SAMPLED_ROWS = 200
 
 Rows = np.ndarray | slice
 
@@ -90,7 +89,7 @@ class Standardised(UnitRows):
 
     def independent_steps(self) -> float:
         """Of a sample of the cells."""
-        return independent_steps(self.rows[:: max(1, len(self) // _SAMPLED_ROWS)])
+        return independent_steps(self.rows[sample_of(len(self))])
 
 
 def _rows_of(

@@ -7,13 +7,13 @@ from string import ascii_uppercase
 import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from ..grids.grid import Grid
+from ..partitions import connected_parts
 from ..progress import SILENT, Progress
 from ..translation import tr
-from .clusters import NO_LABEL, Clusters, Sweep, matched
+from .cluster_count import Sweep
+from .clusters import NO_LABEL, Clusters, matched
 from .contrast import NodeSample
 from .spectral import by_size
 
@@ -130,8 +130,7 @@ def _grow(labels: np.ndarray, edges: np.ndarray, limit: float) -> np.ndarray:
     cells = labels.shape[1]
     disagreement = _disagreement(labels[:, edges[:, 0]], labels[:, edges[:, 1]])
     same = edges[(labels[:, edges[:, 0]] == labels[:, edges[:, 1]]).all(axis=0)]
-    graph = csr_array((np.ones(len(same)), tuple(same.T)), (cells, cells))
-    patch = connected_components(graph, directed=False)[1]
+    patch = connected_parts(cells, *same.T)
     _, typical_cell, size = np.unique(patch, return_index=True, return_counts=True)
 
     # Areas are compared by the labels of their largest patches.

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from ..errors import InputError
 from ..forest.growing import Design
+from ..partitions import connected_parts
 from ..translation import tr
 from .places import Plane
 from .targets import Fractions, Target
@@ -113,5 +112,4 @@ def join_repeats(count: int, *labels: np.ndarray) -> np.ndarray:
         codes = pd.factorize(label)[0]
         _, first, index = np.unique(codes, return_index=True, return_inverse=True)
         firsts.append(np.where(codes < 0, samples, first[index]))
-    ends = np.tile(samples, len(firsts)), np.concatenate(firsts)
-    return connected_components(coo_array((np.ones(len(ends[0])), ends)), directed=False)[1]
+    return connected_parts(count, np.tile(samples, len(firsts)), np.concatenate(firsts))

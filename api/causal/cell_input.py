@@ -13,7 +13,8 @@ from ...algorithms.anomalies.ensemble import describe_pooling, pooling_for
 from ...algorithms.anomalies.removed import Removed
 from ...algorithms.causal.cells import CellAnalysis, ReadCells
 from ...algorithms.causal.discovery import require_chosen_months, require_length
-from ...algorithms.causal.series import Series, anomaly_method, members_of, warn_of_daily_cycles
+from ...algorithms.causal.series import Series, anomaly_method, members_of
+from ...algorithms.causal.step_warnings import warn_of_daily_cycles
 from ...algorithms.errors import InputError, listing
 from ...algorithms.grids.grid import Grid
 from ...algorithms.io.cubes import Cube

@@ -89,8 +89,8 @@ def covariance(given: _Keywords, job: Job) -> CovarianceResult:
         fit_covariance, function=given.function, max_radius_km=given.max_radius, point=given.point
     )
     models = list(source.variables(working, cluster).analyse_values(analysis))
-    table = pd.DataFrame([row for model in models for row in model.summaries()])
-    covariance_output.tell(models, table, given.function, job.progress)
+    table = pd.DataFrame([row for model in models for row in model.summaries])
+    covariance_output.tell(models, given.function, job.progress)
     writing.update(0)
     lengths, dataset = covariance_output.write(job, source, models, given.function)
     job.save(output_table=table)

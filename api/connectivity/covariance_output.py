@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from ...algorithms.covariance.functions import FORMULAS, function_label
@@ -58,7 +57,6 @@ def write(
     for (output, unit, _), bands in zip(_MAPS.values(), values, strict=False):
         units = [unit or own_units[name] for name in names]
         job.write_cells(output, grid, names, bands, "" if unit == "1" else units)
-    # All at once, since the input is opened for its coordinates each time.
     placed = source.labelled("length", values, {"quantity": quantities, "variable": names}, "km")
     variables = {}
     for name, quantity in product(names, quantities):
@@ -80,9 +78,7 @@ def write(
     return placed.sel(quantity="length", drop=True), dataset
 
 
-def tell(
-    models: Sequence[CovarianceModel], table: pd.DataFrame, function: str, progress: Progress
-) -> None:
+def tell(models: Sequence[CovarianceModel], function: str, progress: Progress) -> None:
     for model in models:
         if share := model.share_with(UNCORRELATED):
             message = tr(
@@ -96,14 +92,14 @@ def tell(
                 "the domain or MAX_RADIUS. It has no length, so the median is too short."
             )
             progress.warn(message.format(name=model.name, share=share))
-        best = table[(table.variable == model.name) & table.fits_best].sort_values("misfit")
-        if len(best) and function not in set(best.function):
+        best = [row.function for row in model.best_fits()]
+        if best and function not in best:
             progress.warn(
                 tr(
                     "{name}: the {best} function fits better than the {used} one, which the maps "
                     "hold. Set FUNCTION to use it.",
                     name=model.name,
-                    best=function_label(best.function.iloc[0]),
+                    best=function_label(best[0]),
                     used=function_label(function),
                 )
             )

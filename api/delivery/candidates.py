@@ -9,8 +9,8 @@ from ...algorithms.errors import InputError
 from ...algorithms.grids.blocks import cut
 from ...algorithms.grids.frame import Frame
 from ...algorithms.grids.turns import at_every_turn
+from ...algorithms.io.mapped_places import mapped_places
 from ...algorithms.io.predictors import PredictorBand, read_at
-from ...algorithms.io.sediment_maps import mapped_places
 from ...algorithms.io.tables import Table
 from ...algorithms.progress import Progress
 from ...algorithms.sediment.places import Places

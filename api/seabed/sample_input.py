@@ -10,7 +10,7 @@ from pyproj.exceptions import CRSError
 
 from ...algorithms.errors import InputError, listing
 from ...algorithms.io import predictors, sample_tables
-from ...algorithms.io.sediment_maps import mapped_places
+from ...algorithms.io.mapped_places import mapped_places
 from ...algorithms.io.tables import Table
 from ...algorithms.positions import parse_positions
 from ...algorithms.progress import Progress

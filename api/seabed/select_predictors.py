@@ -110,7 +110,7 @@ def select_predictors(given: _Keywords, job: Job) -> SelectionResult:
 def _write_stack(
     samples: "SampleInput", kept: list[str], job: Job, progress: Progress
 ) -> "tuple[str, np.ndarray] | None":
-    from ...algorithms.io.sediment_maps import write_stack
+    from ...algorithms.io.predictor_stack import write_stack
 
     bands = [band for name in kept for band in samples.bands if band.name == name]
     if not (bands and samples.grid):

@@ -12,7 +12,7 @@ from shelfsea import api
 from shelfsea.api.function import keywords_of
 from shelfsea.processing.provider import ALGORITHMS
 from shelfsea.tests.provider.runs import QUICK, destinations
-from shelfsea.ui.recipe import keyword_value
+from shelfsea.ui.plain_values import keyword_value
 
 pytestmark = pytest.mark.parametrize("key", [algorithm.key for algorithm in ALGORITHMS])
 
