@@ -78,7 +78,5 @@ def _draw_shape(pattern: Pattern, canvas: Canvas) -> None:
     ratio = grid.to_map(half_axes["major_km"] / half_axes["minor_km"])
     limits = 1, max(2, stretch(ratio)[1])
     shown = maps.draw_values(axes, grid.view.frame, ratio, MAGMA_REVERSED[:4], limits)
-    maps.draw_lines(
-        axes, grid.view.frame, pattern.ellipses().geometry, color="black", linewidth=0.5
-    )
+    maps.draw_lines(axes, grid.view.frame, pattern.ellipses.geometry, color="black", linewidth=0.5)
     canvas.colorbar(shown, label=tr("Major over minor axis"), shrink=0.8, extend="max")

@@ -9,8 +9,6 @@ from ..kernels import kernel
 from .correlation import Ranks
 from .network import Links
 
-_SHOWN_LINKS = 2000
-
 
 @dataclass(frozen=True, eq=False)
 class Footprints:
@@ -29,7 +27,7 @@ class Footprints:
     strongest: Links
 
     @classmethod
-    def of(cls, ranks: Ranks, links: Links, shown_links: int = _SHOWN_LINKS) -> "Footprints":
+    def of(cls, ranks: Ranks, links: Links, shown_links: int) -> "Footprints":
         grid, cells = ranks.grid, ranks.cells
         axes = east_and_north(grid.lon[cells], grid.lat[cells])
         sums = _moments(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -53,6 +53,7 @@ class Pattern:
             "bearing": np.degrees(np.arctan2(2 * mixed, north - east) / 2) % 180,
         }
 
+    @cached_property
     def ellipses(self) -> pd.DataFrame:
         """Ellipses at nodes that are far enough apart for few to overlap."""
         grid, axes = self.grid, self.axes()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from ...algorithms.errors import InputError
@@ -100,17 +101,14 @@ def causal_discovery(given: _Keywords, job: Job) -> CausalDiscoveryResult:
     regions = _regions(given, job, groups)
     graphs = _graphs(given, job, groups, settings)
 
-    def effects_and_paths(progress: Progress) -> tuple[pd.DataFrame, pd.DataFrame]:
-        tables = (
-            effects_table(*pair, settings, progress) for pair in zip(groups, graphs, strict=True)
-        )
-        return pd.concat(tables, ignore_index=True), indirect_paths(
-            graphs, given.path_links, progress
-        )
+    def all_effects(progress: Progress) -> pd.DataFrame:
+        pairs = zip(groups, graphs, strict=True)
+        return pd.concat([effects_table(*p, settings, progress) for p in pairs], ignore_index=True)
 
-    links, effects, paths = links_table(graphs), None, None
-    if job.wants("output_effects", "output_paths", "output_report"):
-        effects, paths = effects_and_paths(job.progress)
+    all_paths = partial(indirect_paths, graphs, given.path_links)
+    links = links_table(graphs)
+    effects = all_effects(job.progress) if job.wants("output_effects", "output_report") else None
+    paths = all_paths(job.progress) if job.wants("output_paths", "output_report") else None
     arrows = regions.arrows(graphs) if regions else None
     polygons = regions.links_by_region(graphs) if regions else None
     job.save(output=links, output_effects=effects, output_paths=paths)
@@ -124,7 +122,10 @@ def causal_discovery(given: _Keywords, job: Job) -> CausalDiscoveryResult:
         from ...algorithms.causal.series import removed_from
         from ...reports.causaldiscovery import discovery_report
 
-        tables = effects_and_paths(SILENT) if effects is None else (effects, paths)
+        tables = (
+            all_effects(SILENT) if effects is None else effects,
+            all_paths(SILENT) if paths is None else paths,
+        )
         removed = removed_from(raw[0], given.anomaly)
         return discovery_report(groups, graphs, links, *tables, removed, settings)
 

@@ -112,7 +112,7 @@ def network_length_scales(given: _Keywords, job: Job) -> NetworkLengthScalesResu
     axes = pattern.axes()
     job.write_cells("output", pattern.grid, ["f"], [pattern.factor])
     job.write_cells("output_axes", pattern.grid, list(axes), list(axes.values()))
-    ellipses = as_features(pattern.ellipses(), LON_LAT) if job.wants("output_ellipses") else None
+    ellipses = as_features(pattern.ellipses, LON_LAT) if job.wants("output_ellipses") else None
     links = as_features(pattern.strongest_links(), LON_LAT) if job.wants("output_links") else None
     table, pairs = pattern.by_variable(), pattern.by_pair()
     job.save(output_ellipses=ellipses, output_links=links, output_table=table, output_pairs=pairs)

@@ -47,12 +47,10 @@ class _Keywords(ReportKeywords):
 class PrintLayoutResult(Result):
     """sheet: What the sheet shows: its `title`, `main` map, `inset`, `samples` and `score`.
     page_mm: The short and the long side of the paper.
-    add_to_project: As it was given.
     """
 
     sheet: "MapSheet"
     page_mm: tuple[float, float]
-    add_to_project: bool
 
 
 _PAGES_MM = {"a4": (210.0, 297.0), "a3": (297.0, 420.0), "letter": (215.9, 279.4)}
@@ -89,6 +87,4 @@ def print_layout(given: _Keywords, job: Job) -> PrintLayoutResult:
 
         return sheet_report(sheet)
 
-    return PrintLayoutResult(
-        sheet=sheet, page_mm=page_mm, add_to_project=given.add_to_project, log=job.log(report)
-    )
+    return PrintLayoutResult(sheet=sheet, page_mm=page_mm, log=job.log(report))

@@ -73,13 +73,14 @@ class PrintLayout(Algorithm):
         from ...ui.print_layout import write_pdf
 
         self._found = found = run.call(api.print_layout, output=False)
+        self._adds_to_project = run.recipe.values["ADD_TO_PROJECT"]
         write_pdf(found.sheet, found.page_mm, run.path("output"), run.destination("output"))
 
     def postProcessAlgorithm(self, context: QgsProcessingContext, feedback: Any) -> dict[Any, Any]:
         """QGIS calls this only once the outputs are in place."""
         from ...ui.print_layout import add_to_project
 
-        if self._found.add_to_project and (project := context.project()):
+        if self._adds_to_project and (project := context.project()):
             name = add_to_project(self._found.sheet, self._found.page_mm, project)
             if feedback:
                 feedback.pushInfo(tr("The layout is under Project > Layouts > {name}.", name=name))

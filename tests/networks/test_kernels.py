@@ -135,7 +135,7 @@ def test_network_length_is_the_radius_of_the_linked_area(ranked):
     links = network.strongest_links(ranks, 20_000)
     is_linked = links.adjacency(len(ranks)).toarray() > 0
     area = ranks.grid.area_km2[ranks.cells]
-    found = Footprints.of(ranks, links)
+    found = Footprints.of(ranks, links, shown_links=10)
     assert found.length_km[ranks.cells] == pytest.approx(np.sqrt((area + is_linked @ area) / np.pi))
     assert np.array_equal(found.degree[ranks.cells], is_linked.sum(axis=1))
 

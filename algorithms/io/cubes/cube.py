@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import xarray as xr
 
 from ...errors import InputError
 from ...grids.grid import Grid
@@ -32,6 +33,12 @@ class Cube:
     @property
     def name(self) -> str:
         return self.pieces[0].name
+
+    @cached_property
+    def horizontal(self) -> xr.Dataset | None:
+        """The input's own horizontal coordinates, which take a new opening. None for a raster."""
+        read = self.pieces[0].horizontal
+        return read() if read else None
 
     @property
     def member(self) -> str:

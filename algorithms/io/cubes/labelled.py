@@ -31,10 +31,9 @@ def labelled(
     get `fill`: by default NaN for floats, and else 0.
     """
     leading = leading or {}
-    if (read_coordinates := cube.pieces[0].horizontal) is None:
+    if (horizontal := cube.horizontal) is None:
         cell, crs = _raster_cells(cube.grid.coarsened(block_size))
     else:
-        horizontal = read_coordinates()
         cell, crs = _input_cells(cube, horizontal, block_size), horizontal.attrs["crs"]
     placed = values[..., cell.values]
     placed[..., cell.values < 0] = (
