@@ -15,7 +15,7 @@ from ..algorithms.translation import tr
 from . import maps
 from .citations import HIGGS
 from .layout import Figure, Report, Section, Table
-from .palettes import stretch
+from .palettes import UNREACHED, stretch
 
 _MOST_MAPS = 6
 
@@ -124,6 +124,6 @@ def _draw_maps(grid: Grid, result: LengthScales, canvas: Canvas) -> None:
         shown = maps.draw_values(axes, frame, image, limits=limits)
         if np.isinf(image).any():
             unreached = np.where(np.isinf(image), 1, np.nan)
-            maps.draw_classes(axes, frame, unreached, [MapClass(1, "", "#d55e00")])
+            maps.draw_classes(axes, frame, unreached, [MapClass(1, "", UNREACHED)])
         axes.set_title(f"r = {threshold:g}")
     canvas.colorbar(shown, ax=panels, label="km", shrink=0.85, extend="both")

@@ -42,9 +42,13 @@ def draw_values(
 
 def draw_classes(axes: Axes, frame: Frame, image: np.ndarray, classes: Sequence[MapClass]) -> None:
     """A map of class codes; any other code shows as no data, and NaN is clear."""
-    colour_of = {entry.code: entry.colour for entry in classes}
-    colours = [colour_of.get(code, _NO_DATA) for code in range(max(colour_of, default=0) + 2)]
-    _draw(axes, frame, image, cmap=ListedColormap(colours), vmin=-0.5, vmax=len(colours) - 0.5)
+    # By place, since codes may be negative or in the millions.
+    ordered = sorted(classes, key=lambda entry: entry.code)
+    codes = np.array([entry.code for entry in ordered])
+    places = np.where(np.isin(image, codes), np.searchsorted(codes, image), len(codes))
+    colours = ListedColormap([*(entry.colour for entry in ordered), _NO_DATA])
+    shown = np.ma.masked_where(np.isnan(image), places)
+    _draw(axes, frame, shown, cmap=colours, vmin=-0.5, vmax=colours.N - 0.5)
 
 
 def draw_lines(axes: Axes, frame: Frame, lines: Iterable[shapely.Geometry], **style: Any) -> None:

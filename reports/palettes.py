@@ -16,6 +16,7 @@ DEEP_TO_SHALLOW = ("#08306b", "#08519c", "#2171b5", "#4292c6", "#6baed6", "#9eca
 # For a direction, whose two ends are the same.
 CYCLIC = ("#3b2d5e", "#3f7fb5", "#a9d3c9", "#f4efd8", "#e5a55d", "#b04a4a", "#3b2d5e")
 NEW_STATION, EXISTING_STATION = "#d55e00", "#1c1c1c"
+UNREACHED = "#d55e00"
 _GREYS = ("#c9cdd2", "#a9aeb5", "#8d939b", "#b9bec4", "#9ba1a8", "#7f858d")
 
 

@@ -2,7 +2,6 @@
 
 import textwrap
 
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
@@ -62,9 +61,7 @@ def _draw(axes: Axes, panel: Panel, samples: Places | None) -> None:
     frame, image = panel.overview.frame, panel.overview.image
     entries: list[tuple[Artist, str]] = [(Patch(color=c.colour), c.label) for c in panel.classes]
     if panel.classes:
-        places = np.searchsorted([entry.code for entry in panel.classes], image)
-        numbered = [entry._replace(code=place) for place, entry in enumerate(panel.classes)]
-        draw_classes(axes, frame, np.where(np.isnan(image), np.nan, places), numbered)
+        draw_classes(axes, frame, image, panel.classes)
     else:
         shown = draw_values(axes, frame, image, *ramp_of(panel))
         axes.figure.colorbar(shown, ax=axes, label=textwrap.fill(panel.heading, 30), shrink=0.7)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ...algorithms.legend import MapClass
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
+from ...reports.palettes import UNREACHED
 from ..function import takes
 from ..job import Job
 from ..keywords import ClusterKeywords, RasterOutput, TableOutput
@@ -98,7 +99,7 @@ def band_name(variable: str, threshold: float) -> str:
 
 
 def unreached_classes() -> list[MapClass]:
-    return [MapClass(1, tr("Never reaches the threshold"), "#d55e00")]
+    return [MapClass(1, tr("Never reaches the threshold"), UNREACHED)]
 
 
 def _write_maps(
