@@ -9,7 +9,7 @@ import pandas as pd
 from ..columns import labels, measured_values, parse_numbers
 from ..errors import InputError, listing
 from ..intervals import Resolution, resolution_of
-from ..io.series import usual_group_fields
+from ..io.series import usual_group_fields, value_fields
 from ..io.series_time import parse_times
 from ..io.time_fields import month_fields, months_as_rows, usual_time_fields
 from ..progress import SILENT, Progress
@@ -55,13 +55,10 @@ class SeriesTable:
         key_fields = usual_group_fields(list(table))
         keys = {field.lower(): labels(table, [field], progress)[timed] for field in key_fields}
         keys = {key: texts for key, texts in keys.items() if (texts != "").any()}
-        # A GeoPackage numbers its rows in fid.
-        others = table.columns.difference([*time_fields, *key_fields, "fid"], sort=False)
+        others = value_fields(table.drop(columns=[*time_fields, *key_fields]))
         values = pd.DataFrame(
             {field: _values(table[field], name, progress) for field in others}, table.index
         )
-        # A separator at the end of each line makes an empty field with a name such as field_5.
-        values = values.loc[:, values.notna().any() | ~others.str.fullmatch(r"field_\d+")]
         if untimed := values[~timed].notna().any(axis=1).sum():
             progress.warn(tr("{table}: {count} rows have no time.", table=name, count=untimed))
         time = _time_labels(times[timed], list(keys.values()), table[time_fields[0]][timed])

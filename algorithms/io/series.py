@@ -1,12 +1,13 @@
 """Reads a series table: a row per time step, a column per variable, and perhaps groups."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..causal.series import Series
-from ..columns import labels, measured_values
+from ..columns import labels, measured_values, parse_numbers
 from ..errors import InputError
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
@@ -17,6 +18,26 @@ from .series_time import declared_calendar, parse_times, refuse_unused_dates, ti
 def usual_group_fields(fields: Sequence[str]) -> list[str]:
     """The fields `group` and `region`, as far as the table has them."""
     return [field for name in ("group", "region") for field in fields if field.lower() == name]
+
+
+def usual_member_field(fields: Sequence[str]) -> list[str]:
+    return [field for field in fields if field.lower() == "member"]
+
+
+def value_fields(table: pd.DataFrame) -> list[str]:
+    """The fields but those that only label the rows, or that follow a last separator.
+
+    A GeoPackage numbers its rows in fid. R and pandas leave the column of row labels unnamed.
+
+    >>> value_fields(pd.DataFrame({"field_1": [1, 2], "sst": [8, 9], "field_3": [0.5, 2.0]}))
+    ['sst', 'field_3']
+    """
+
+    def is_filler(field: str) -> bool:
+        is_unnamed = re.fullmatch(r"fid|field_\d+", field) is not None
+        return is_unnamed and not (parse_numbers(table[field])[0] % 1 > 0).any()
+
+    return [field for field in table if not is_filler(field)]
 
 
 def read_series(

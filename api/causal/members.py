@@ -12,10 +12,6 @@ from ...algorithms.intervals import period_days
 from ...algorithms.translation import tr
 
 
-def usual_member_field(fields: Sequence[str]) -> list[str]:
-    return [field for field in fields if field.lower() == "member"]
-
-
 def ensembles(runs: Sequence[Series], group_of: Mapping[str, str]) -> list[Series]:
     """One series per group, on all the steps that any of its runs has."""
     groups = defaultdict(list)

@@ -1,6 +1,5 @@
 """From keywords to the series of a table, and to the settings of PCMCI+."""
 
-import re
 from collections.abc import Sequence
 
 from ...algorithms.causal.assumptions import Assumptions, parse_pairs
@@ -8,13 +7,18 @@ from ...algorithms.causal.discovery import Settings, Test, require_length, requi
 from ...algorithms.causal.series import Series, prepared
 from ...algorithms.columns import labels
 from ...algorithms.errors import InputError
-from ...algorithms.io.series import read_series, usual_group_fields
+from ...algorithms.io.series import (
+    read_series,
+    usual_group_fields,
+    usual_member_field,
+    value_fields,
+)
 from ...algorithms.io.tables import Table
 from ...algorithms.io.time_fields import month_fields, months_as_rows, usual_time_fields
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
 from .keywords import AssumptionKeywords
-from .members import ensembles, usual_member_field
+from .members import ensembles
 
 _LEAST_SHUFFLED_ALPHA = 0.001
 
@@ -59,9 +63,8 @@ def read_groups(
     member_fields = [*map(table.field, member_fields)] or usual_member_field(unclaimed)
     group_fields = [name for name in group_fields if name not in member_fields]
     keys = [*time_fields, *group_fields, *member_fields]
-    # A column without a name holds row numbers, or follows a separator at the end of each line.
-    named = [name for name in table.fields if not re.fullmatch(r"fid|field_\d+", name)]
-    variables = [name for name in fields or named if table.field(name) not in keys]
+    wanted = fields or value_fields(table.rows)
+    variables = [name for name in wanted if table.field(name) not in keys]
     if not variables:
         raise InputError(
             tr(
