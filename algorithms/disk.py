@@ -32,7 +32,7 @@ _COPIES = 2
 
 def goes_to_disk(steps: int, cells: int, work: str, remedy: str) -> bool:
     """Whether such a matrix is kept in a file. It is refused if there is room nowhere."""
-    return not fits_in_memory(steps, cells) and require_room(
+    return not fits_in_memory(steps, cells) and fits_on_disk(
         _COPIES * _VALUE_BYTES * steps * cells, work, remedy
     )
 
@@ -42,8 +42,8 @@ def fits_in_memory(steps: int, cells: int) -> bool:
     return size <= LARGEST_IN_MEMORY and (_COPIES + 1) * size < free_bytes()
 
 
-def require_room(size: int, work: str, remedy: str) -> bool:
-    """Whether `size` bytes fit in the temporary folder. Refused if memory lacks room too."""
+def fits_on_disk(size: int, work: str, remedy: str) -> bool:
+    """Whether `size` bytes fit in the temporary folder. If not, they must fit in memory."""
     folder = tempfile.gettempdir()
     room = shutil.disk_usage(folder).free
     if size < room:

@@ -1,6 +1,7 @@
 """The two ways in which a run stops on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -9,6 +10,18 @@ class InputError(ValueError):
 
 class Cancelled(Exception):
     """The user stopped the run."""
+
+
+@contextmanager
+def explaining_failures(message: str, path: str, *passed_on: type[Exception]) -> Iterator[None]:
+    """Turn what a reader raises on a damaged file into `message`, with its path and reason."""
+    try:
+        yield
+    except (InputError, *passed_on):
+        raise
+    except (OSError, RuntimeError, ValueError, TypeError, LookupError, AttributeError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(message.format(path=path, reason=reason)) from error
 
 
 def listing(names: Iterable[object], most: int = 20) -> str:

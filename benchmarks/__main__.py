@@ -4,7 +4,7 @@ import sys
 
 from . import accuracy, archives, causal, design, networks, sediment, terrain
 from .command import chosen_with_folder
-from .contest import hold
+from .contest import run_contests
 
 CONTESTS = [
     *archives.CONTESTS,
@@ -17,5 +17,5 @@ CONTESTS = [
 ]
 
 with chosen_with_folder(__doc__, {contest.name: contest for contest in CONTESTS}) as chosen:
-    passed = hold(*chosen)
+    passed = run_contests(*chosen)
 sys.exit(0 if passed else 1)

@@ -54,7 +54,7 @@ class Contest:
         return packages + [name for name in self.programs if not shutil.which(name)]
 
 
-def hold(contests: Sequence[Contest], folder: Path) -> bool:
+def run_contests(contests: Sequence[Contest], folder: Path) -> bool:
     """Print a Markdown table. True if every peer was there and agreed, and every target was met."""
     print_header("Name", "Work", "Shelf Sea", "Peer", "Its time", "Ratio", "Target", "Agreement")
     notes, passed = [], True

@@ -54,7 +54,7 @@ def selection_report(
             "{validation}. The ring marks the set that is kept.",
             targets=listing(forest_titles(training.survey.target).values()),
             validation=validation_titles()["spatial"]
-            if training.split.design != "random"
+            if training.split.kind != "random"
             else tr("Random folds"),
         )
         curve = Figure(caption, partial(_draw_thinning, thinned), 2.8)

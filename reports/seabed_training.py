@@ -73,7 +73,7 @@ def _method(
         "expect of the map; a random third and out-of-bag show what to expect among the samples. "
         "Repeats at a station or in a cell are always held out together."
     )
-    if training.split.design != "random":
+    if training.split.kind != "random":
         caption = tr(
             "The samples, coloured by their spatial fold (left). The validation stands for the map "
             "as far as the two curves of distance agree (right)."

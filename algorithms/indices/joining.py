@@ -78,7 +78,7 @@ class SeriesTable:
         return isinstance(self.rows["time"].iloc[0], str)
 
     @property
-    def pace(self) -> str:
+    def frequency(self) -> str:
         """The frequency of the rows, such as "months", for messages."""
         if not self.is_dated:
             return tr("years or numbered steps")
@@ -112,7 +112,7 @@ def join_tables(tables: Sequence[SeriesTable], progress: Progress = SILENT) -> p
     0     1      N  300.0  9.0
     1     1      S   80.0  9.0
     """
-    require_one_pace(tables)
+    require_joinable(tables)
     if len(tables) > 1 and tables[0].is_dated:
         # Two values for one time must be refused, not averaged.
         distinct = [
@@ -175,18 +175,18 @@ def _time_labels(times: np.ndarray, keys: list[np.ndarray], written: pd.Series) 
     return np.array([_ISO.format(*parts)[: ISO_LENGTH[resolution]] for parts in times.tolist()])
 
 
-def require_one_pace(tables: Sequence[SeriesTable]) -> None:
+def require_joinable(tables: Sequence[SeriesTable]) -> None:
     """A year's row may stand for a season or a bloom, so finer rows are not averaged onto it."""
     for other in tables[1:]:
         if other.is_dated != tables[0].is_dated:
             raise InputError(
                 tr(
-                    "The rows of {first} are {first_pace}, and those of {other} are "
-                    "{other_pace}. Make the series again with the same PERIOD or STEP.",
+                    "The rows of {first} are {first_frequency}, and those of {other} are "
+                    "{other_frequency}. Make the series again with the same PERIOD or STEP.",
                     first=tables[0].name,
-                    first_pace=tables[0].pace,
+                    first_frequency=tables[0].frequency,
                     other=other.name,
-                    other_pace=other.pace,
+                    other_frequency=other.frequency,
                 )
             )
 

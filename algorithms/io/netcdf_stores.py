@@ -1,14 +1,14 @@
 """Opens a NetCDF file, for the readers of cubes, rasters and tables."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 import h5py
 from xarray.backends import H5NetCDFStore, ScipyDataStore
 
-from ..errors import InputError
+from ..errors import InputError, explaining_failures
 from ..translation import tr
 
 ROOT = PurePosixPath("/")
@@ -36,21 +36,12 @@ def open_stores(path: str) -> Iterator[Stores]:
             yield _stores_of(store)
 
 
-@contextmanager
-def naming_failures(path: str) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, FileNotFoundError, PermissionError):
-        raise
-    except (OSError, RuntimeError, ValueError, TypeError, LookupError, AttributeError) as error:
-        raise InputError(
-            tr(
-                "{path} cannot be read as NetCDF: it is another kind of file, cut off or "
-                "damaged. Fetch or save it again, as NetCDF-4. The reader says: {reason}",
-                path=path,
-                reason=str(error).strip().partition("\n")[0],
-            )
-        ) from error
+def naming_failures(path: str) -> AbstractContextManager[None]:
+    message = tr(
+        "{path} cannot be read as NetCDF: it is another kind of file, cut off or "
+        "damaged. Fetch or save it again, as NetCDF-4. The reader says: {reason}"
+    )
+    return explaining_failures(message, path, FileNotFoundError, PermissionError)
 
 
 def is_classic(path: str) -> bool:

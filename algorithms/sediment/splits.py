@@ -11,13 +11,13 @@ from .survey import Survey
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """`design` is matched, blocks, or for samples without positions random.
+    """`kind` is matched, blocks, or for samples without positions random.
 
     The distances are to the nearest sample that a model learns from: from each held-out sample,
     and from points spread over the map.
     """
 
-    design: str
+    kind: str
     folds: np.ndarray
     block_km: float | None = None
     held_out_km: np.ndarray | None = None

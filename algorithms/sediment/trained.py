@@ -59,7 +59,7 @@ class Score(NamedTuple):
 class Assessment:
     """A model's scores, and how those that stand for its map were found.
 
-    `design` and `block_km` are those of the `Split`, and the two distances are its medians.
+    `design` and `block_km` are the `Split`'s kind and block size. The distances are its medians.
     """
 
     scores: Sequence[Score]

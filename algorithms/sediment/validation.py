@@ -122,7 +122,7 @@ def assess(validations: Sequence[Validation], more: Sequence[Score] = ()) -> Ass
         None if km is None else float(np.median(km)) for km in (split.held_out_km, split.map_km)
     ]
     return Assessment(
-        [*scores, *more], split.design, int(split.folds.max()) + 1, split.block_km, *medians
+        [*scores, *more], split.kind, int(split.folds.max()) + 1, split.block_km, *medians
     )
 
 

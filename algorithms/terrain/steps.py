@@ -15,7 +15,7 @@ from ..progress import Progress
 from ..translation import tr
 from .bpi import bpi
 from .scales import Ring, Window
-from .windows import Patch
+from .windows import WindowMeasures
 
 SURFACE_UNITS = {
     "slope": "°",
@@ -65,7 +65,7 @@ class WindowStep:
         strips = self._strips(rows)
 
         def work(strip: slice) -> np.ndarray:
-            return self._patch(z, near, (strip, columns)).measure(self._names)
+            return self._window_measures(z, near, (strip, columns)).measure(self._names)
 
         top, waiting = rows.start, []
         for strip, values in zip(strips, map_pieces(work, strips, progress, executor), strict=True):
@@ -81,7 +81,7 @@ class WindowStep:
         cuts = sorted({*range(rows.start, rows.stop, height), *changes.tolist(), rows.stop})
         return [slice(*ends) for ends in pairwise(cuts)]
 
-    def _patch(self, z: np.ndarray, near: Block, block: Block) -> Patch:
+    def _window_measures(self, z: np.ndarray, near: Block, block: Block) -> WindowMeasures:
         halves = self._halves[block[0].start].tolist()
         wanted = [
             (side.start - half - 1, side.stop + half + 1)
@@ -93,7 +93,7 @@ class WindowStep:
             for (start, stop), length in zip(wanted, z.shape, strict=True)
         ]
         rows = np.arange(*wanted[0]) + near[0].start
-        return Patch(
+        return WindowMeasures(
             np.pad(present, margins, constant_values=np.nan),
             self._spacing.width_m.take(rows, mode="clip"),
             self._spacing.height_m.take(rows, mode="clip"),

@@ -12,7 +12,7 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Patch:
+class WindowMeasures:
     """Cells that share one window size. Each measure is a property, so shared work is done once.
 
     `z`, `width_m` and `height_m` have a margin of half a window and one cell more. `axes` is the

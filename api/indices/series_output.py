@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...algorithms.errors import InputError, listing
 from ...algorithms.indices.bloom_table import blooms_of_group
-from ...algorithms.indices.joining import SeriesTable, join_tables, require_one_pace
+from ...algorithms.indices.joining import SeriesTable, join_tables, require_joinable
 from ...algorithms.indices.periods import Period, Windows
 from ...algorithms.io.cubes import Cube
 from ...algorithms.io.tables import Table
@@ -79,7 +79,7 @@ class SeriesOutput:
         for earlier in self._earlier:
             rows = period.table(self._column, np.zeros((len(period.steps), len(period.regions))))
             planned = SeriesTable(cube.name, rows).in_group(self.group)
-            require_one_pace([earlier, planned])
+            require_joinable([earlier, planned])
             if earlier.overlaps(planned):
                 raise InputError(
                     tr(

@@ -22,16 +22,14 @@ from .cf_time import decode
 from .coverage import coverage_of, spread_over
 from .dating import BAND_NAME, named_dates
 from .layout import from_frame
-from .piece import Layout, NotACube, Piece, ReadBox
+from .piece import Found, Layout, NotACube, Piece, ReadBox
 
 Tags = Mapping[str, str]
 
 _TRAILING_NUMBER = re.compile(r"\d+$")
 
 
-def scan_raster(
-    path: str, crs: str, layouts: dict[Frame, Layout]
-) -> dict[str, Piece | NotACube | None]:
+def scan_raster(path: str, crs: str, layouts: dict[Frame, Layout]) -> Found:
     """The variable is the file's name, less any date, so that a series of files joins.
 
     GRIB names its own variables. Dates in the names of files are read when the files are joined.

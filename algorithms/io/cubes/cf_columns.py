@@ -17,7 +17,7 @@ from .cf_horizontal import Dimensions
 from .cf_terms import Points
 from .level_edges import edges_between
 from .piece import Columns, Levels
-from .sources import Outline, ReadPart
+from .sources import AnyDataset, ReadPart
 
 # NEMO's, with those that vary in time first, and CMIP's.
 THICKNESS_NAMES = tuple(
@@ -54,7 +54,7 @@ def names_placing_levels(variable: xr.Variable) -> set[str]:
 
 
 def find_geometry(
-    dataset: Outline, name: str, order: Dimensions, levels: Levels
+    dataset: AnyDataset, name: str, order: Dimensions, levels: Levels
 ) -> Geometry | None:
     if order[1] is None or levels.is_in_air:
         return None
@@ -185,7 +185,7 @@ class _Incomplete:
 
 
 def _by_formula(
-    dataset: Outline, name: str, points: Points, levels: Levels
+    dataset: AnyDataset, name: str, points: Points, levels: Levels
 ) -> _ByFormula | _Incomplete | None:
     vertical = points.order[1]
     axis = dataset.variables.get(vertical)
@@ -215,7 +215,7 @@ def _by_formula(
     return layers
 
 
-def _term(dataset: Outline, name: str) -> xr.Variable | None:
+def _term(dataset: AnyDataset, name: str) -> xr.Variable | None:
     return dataset.variables.get(name, dataset.variables.get(_CROCO_NAMES.get(name)))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
-from .sources import Outline
+from .sources import AnyDataset
 
 _FLAG_NAMES = r".*_(qc|flags?)|quality_level|qual_.*"
 _BAD = (
@@ -60,7 +60,7 @@ def linked_names(name: str, variable: xr.Variable, names: Iterable[Hashable]) ->
     return [str(other) for other in names if str(other).lower() in linked and other != name]
 
 
-def bad_flags(dataset: Outline, name: str) -> dict[str, list[Condition]]:
+def bad_flags(dataset: AnyDataset, name: str) -> dict[str, list[Condition]]:
     """The flag variables of a variable, each with the conditions that make a value a gap."""
     variable, found = dataset.variables[name], {}
     for other in linked_names(name, variable, dataset.variables):
@@ -91,7 +91,7 @@ def listed_numbers(variable: xr.Variable, attribute: str) -> list[int]:
     return [int(number) for number in numbers]
 
 
-def _conditions(dataset: Outline, name: str) -> list[Condition]:
+def _conditions(dataset: AnyDataset, name: str) -> list[Condition]:
     flag = dataset.variables[name]
     meanings = re.findall(r"[^\s,;]+", " ".join(np.atleast_1d(flag.attrs.get("flag_meanings", ""))))
     masks, values = (listed_numbers(flag, key) for key in ("flag_masks", "flag_values"))

@@ -21,14 +21,14 @@ from ..series_time import parse_times
 from ..time_fields import part_fields
 from .coverage import coverage_of, spread_over
 from .piece import NoSteps, NotACube
-from .sources import Outline
+from .sources import AnyDataset
 
 _TIME_NAMES = r"t|.*time.*|.*date.*|steps?|(year|month|day)s?|band|record"
 _LONGEST_COVERAGE_DAYS = 100
 
 
 def find_time(
-    dataset: Outline, variable: xr.Variable, dimensions: Collection[Hashable]
+    dataset: AnyDataset, variable: xr.Variable, dimensions: Collection[Hashable]
 ) -> tuple[TimeAxis, Hashable | None]:
     """The time axis among `dimensions`, and its dimension; None for a single map.
 
@@ -100,7 +100,7 @@ def _calendar(attributes: Mapping[Any, Any]) -> str:
     )
 
 
-def _source(dataset: Outline) -> Path:
+def _source(dataset: AnyDataset) -> Path:
     return Path(dataset.encoding.get("source", ""))
 
 
@@ -109,7 +109,7 @@ def _is_long(coverage: TimeAxis) -> bool:
     return coverage.bounds is not None and np.ptp(coverage.bounds) > _LONGEST_COVERAGE_DAYS
 
 
-def _without_epoch(dataset: Outline, dimension: Hashable) -> TimeAxis:
+def _without_epoch(dataset: AnyDataset, dimension: Hashable) -> TimeAxis:
     """Dates as text or as digits, on the axis or beside it; or else the axis's plain numbers."""
     along = {
         name: other
@@ -164,7 +164,7 @@ def _written_dates(axis: xr.Variable) -> TimeAxis | None:
     return time if time or "calendar" in axis.attrs else dates.dated_axis(parts)
 
 
-def _from_years_and_months(dataset: Outline, dimension: Hashable) -> TimeAxis | None:
+def _from_years_and_months(dataset: AnyDataset, dimension: Hashable) -> TimeAxis | None:
     """Variables such as year and month, read as the fields of a table are."""
     beside = {str(name): v for name, v in dataset.variables.items() if v.dims == (dimension,)}
     if len(fields := part_fields(list(beside))) < 2:
@@ -182,7 +182,7 @@ def _resembles_dates(axis: xr.Variable) -> bool:
     return names_epoch or dates.resemble_dates(axis.values.astype(float))
 
 
-def _with_bounds(dataset: Outline, axis: xr.Variable, time: TimeAxis) -> TimeAxis:
+def _with_bounds(dataset: AnyDataset, axis: xr.Variable, time: TimeAxis) -> TimeAxis:
     """A mean stamped at the end of its period moves to the middle, and so into its own month."""
     bounds = _declared_bounds(dataset, axis, time.calendar)
     if bounds is None and len(time) == 1:
@@ -201,7 +201,7 @@ def _with_bounds(dataset: Outline, axis: xr.Variable, time: TimeAxis) -> TimeAxi
 
 
 def _declared_bounds(
-    dataset: Outline, axis: xr.Variable, calendar: str | None
+    dataset: AnyDataset, axis: xr.Variable, calendar: str | None
 ) -> np.ndarray | None:
     """The variable that the axis names, or else one whose own name says that it holds bounds."""
     named = axis.attrs.get("bounds", "")

@@ -8,7 +8,7 @@ import xarray as xr
 
 from ...missing import HUGE, Packing
 from .cf_flags import Condition, bad_flags, is_flag, is_marked, listed_numbers
-from .sources import Chosen, Outline, ReadPart, copied_part
+from .sources import AnyDataset, Chosen, ReadPart, copied_part
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Measurement:
     flags: list[tuple[xr.Variable, list[Condition]]]
 
     @classmethod
-    def of(cls, dataset: Outline, name: str) -> "Measurement":
+    def of(cls, dataset: AnyDataset, name: str) -> "Measurement":
         variable = dataset.variables[name]
         # Some measurements list the numbers that stand for land or no data as their own flags.
         own_flags = [] if is_flag(name, variable) else listed_numbers(variable, "flag_values")

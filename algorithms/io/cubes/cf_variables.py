@@ -20,7 +20,7 @@ from .cf_values import Measurement, packing_of, valid_range
 from .cf_vertical import find_levels
 from .members import find_members
 from .piece import Layout, Levels, NotACube, Piece, ReadBox, ReadColumns
-from .sources import STORED, Outline, Source
+from .sources import STORED, AnyDataset, Source
 
 # ERA5 keeps its final and its preliminary steps in two slices, each blank where the other is not.
 _VERSIONS = "expver"
@@ -49,7 +49,7 @@ class ScannedVariable:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, dataset: Outline, name: str, axes: Axes) -> "ScannedVariable":
+    def of(cls, dataset: AnyDataset, name: str, axes: Axes) -> "ScannedVariable":
         geometry = find_geometry(dataset, name, axes.order, axes.levels)
         return cls(name, axes, Measurement.of(dataset, name), geometry, _notes(dataset, name))
 
@@ -155,7 +155,7 @@ def helper_names(dataset: xr.Dataset) -> set[str]:
     }
 
 
-def _notes(dataset: Outline, name: str) -> tuple[str, ...]:
+def _notes(dataset: AnyDataset, name: str) -> tuple[str, ...]:
     """Lines for the log, on the flags and the valid range that blank some values."""
     notes = [
         tr(

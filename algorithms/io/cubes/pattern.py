@@ -25,7 +25,7 @@ from .groups import LINKS
 from .netcdf_source import NetcdfSource
 from .piece import Found, NotACube
 from .raw_files import Forms, Header, RawFile, attribute_value, open_raw
-from .sources import STORED, Sketch, Stored
+from .sources import STORED, LightDataset, Stored
 
 # A variable's axes are found by these attributes of its own.
 _PLACING = {*LINKS, "standard_name", "long_name"}
@@ -138,15 +138,17 @@ class Pattern:
         }
         # The conventions say which quality flags are bad.
         described = coverage | {"Conventions": self._dataset.attrs.get("Conventions")}
-        sketch = Sketch(variables, {**self._dataset.sizes, **sizes}, described, {"source": path})
+        light = LightDataset(
+            variables, {**self._dataset.sizes, **sizes}, described, {"source": path}
+        )
         times = {}
         for series in self._series:
             if (axes := series.axes) not in times:
-                times[axes], along = find_time(sketch, variables[series.name], axes.may_be_time)
+                times[axes], along = find_time(light, variables[series.name], axes.may_be_time)
                 if along != axes.order[0]:
                     raise _Differs
         if is_repacked:
-            return [ScannedVariable.of(sketch, own.name, own.axes) for own in self._series], times
+            return [ScannedVariable.of(light, own.name, own.axes) for own in self._series], times
         return self._series, times
 
     def _note_sizes(

@@ -22,7 +22,7 @@ _PACKING = ("_FillValue", "missing_value", "scale_factor", "add_offset", "_Unsig
 
 
 @dataclass(frozen=True, eq=False)
-class Sketch:
+class LightDataset:
     """What the rules need of a dataset. It is made far more quickly than an `xr.Dataset`."""
 
     variables: Mapping[Hashable, xr.Variable]
@@ -31,7 +31,7 @@ class Sketch:
     encoding: Mapping[Hashable, Any]
 
 
-Outline = xr.Dataset | Sketch
+AnyDataset = xr.Dataset | LightDataset
 
 
 class Source(Protocol):

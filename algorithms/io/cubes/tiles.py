@@ -6,7 +6,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from ...disk import ValueFile, require_room
+from ...disk import ValueFile, fits_on_disk
 from ...memory import free_bytes
 from ...translation import tr
 from .piece import Piece
@@ -42,7 +42,7 @@ class Tiles:
         self._file = None
         work = tr("Reading {name}, which is stored in chunks of many steps,", name=name)
         remedy = tr("Shorten the period with START and END, or choose a smaller area with MASK.")
-        if size > min(most_bytes, free_bytes() / 4) and require_room(size, work, remedy):
+        if size > min(most_bytes, free_bytes() / 4) and fits_on_disk(size, work, remedy):
             self._file = ValueFile(dtype)
         self._held: list[np.ndarray] = []
         self._starts = [0]

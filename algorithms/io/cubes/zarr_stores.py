@@ -1,14 +1,14 @@
 """The gridded series in a local Zarr store, which xarray reads if the package zarr is there."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
 import xarray as xr
 
-from ...errors import InputError
+from ...errors import InputError, explaining_failures
 from ...translation import tr
 from .cf_horizontal import LayoutFinder
 from .cf_values import unpacked
@@ -57,18 +57,9 @@ class _ZarrSource(MemorySource):
         yield read
 
 
-@contextmanager
-def _naming_failures(path: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (OSError, RuntimeError, ValueError, TypeError, LookupError, AttributeError) as error:
-        raise InputError(
-            tr(
-                "{path} cannot be read as a Zarr store: it is damaged, or its arrays do not name "
-                "their dimensions. Save it again with xarray. The reader says: {reason}",
-                path=path,
-                reason=str(error).strip().partition("\n")[0],
-            )
-        ) from error
+def _naming_failures(path: str) -> AbstractContextManager[None]:
+    message = tr(
+        "{path} cannot be read as a Zarr store: it is damaged, or its arrays do not name "
+        "their dimensions. Save it again with xarray. The reader says: {reason}"
+    )
+    return explaining_failures(message, path)
