@@ -17,7 +17,9 @@ def explaining_failures(message: str, path: str, *passed_on: type[Exception]) ->
     """Turn what a reader raises on a damaged file into `message`, with its path and reason."""
     try:
         yield
-    except (InputError, *passed_on):
+    except InputError:
+        raise
+    except passed_on:
         raise
     except (OSError, RuntimeError, ValueError, TypeError, LookupError, AttributeError) as error:
         reason = str(error).strip().partition("\n")[0]

@@ -110,9 +110,9 @@ class CubeWriter:
     def _write_grid(self) -> tuple[tuple[str, ...], dict[str, str]]:
         """Gives the horizontal dimensions, and the attributes that tie a variable to them."""
         grid = self._grid
-        if axes := grid.axes():
-            self._axis("lat", axes[1], _LAT)
-            self._axis("lon", axes[0], _LON)
+        if lines := grid.axes():
+            self._axis("lat", lines[1], _LAT)
+            self._axis("lon", lines[0], _LON)
             return ("lat", "lon"), self._mapping(CRS(LON_LAT))
         lon, lat = grid.lon.reshape(grid.shape), grid.lat.reshape(grid.shape)
         dimensions = ("y", "x") if lon.ndim == 2 else ("node",)
