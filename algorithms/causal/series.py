@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from .. import anomalies
 from ..anomalies import Regression
@@ -14,8 +13,9 @@ from ..intervals import resolution_of
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
+from .numbered_seasons import with_seasons
 from .redundancy import copied_variables, varies
-from .step_warnings import tell_of_steps, warn_of_daily_cycles, warn_of_undated_seasons
+from .step_warnings import tell_of_steps, warn_of_daily_cycles
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +68,11 @@ def anomaly_method(choice: str, time: TimeAxis) -> anomalies.Method:
 def preparation(series: Series, anomaly: str) -> tuple[Regression, Pooling]:
     """How `prepared` treats the series."""
     method = anomaly_method(anomaly, series.time)
+    time = series.time
+    if method == "smooth":
+        time = with_seasons(time, members_of(series.values)[0])
     try:
-        regression = Regression(series.time, method)
+        regression = Regression(time, method)
     except InputError as error:
         raise InputError(f"{series.name}: {error}") from error
     by_member = members_of(series.values).swapaxes(0, 1)
@@ -80,6 +83,15 @@ def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SI
     """The anomalies of the variables that vary. Variables that copy each other are refused."""
     regression, pooling = preparation(series, anomaly)
     progress.inform(tr("Anomalies: {method}.", method=anomalies.describe(regression.method)))
+    if (dated := regression.time) is not series.time:
+        progress.warn(
+            tr(
+                "{group}: the steps have no dates, but the variables share a cycle of {period:.0f} "
+                "steps. That is removed as a season. To keep it, set ANOMALY to trend.",
+                group=series.name,
+                period=dated.year_days / dated.step_days,
+            )
+        )
     if series.members > 1:
         progress.inform(f"{series.name}: {describe_pooling(pooling, series.members)}")
     raw = members_of(series.values).swapaxes(0, 1)
@@ -92,8 +104,6 @@ def prepared(series: Series, anomaly: str = "automatic", progress: Progress = SI
     result = result.with_variables(is_kept)
     tell_of_steps(series.name, series.time, members_of(series.values)[..., is_kept], progress)
     warn_of_daily_cycles(result.time, progress)
-    first_member = pd.DataFrame(members_of(result.values)[0], columns=result.variables)
-    warn_of_undated_seasons(series.name, series.time, first_member, progress)
     unscaled, _ = pooled_residuals(raw[..., is_kept], linear_regression(regression), pooling)
     if copies := copied_variables(unscaled):
         raise InputError(
@@ -111,7 +121,7 @@ def removed_from(series: Series, anomaly: str) -> list[Removed]:
     """Each variable beside what `prepared` takes out of it."""
     regression, pooling = preparation(series, anomaly)
     return [
-        Removed.from_members(name, raw, regression, pooling)
+        replace(Removed.from_members(name, raw, regression, pooling), time=series.time)
         for name, raw in zip(series.variables, members_of(series.values).T, strict=True)
     ]
 

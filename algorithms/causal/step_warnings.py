@@ -1,15 +1,10 @@
-"""Tells of steps that make links less sure: too short, undated, missing or uneven."""
+"""Tells of steps that make links less sure: too short, missing or uneven."""
 
 import numpy as np
-import pandas as pd
 
-from ..errors import listing
 from ..progress import Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
-
-_SEASON_STEPS = 12, 365.25 / 7, 365.25
-_SEASONAL_SHARE = 0.3
 
 
 def warn_of_daily_cycles(time: TimeAxis, progress: Progress) -> None:
@@ -20,28 +15,6 @@ def warn_of_daily_cycles(time: TimeAxis, progress: Progress) -> None:
                 "and the main tides, but smaller tides stay in. Daily means are safer."
             )
         )
-
-
-def warn_of_undated_seasons(
-    group: str, time: TimeAxis, table: pd.DataFrame, progress: Progress
-) -> None:
-    """Numbered months, weeks or days keep their seasons, since the length of a year is unknown."""
-    if time.is_dated:
-        return
-    centred = np.nan_to_num((table - table.mean()).to_numpy())
-    for period in _SEASON_STEPS:
-        waves = np.exp(2j * np.pi * time.slots / period) @ centred
-        is_seasonal = 2 * abs(waves) ** 2 > _SEASONAL_SHARE * len(table) * (centred**2).sum(axis=0)
-        if len(table) > 5 * period and is_seasonal.sum() > 1:
-            progress.warn(
-                tr(
-                    "{group}: {names} share a cycle of {period:.0f} steps, which makes false "
-                    "links. Give the steps dates, so that the seasons are removed.",
-                    group=group,
-                    names=listing(table.columns[is_seasonal]),
-                    period=period,
-                )
-            )
 
 
 def tell_of_steps(group: str, time: TimeAxis, members: np.ndarray, progress: Progress) -> None:

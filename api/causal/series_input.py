@@ -85,7 +85,7 @@ def read_groups(
         progress.warn(
             tr(
                 "{table} has no field named time, date or year, so its rows are taken as even "
-                "steps in their order, and seasons stay in. Set TIME_FIELD if it has a time.",
+                "steps in their order, and seasons may stay in. Set TIME_FIELD if it has a time.",
                 table=table.name,
             )
         )

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...algorithms.anomalies import anomalies, automatic_method
 from ...algorithms.causal.discovery import Settings, discover
+from ...algorithms.causal.numbered_seasons import with_seasons
 from ...algorithms.causal.series import Series, prepared
 from ...algorithms.causal.skill import random_process, score
 from ...algorithms.timeaxis import TimeAxis
@@ -30,6 +31,11 @@ _SHARED: dict[str, Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]] =
 }
 
 
+def _false_links(red_noises: Series) -> int:
+    links = discover(prepared(red_noises), Settings()).links()
+    return sum(link.source != link.target or link.lag > 1 for link in links)
+
+
 def shared_signals(setup: Setup) -> Iterator[Finding]:
     time = axis_of(months(60))
     passed, years = np.linspace(0, 1, len(time))[:, None], time.days[:, None] / time.year_days
@@ -38,10 +44,28 @@ def shared_signals(setup: Setup) -> Iterator[Finding]:
         for repeat in range(setup.size(12, 200)):
             random = setup.random(name, repeat)
             values = with_signal(red_noise(random, len(time), 5), passed, years)
-            graph = discover(prepared(Series("", tuple("abcde"), values, time)), Settings())
-            counts.append(sum(link.source != link.target or link.lag > 1 for link in graph.links()))
+            counts.append(_false_links(Series("", tuple("abcde"), values, time)))
         claim = f"False links a graph: five red-noise series of 720 months that share {name}"
         yield Finding(claim, sum(counts) / len(counts), most=setup.size(1.5, 1))
+
+
+def numbered_steps(setup: Setup) -> Iterator[Finding]:
+    """Without dates, a shared season must be found in the values, and none where there is none."""
+    for name, steps, period in (("240 months", 240, 12), ("2,500 days", 2500, 365.25)):
+        time, counts = TimeAxis.undated(steps), []
+        for repeat in range(setup.size(8, 100)):
+            random = setup.random(name, repeat)
+            season = np.sin(2 * np.pi * (time.days[:, None] / period + random.random(5)))
+            series = Series("", tuple("abcde"), red_noise(random, steps, 5) + 2 * season, time)
+            counts.append(_false_links(series))
+        claim = f"False links a graph: five red-noise series of {name}, with seasons and no dates"
+        yield Finding(claim, np.mean(counts), most=setup.size(2, 1))
+    years, repeats = TimeAxis.undated(165), range(setup.size(100, 1000))
+    noises = (red_noise(setup.random("years", repeat), len(years), 7) for repeat in repeats)
+    found = np.mean([with_seasons(years, noise).is_dated for noise in noises])
+    yield Finding(
+        "Seasons found in seven red-noise series of 165 years", found, most=0.02, style=".1%"
+    )
 
 
 def own_past(setup: Setup) -> Iterator[Finding]:
@@ -90,4 +114,4 @@ def unrelated_composites(setup: Setup) -> Iterator[Finding]:
         yield Finding(claim, np.median(pairs), -0.05, 0.05, ".3f")
 
 
-TRIALS = [shared_signals, own_past, recall, unrelated_composites]
+TRIALS = [shared_signals, numbered_steps, own_past, recall, unrelated_composites]
