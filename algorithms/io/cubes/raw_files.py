@@ -36,16 +36,27 @@ class Header(NamedTuple):
     attributes: dict[str, Attribute]
 
 
+class _Variable(NamedTuple):
+    """HDF5 makes a new object whenever it is asked for a shape or a type, so they are kept."""
+
+    stored: Any
+    shape: tuple[int, ...]
+    dtype: np.dtype
+    in_memory: Any
+
+
 class Hdf5File:
     """Variables go by their address, such as /group/name."""
 
     def __init__(self, path: str) -> None:
         self._file = open_hdf5(partial(_open_hdf5, path))
-        self._opened: dict[str, Any] = {}
+        self._groups: dict[str, Any] = {}
+        self._variables: dict[str, _Variable] = {}
 
     def close(self) -> None:
         """HDF5 closes the file with the last of its objects."""
-        for opened in (*self._opened.values(), self._file):
+        variables = (variable.stored for variable in self._variables.values())
+        for opened in (*variables, *self._groups.values(), self._file):
             opened.close()
 
     def names(self, group: str) -> frozenset[bytes | str]:
@@ -57,19 +68,18 @@ class Hdf5File:
         return _hdf5_attributes(self._group(group), {}, is_wanted)
 
     def header(self, address: str, forms: Forms) -> Header:
-        stored = self._variable(address)
-        dtype = _types(stored.get_type().encode())[0]
-        return Header(stored.shape, dtype, _hdf5_attributes(stored, forms))
+        stored, shape, dtype, _ = self._variable(address)
+        return Header(shape, dtype, _hdf5_attributes(stored, forms))
 
     def dimensions(self, address: str) -> tuple[str, ...]:
         """Their names. It is slow, and a KeyError if the file does not give them."""
-        stored = self._variable(address)
+        stored = self._variable(address).stored
         scales = h5py.Dataset(stored).attrs["DIMENSION_LIST"]
         return tuple(h5r.get_name(own[-1], stored).decode().rpartition("/")[2] for own in scales)
 
     def content(self, address: str) -> object:
         """Equal for equal values that are stored alike. Compressed ones are not unpacked."""
-        stored = self._variable(address)
+        stored = self._variable(address).stored
         if stored.get_offset() is None and stored.get_create_plist().get_nfilters():
             chunks = map(stored.get_chunk_info, range(stored.get_num_chunks()))
             return [stored.read_direct_chunk(chunk.chunk_offset) for chunk in chunks]
@@ -77,18 +87,17 @@ class Hdf5File:
         return values.tolist() if values.dtype.kind == "O" else values.tobytes()
 
     def whole(self, address: str) -> np.ndarray:
-        stored = self._variable(address)
-        dtype, in_memory = _types(stored.get_type().encode())
-        values = np.empty(stored.shape, dtype)
+        stored, shape, dtype, in_memory = self._variable(address)
+        values = np.empty(shape, dtype)
         stored.read(h5s.ALL, h5s.ALL, values, in_memory)
         return values
 
     def read(self, address: str, box: tuple[slice, ...]) -> np.ndarray:
-        stored = self._variable(address)
+        variable = self._variable(address)
         shape = tuple(part.stop - part.start for part in box)
-        if shape == stored.shape and not any(part.start for part in box):
+        if shape == variable.shape and not any(part.start for part in box):
             return self.whole(address)
-        dataset = h5py.Dataset(stored)
+        dataset = h5py.Dataset(variable.stored)
         values = dataset[box]
         if values.shape != shape:  # The last steps of a variable may never have been written.
             missing = [(0, size - found) for size, found in zip(shape, values.shape, strict=True)]
@@ -96,17 +105,19 @@ class Hdf5File:
         return values
 
     def _group(self, address: str) -> Any:
-        if address not in self._opened:
-            self._opened[address] = h5g.open(self._file, address.encode())
-        return self._opened[address]
+        if address not in self._groups:
+            self._groups[address] = h5g.open(self._file, address.encode())
+        return self._groups[address]
 
-    def _variable(self, address: str) -> Any:
-        if address not in self._opened:
+    def _variable(self, address: str) -> _Variable:
+        if address not in self._variables:
             group, _, name = address.rpartition("/")
             renamed = f"{group}/{_NOT_AN_AXIS}{name}".encode()
             stored_as = renamed if self._file.links.exists(renamed) else address.encode()
-            self._opened[address] = h5d.open(self._file, stored_as)
-        return self._opened[address]
+            stored = h5d.open(self._file, stored_as)
+            types = _types(stored.get_type().encode())
+            self._variables[address] = _Variable(stored, stored.shape, *types)
+        return self._variables[address]
 
 
 class ClassicFile:

@@ -59,6 +59,10 @@ class Stored:
 
     def unpacked(self, dimensions: tuple[Hashable, ...], numbers: np.ndarray) -> xr.Variable:
         packing = {key: self.attributes[key] for key in _PACKING if key in self.attributes}
+        if numbers.dtype.kind == "f" and packing.keys() == {"_FillValue"}:
+            # The usual case, for which xarray's decoding takes half as long as the reading.
+            np.putmask(numbers, numbers == packing["_FillValue"], np.nan)
+            packing = {}
         return self._decoded(xr.Variable(dimensions, numbers, packing))
 
     def _decoded(self, variable: xr.Variable) -> xr.Variable:
