@@ -103,6 +103,30 @@ def test_other_depths_are_refused(run, tmp_path, depth):
         run("regions", INPUT=save(tmp_path / "a", stored("0")), DEPTH=depth)
 
 
+@pytest.mark.parametrize("depths", [{"DEPTH_MAX": 500}, {"DEPTH": 50}])
+def test_means_leave_out_a_bed_of_0_where_only_land_is_missing(run, tmp_path, depths):
+    means = [
+        series(run("regionseries", INPUT=save(tmp_path / kind, stored(kind)), **depths)).o2
+        for kind in ("missing", "bed 0, land missing")
+    ]
+    assert means[1].tolist() == pytest.approx(means[0].tolist())
+
+
+def test_whole_columns_of_0_are_values_where_land_is_missing():
+    values = np.zeros(LEVELS.shape)
+    values[..., 0, :], values[..., 1, :] = np.nan, 10
+    cube = field("h2s", values, TIME, edges=EDGES_M)
+    assert api.region_series(cube, depth_max=200).table.h2s.max() < 2
+
+
+def test_a_shipped_model_takes_the_bottom(run, tmp_path):
+    outputs = {"OUTPUT_SERIES": "TEMPORARY_OUTPUT", "VARIABLE": "o2", "CLUSTERS": 2}
+    deep, flat = save(tmp_path / "a", stored("0")), save(tmp_path / "b", field("o2", ON_BED, TIME))
+    found = run("regioncausality", INPUT=deep, DEPTH="bottom", **outputs)["OUTPUT_SERIES"]
+    expected = run("regioncausality", INPUT=flat, **outputs)["OUTPUT_SERIES"]
+    pd.testing.assert_frame_equal(table_of(found), table_of(expected))
+
+
 def slowly(values, centres, edges, depth):
     """One column at a time. All three are (levels, cells), with the levels downwards."""
     found = np.full(values.shape[1], np.nan)
@@ -295,31 +319,7 @@ def test_a_file_without_its_bathymetry_still_has_a_bottom():
     np.testing.assert_allclose(found, model.v[:, 0].to_numpy().reshape(12, -1), rtol=1e-6)
 
 
-def test_a_shipped_model_takes_the_bottom(run, tmp_path):
-    outputs = {"OUTPUT_SERIES": "TEMPORARY_OUTPUT", "VARIABLE": "o2", "CLUSTERS": 2}
-    deep, flat = save(tmp_path / "a", stored("0")), save(tmp_path / "b", field("o2", ON_BED, TIME))
-    found = run("regioncausality", INPUT=deep, DEPTH="bottom", **outputs)["OUTPUT_SERIES"]
-    expected = run("regioncausality", INPUT=flat, **outputs)["OUTPUT_SERIES"]
-    pd.testing.assert_frame_equal(table_of(found), table_of(expected))
-
-
 def test_the_chooser_offers_the_bottom_and_no_nominal_depths():
     fixed, moving = (depths(open_cubes([cube]))[1] for cube in (stored("0"), terrain("thickness")))
     assert [row[0] for row in fixed] == ["5", "20", "50", "100", "190", "bottom"]
     assert [row[0] for row in moving] == ["bottom", "5", "10", "20", "30", "50", "100", "200"]
-
-
-@pytest.mark.parametrize("depths", [{"DEPTH_MAX": 500}, {"DEPTH": 50}])
-def test_means_leave_out_a_bed_of_0_where_only_land_is_missing(run, tmp_path, depths):
-    means = [
-        series(run("regionseries", INPUT=save(tmp_path / kind, stored(kind)), **depths)).o2
-        for kind in ("missing", "bed 0, land missing")
-    ]
-    assert means[1].tolist() == pytest.approx(means[0].tolist())
-
-
-def test_whole_columns_of_0_are_values_where_land_is_missing():
-    values = np.zeros(LEVELS.shape)
-    values[..., 0, :], values[..., 1, :] = np.nan, 10
-    cube = field("h2s", values, TIME, edges=EDGES_M)
-    assert api.region_series(cube, depth_max=200).table.h2s.max() < 2
