@@ -23,6 +23,14 @@ def rough(shape, gaps=0.0, seed=0):
     return np.where(random.random(shape) < gaps, np.nan, z).astype(np.float32)
 
 
+def tidal_bed():
+    """From a channel 21 m deep up to flats that dry by 2 m. The land beyond them is cut out."""
+    rows, columns = np.indices((24, 30))
+    bed = np.minimum(1.1 * columns - 20 + np.sin(rows / 2), 2).astype(np.float32)
+    bed[:, 27:] = np.nan
+    return bed
+
+
 def save_raster(path, values, frame=None, names=(), **profile):
     bands = values.reshape(-1, *values.shape[-2:])
     frame = frame or utm(bands.shape[1:])

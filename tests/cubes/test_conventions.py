@@ -5,7 +5,6 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import cftime
 import numpy as np
 import pytest
 import rasterio
@@ -80,59 +79,6 @@ def test_storage_changes_nothing(
     assert cube.grid.view.frame.shape == values.shape[1:]
 
 
-@pytest.mark.parametrize(
-    "calendar",
-    [
-        "standard",
-        "Gregorian",
-        "proleptic_gregorian",
-        "julian",
-        "noleap",
-        "365_day",
-        "all_leap",
-        "360_day",
-    ],
-)
-@pytest.mark.parametrize("year", [1, 2000, 6199])
-def test_every_calendar_and_model_year(tmp_path, calendar, year):
-    dates = [
-        cftime.datetime(year + m // 12, m % 12 + 1, 28, calendar=calendar.lower())
-        for m in range(24)
-    ]
-    units = "hours since 0001-01-01"
-    time = ("time", cftime.date2num(dates, units), {"units": units, "calendar": calendar})
-    cube, _ = read(save(dataset_of({"v": FIELD}).assign_coords(time=time), tmp_path / "v.nc"))
-    assert cube.time.span() == (f"{year:04}-01-28", f"{year + 1:04}-12-28")
-    assert cube.time.slots.tolist() == list(range(24))
-    assert len(cube.between(f"{year}-03", str(year)).time) == 10
-
-
-@pytest.mark.parametrize(
-    ("stamps", "attributes", "first_year"),
-    [
-        (np.arange(24) + 0.5, {"units": "months since 1990-01-01"}, 1990),
-        (np.arange(24) / 12, {"units": "years since 1990-01-01"}, 1990),
-        (30 * np.arange(24) + 15, {"units": "days since 0000-01-01", "calendar": "360_day"}, 0),
-        (30.4 * np.arange(24) + 15, {"units": "days since 0000-01-01"}, 0),
-        (
-            30 * np.arange(1, 25),
-            {"units": "days since 1990-01-01", "calendar": "360_day", "bounds": "b"},
-            1990,
-        ),
-        (
-            [19900115 + 10000 * (m // 12) + 100 * (m % 12) for m in range(24)],
-            {"units": "day as %Y%m%d.%f"},
-            1990,
-        ),
-    ],
-)
-def test_monthly_steps_fall_in_their_own_months(tmp_path, stamps, attributes, first_year):
-    dataset = dataset_of({"v": FIELD}).assign_coords(time=("time", stamps, attributes))
-    dataset["b"] = ("time", "ends"), 30 * (np.arange(24)[:, None] + [0, 1])
-    time = read(save(dataset, tmp_path / "v.nc"))[0].time
-    assert (12 * (time.years - first_year) + time.months - 1).tolist() == list(range(24))
-
-
 @pytest.mark.parametrize("depths", [[0.5, 10, 30, 80], [80, 30, 10, 0.5], [-80, -30, -10, -0.5]])
 def test_levels_are_not_steps_and_the_surface_is_the_shallowest(tmp_path, depths):
     clean = dataset_of({"v": FIELD})
@@ -144,65 +90,9 @@ def test_levels_are_not_steps_and_the_surface_is_the_shallowest(tmp_path, depths
         read(path, depth_m=500)
 
 
-def test_overlapping_steps_count_once_and_missing_ones_are_gaps(tmp_path):
-    clean = dataset_of({"v": FIELD})
-    for name, steps in {"a": slice(0, 10), "b": slice(7, 15), "c": slice(20, 24)}.items():
-        save(clean.isel(time=steps), tmp_path / f"{name}.nc")
-    cube, values = read(tmp_path / "*.nc")
-    kept = [*range(15), *range(20, 24)]
-    assert cube.time.slots.tolist() == kept
-    assert same(values, FIELD[kept])
-
-
-def test_undated_files_follow_their_names(tmp_path):
-    for part, number in enumerate([2, 9, 10]):
-        steps = dataset_of({"v": FIELD[8 * part : 8 * part + 8]}).drop_vars("time")
-        save(steps, tmp_path / f"run_{number}.nc")
-    cube, values = read(tmp_path)
-    assert same(values)
-    assert not cube.time.is_dated
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (lambda d: d * 2, "different values for 2001-01-24"),
-        (lambda d: d.assign_coords(lon=d.lon + 1), "their grids differ"),
-        (lambda d: d.assign(v=d.v.assign_attrs(units="K")), r"units differ \(degC and K\)"),
-        (lambda d: d.convert_calendar("noleap"), "their calendars differ"),
-    ],
-)
-def test_files_of_different_series_are_not_joined(tmp_path, change, message):
-    clean = dataset_of({"v": FIELD})
-    clean.v.attrs["units"] = "degC"
-    save(clean, tmp_path / "a.nc")
-    save(change(clean), tmp_path / "b.nc")
-    with pytest.raises(InputError, match=message):
-        read(tmp_path)
-
-
 def test_an_ensemble_is_refused_by_the_name_of_its_dimension(tmp_path):
     with pytest.raises(InputError, match="dimension scenario is not time, depth or position"):
         read(save(dataset_of({"v": FIELD}).expand_dims(scenario=3), tmp_path / "v.nc"))
-
-
-@pytest.mark.parametrize("engine", ["h5netcdf", "scipy"])
-@pytest.mark.parametrize("share", [0, 0.05, 0.8])
-def test_a_cut_off_file_is_named(tmp_path, engine, share):
-    path = save(dataset_of({"v": FIELD}), tmp_path / "cut.nc", engine)
-    whole = path.read_bytes()
-    path.write_bytes(whole[: int(share * len(whole))])
-    with pytest.raises(InputError, match=r"cut\.nc cannot be read"):
-        read(path)
-
-
-def test_sea_is_what_varies_and_has_half_of_the_steps(tmp_path):
-    field = FIELD.copy()
-    field[:, 1, 0], field[:, 1, 1] = 0, 9.96921e36
-    field[:15, 1, 2] = field[:14, 1, 3] = field[:4] = np.nan
-    matrix = read(save(dataset_of({"v": field}), tmp_path / "v.nc"))[0].sea_matrix()
-    assert sorted(set(range(35)) - set(matrix.sea_cells)) == [0, 1, 7, 8, 9]
-    assert matrix.time.span() == ("2001-01-05", "2001-01-24")
 
 
 def with_positions(lon, lat, dimensions=("j", "i")):

@@ -75,6 +75,28 @@ def test_a_value_that_looks_like_a_code_stays(name, real, value, count):
     assert np.isfinite(blank_codes(np.append(real, [value] * count), name)).all()
 
 
+RANDOM = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize(
+    ("name", "real", "code"),
+    [
+        ("heat flux", RANDOM.uniform(-450, 450, 300).round(2), -999),
+        ("wind", RANDOM.uniform(0, 20, 300).round(1), -9),
+        ("wind", RANDOM.uniform(0, 20, 300).round(), 99),
+        ("long term anomaly", RANDOM.normal(size=300), -99.9),
+        ("wind percentile", RANDOM.uniform(0, 20, 300), 99),
+    ],
+)
+def test_a_single_code_is_a_gap(name, real, code):
+    assert np.isnan(blank_codes(np.append(real, code), name)).tolist() == [False] * 300 + [True]
+
+
+def test_the_highest_of_skewed_counts_may_be_99():
+    counts = np.array([0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 4, 6, 8, 11, 15, 22, 99], float)
+    assert np.isfinite(blank_codes(counts, "sponges")).all()
+
+
 def test_a_class_may_be_numbered_999():
     found = blank_codes(np.array([1.0, 2, 999, -9999]), "x", plausible=CATEGORIES)
     np.testing.assert_array_equal(found, [1, 2, 999, np.nan])

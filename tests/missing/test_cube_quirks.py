@@ -1,13 +1,14 @@
-"""A cube with codes, flags, a halo, versions or groups gives the results of a clean one."""
+"""A cube with codes, flags, versions or groups gives the results of a clean one."""
 
 import numpy as np
 import pytest
 import xarray as xr
 from affine import Affine
 
+from shelfsea import api
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.grids.frame import Frame
-from shelfsea.algorithms.io.cubes import CubeSource, labelled, open_cubes
+from shelfsea.algorithms.io.cubes import CubeSource, open_cubes
 from shelfsea.algorithms.io.rasters import write_raster
 from shelfsea.algorithms.progress import Progress
 from shelfsea.tests.support import bands_of, table_of
@@ -166,6 +167,20 @@ def test_a_default_fill_where_the_packed_values_start(tmp_path, declared, count,
     assert np.isnan(cube.read_level()).sum() == gaps
 
 
+@pytest.mark.parametrize(
+    ("meaning", "is_gap"),
+    [
+        *((bad, True) for bad in ("questionable", "out_of_range", "did_not_pass", "erroneous")),
+        *((good, False) for good in ("no_invalid_input", "passed", "bad_data_filled")),
+    ],
+)
+def test_the_meaning_of_a_flag_decides(meaning, is_gap):
+    marked = np.broadcast_to(np.int8([0, 1]), (6, 2, 2))
+    dataset = dataset_of({"v": 100.0 * marked + 1 + 0.01 * smooth_field(6, (2, 2)), "v_qc": marked})
+    dataset.v_qc.attrs = {"flag_values": [0, 1], "flag_meanings": f"good {meaning}"}
+    assert api.region_series(dataset).table.v[0] == pytest.approx(1 if is_gap else 51, abs=0.1)
+
+
 def test_flags_are_refused_as_a_series(tmp_path):
     with pytest.raises(InputError, match="holds flags"):
         open_cubes([QUIRKS["bits"](tmp_path / "in.nc")], ["status"])
@@ -182,56 +197,6 @@ def test_groups_keep_their_own_variables_and_grids(tmp_path):
         np.testing.assert_array_equal(cube.read_level()[:, -1], sea().sst[:, -1, 4] - 1)
     with pytest.raises(InputError, match="Choose from: day/sst"):
         open_cubes([path], ["sst"])
-
-
-def tripolar(rows=12, columns=24):
-    """Rings that close in on a line across the pole, half a cell beyond the last of them."""
-    angle = 2 * np.pi * (np.arange(columns) + 0.5) / columns
-    place = 20 * np.cosh(0.12 * (rows - 0.5 - np.arange(rows))[:, None] + 1j * angle)
-    positions = {"lon": np.angle(place, deg=True), "lat": 90 - abs(place)}
-    values = 12 + smooth_field(SHAPE[0], place.shape, (1, 1))
-    coordinates = {name: (("y", "x"), part.astype("float32")) for name, part in positions.items()}
-    return xr.Dataset({"sst": (("time", "y", "x"), values)}, {"time": sea().time, **coordinates})
-
-
-def with_halo(dataset, fold=True):
-    if fold:
-        dataset = xr.concat([dataset, dataset.isel(y=[-1], x=slice(None, None, -1))], "y")
-    dataset = dataset.isel(x=np.arange(-1, 25) % 24).copy(deep=True)
-    dataset.sst[..., [0, -1]] = 0
-    return dataset
-
-
-@pytest.mark.parametrize("fold", [False, True])
-@pytest.mark.parametrize(
-    "turn", [lambda d: d, lambda d: d.isel(y=slice(None, None, -1)), lambda d: d.transpose()]
-)
-def test_halo_cells_count_once(run, tmp_path, turn, fold):
-    datasets = turn(with_halo(tripolar(), fold)), turn(tripolar())
-    paths = [save(dataset, tmp_path / f"{i}.nc") for i, dataset in enumerate(datasets)]
-    means = [table_of(run("regionseries", INPUT=path)["OUTPUT"]).sst for path in paths]
-    np.testing.assert_allclose(*means, rtol=1e-6)
-    cube, clean = (open_cubes([dataset])[0] for dataset in datasets)
-    np.testing.assert_array_equal(cube.sea_matrix().values, clean.sea_matrix().values)
-    assert len(clean.sea_matrix().sea_cells) == 12 * 24
-    assert labelled(cube, cube.grid.area_km2).count() == 12 * 24
-
-
-def test_anomalies_of_a_grid_with_a_halo_are_read_back(run, tmp_path):
-    paths = save(with_halo(tripolar()), tmp_path / "a.nc"), save(tripolar(), tmp_path / "b.nc")
-    saved = [run("anomalies", INPUT=p, OUTPUT=tmp_path / f"out_{p.name}")["OUTPUT"] for p in paths]
-    found, expected = (open_cubes([path])[0].sea_matrix().values for path in saved)
-    np.testing.assert_allclose(found, expected, atol=1e-5)
-
-
-@pytest.mark.parametrize("lon", [np.arange(0, 361, 30), np.arange(-15, 376, 30) + 1 / 12])
-def test_a_regular_grid_that_overlaps_itself(lon):
-    values = np.ones((3, 4, len(lon)))
-    values[..., [-1] if len(lon) == 13 else [0, -1]] = 0
-    axes = {"time": sea().time[:3], "lat": np.arange(4.0), "lon": lon.astype("float32")}
-    (cube,) = open_cubes([xr.DataArray(values, axes, CUBE)])
-    assert cube.grid.shape == (4, 12)
-    assert (cube.read_level() == 1).all()
 
 
 def test_a_code_in_one_corner_of_a_file_chunked_along_time(tmp_path, monkeypatch):

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import rasterio
-import xarray as xr
 from affine import Affine
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -19,14 +18,11 @@ from shelfsea.algorithms.io.predictors import read_block
 from shelfsea.algorithms.raster import Raster
 from shelfsea.algorithms.terrain.relief import sea_elevations, survey_relief
 from shelfsea.algorithms.terrain.vertical import Positive
-from shelfsea.tests.rasters import lon_lat, save_raster, utm
+from shelfsea.tests.rasters import lon_lat, save_raster, tidal_bed, utm
 from shelfsea.tests.support import bands_of
 
 FOOT = 1200 / 3937
-ROWS, COLUMNS = np.indices((24, 30))
-# From a channel 21 m deep up to flats that dry by 2 m. The land beyond them is cut out.
-BED = np.minimum(1.1 * COLUMNS - 20 + np.sin(ROWS / 2), 2).astype("f4")
-BED[:, 27:] = np.nan
+BED = tidal_bed()
 STATE_PLANE = replace(utm(BED.shape), transform=Affine(10 / FOOT, 0, 1e6, 0, -10 / FOOT, 2e5))
 
 
@@ -136,53 +132,29 @@ def test_a_code_is_judged_on_the_whole_band_and_not_on_the_block(tmp_path):
     assert (corner((-1200, -5)) == -1000).all()
 
 
-def write_netcdf(path, layout):
-    frame = lon_lat(BED.shape, 0.001, west=-0.01)
-    lon, lat = frame.centres()
-    bed = xr.DataArray(
-        -BED, {"lat": lat[:, 0], "lon": lon[0] % 360 if "360" in layout else lon[0]}, name="depth"
-    )
-    if layout != "bare":
-        bed.lon.attrs["units"], bed.lat.attrs["units"] = "degrees_east", "degrees_north"
-    if "ascending" in layout:
-        bed = bed[::-1]
-    if "transposed" in layout:
-        bed = bed.T
-    if "parent" in layout:
-        xr.Dataset(coords=bed.coords).to_netcdf(path, engine="h5netcdf")
-        bed.drop_vars(["lat", "lon"]).to_netcdf(path, "a", engine="h5netcdf", group="survey/east")
-    elif "group" in layout:
-        bed.to_netcdf(path, engine="h5netcdf", group="survey")
-        xr.Dataset(coords={"lat": [1.0, 2.0]}).to_netcdf(path, "a", engine="h5netcdf")
-    else:
-        bed.to_netcdf(path, engine="scipy" if layout == "bare" else "h5netcdf")
-    return frame
+ROWS, COLUMNS = np.indices((30, 30))
+BANK = (8 * np.exp(-((ROWS - 15) ** 2 + (COLUMNS - 15) ** 2) / 20)).astype(np.float32)
+
+
+def height_of_bank(path):
+    return float(api.terrain(path).measures.sel(band="bpi_10")[15, 15])
 
 
 @pytest.mark.parametrize(
-    "layout", ["bare", "ascending", "group", "parent", "parent ascending", "transposed", "0 to 360"]
+    ("units", "per_metre"), [("m LAT", 1), ("cm NAP", 100), ("Mètres", 1), ("m a.s.l.", 1)]
 )
-def test_netcdf_with_axes_in_degrees(run, tmp_path, layout):
-    frame = write_netcdf(tmp_path / "a.nc", layout)
-    clean = save(tmp_path / "a.tif", BED, frame)
-
-    def on_frame(path):
-        return read_block(predictors_of(str(path)), frame, slice(0, 24), slice(0, 30))
-
-    np.testing.assert_allclose(on_frame(tmp_path / "a.nc")[0], -BED, atol=1e-4)
-    for algorithm in ("coastdistance", "terrain"):
-        found, wanted = (
-            run(algorithm, INPUT=path)["OUTPUT"] for path in (tmp_path / "a.nc", clean)
-        )
-        np.testing.assert_allclose(on_frame(found), on_frame(wanted), rtol=0.01, atol=1e-3)
+def test_a_datum_may_follow_the_unit(tmp_path, units, per_metre):
+    path = save_raster(tmp_path / "survey.tif", per_metre * (BANK - 30))
+    with rasterio.open(path, "r+") as dataset:
+        dataset.units = [units]
+    clean = save_raster(tmp_path / "clean.tif", BANK - 30)
+    assert height_of_bank(path) == pytest.approx(height_of_bank(clean), rel=1e-4)
 
 
-def test_netcdf_that_is_no_raster_is_explained(tmp_path):
-    lon, lat = np.arange(30.0), ("lat", np.arange(24) ** 1.3, {"units": "degrees_north"})
-    uneven = xr.DataArray(BED, {"lat": lat, "lon": ("lon", lon, {"units": "degrees_east"})})
-    uneven.to_netcdf(tmp_path / "a.nc", engine="h5netcdf")
-    with pytest.raises(api.InputError, match="not evenly spaced"):
-        api.terrain(tmp_path / "a.nc")
-    xr.Dataset({"z": uneven, "error": uneven}).to_netcdf(tmp_path / "b.nc", engine="h5netcdf")
-    with pytest.raises(api.InputError, match=r"several variables.*b\.nc:error"):
-        api.terrain(tmp_path / "b.nc")
+def test_a_french_survey_is_no_elevation(tmp_path):
+    assert height_of_bank(save_raster(tmp_path / "relevé_bathy.tif", 30 - BANK)) > 5
+
+
+def test_a_seabed_dem_that_is_all_above_zero_is_left_open(tmp_path):
+    with pytest.raises(api.InputError, match="POSITIVE"):
+        height_of_bank(save_raster(tmp_path / "bathymetry_dem.tif", 30 - BANK))

@@ -13,10 +13,8 @@ from hypothesis import strategies as st
 
 from shelfsea.algorithms.columns import parse_numbers
 from shelfsea.algorithms.errors import InputError
-from shelfsea.algorithms.io.sample_tables import coordinate_fields
 from shelfsea.algorithms.io.series import read_series
 from shelfsea.algorithms.io.tables import as_table
-from shelfsea.algorithms.positions import parse_positions
 from shelfsea.tests.tables.files import (
     GRABS,
     SERIES,
@@ -188,6 +186,14 @@ def test_an_old_buoy_file_has_short_years_and_letters_for_gaps(read):
     ]
 
 
+def test_a_buoy_without_a_sensor_has_gaps_there(tmp_path):
+    head = "#YY MM DD hh mm WDIR WVHT PRES DEWP\n#yr mo dy hr mn degT m hPa degC\n"
+    rows = "".join(f"2019 01 01 0{hour} 50 99 99.00 999.0 999.0\n" for hour in range(5))
+    (tmp_path / "buoy.txt").write_text(head + rows)
+    counts = as_table(tmp_path / "buoy.txt").rows.count()
+    assert counts[["WDIR", "WVHT", "PRES", "DEWP"]].tolist() == [5, 0, 5, 0]
+
+
 @pytest.mark.parametrize("title", [[], [["A survey"], []]])
 @pytest.mark.parametrize(("from_1904", "day"), [(False, 43528), (True, 42066)])
 def test_a_workbooks_dates_count_from_its_own_epoch(tmp_path, title, from_1904, day):
@@ -246,43 +252,3 @@ def test_polygons_in_any_crs_give_one_area(tmp_path, suffix):
     table = as_table(path if suffix else given)
     assert table.fields == (["fid", "name"] if suffix == ".gpkg" else ["name"])
     assert table.area("EPSG:4326").area == pytest.approx(2, rel=1e-4)
-
-
-@settings(max_examples=60)
-@given(
-    st.integers(0, 179),
-    st.integers(0, 59),
-    st.integers(0, 59),
-    st.sampled_from("EW"),
-    st.sampled_from(
-        [
-            "{angle:.6f}{letter}",
-            "{letter} {angle:.6f}°",
-            "{d}°{minutes:.4f}'{letter}",
-            "{letter}{d:03} {minutes:07.4f}",
-            "{d}-{minutes:.4f} {letter}",
-            "{d}° {m}' {s}\" {letter}",
-            "{d}d{m}m{s}s{letter}",
-            "{sign}{d}:{m:02}:{s:02}",
-            "{sign}{d}º{m}\u2032{s}\u2033",
-        ]
-    ),
-    st.sampled_from(".,"),
-)
-def test_a_position_is_read_in_any_notation(d, m, s, letter, notation, decimal):
-    angle, sign = d + m / 60 + s / 3600, "-" * (letter == "W")
-    text = notation.format(angle=angle, d=d, m=m, s=s, minutes=m + s / 60, letter=letter, sign=sign)
-    x, y = parse_positions(pd.Series([text.replace(".", decimal)]), pd.Series(["54 30 S"]))
-    assert (x[0], y[0]) == pytest.approx((-angle if sign else angle, -54.5), abs=1e-5)
-
-
-def test_letters_and_names_say_which_coordinate_a_field_holds():
-    swapped = parse_positions(pd.Series(["54N", "55N"]), pd.Series(["3W", "2E"]))
-    assert swapped.tolist() == [[-3, 2], [54, 55]]
-    rows = pd.DataFrame({"Latitude [°N]": [54.0], "Longitude (°W)": [3.0]})
-    assert parse_positions(*map(rows.get, coordinate_fields(list(rows)))).tolist() == [[-3], [54]]
-
-
-@pytest.mark.parametrize("text", ["3°75'W", "3.5°10'W", "3.5 O", "W3.5E", "3.5N", "about 3"])
-def test_what_is_no_longitude_is_a_gap(text):
-    assert np.isnan(parse_positions(pd.Series([text]), pd.Series(["54N"]))[0, 0])

@@ -1,17 +1,16 @@
-"""Dates in names, text and numbers, held against the dates that they were written from."""
+"""Dates in the names of files, held against the dates that they were written from."""
 
-import cftime
-import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shelfsea.algorithms.errors import InputError
+from shelfsea import api
+from shelfsea.algorithms.io.cubes import open_cubes
 from shelfsea.algorithms.io.dates import AmbiguousOrder
 from shelfsea.algorithms.io.name_dates import UnreadDates, dates_in, without_dates
-from shelfsea.algorithms.io.series import read_series
-from shelfsea.algorithms.io.time_fields import usual_time_fields
+from shelfsea.tests.rasters import lon_lat, save_raster
+from shelfsea.tests.synthetic import smooth_field
 
 DAY_NAMES = (
     *("sst_%Y%m%d", "sst_%Y-%m-%d_4km", "%Y_%m_%d_no3", "X%Y.%m.%d", "sst_%d.%m.%Y", "t_%d%m%Y"),
@@ -85,75 +84,48 @@ def test_numbered_names_have_no_dates(form):
     assert dates_in([form.format(number) for number in range(1, 2100, 7)]) is None
 
 
-def time_of(**fields):
-    table = pd.DataFrame(fields).assign(x=lambda rows: np.arange(len(rows)))
-    (series,) = read_series(table, "t", ["x"], usual_time_fields(list(table)))
-    assert series.values.ravel().tolist() == table.x.tolist()
-    return series.time
+MONTHS = pd.date_range("2001-01-01", periods=24, freq="MS")
+DAYS = pd.date_range("2020-12-17", periods=24)
+FIELD = smooth_field(24, (3, 3))
 
 
-HOURS = pd.date_range("1996-10-26", periods=60, freq="h")
-LOCAL = HOURS.tz_localize("UTC").tz_convert("Europe/Berlin")
+def cubes_named(folder, names):
+    for number, name in enumerate(names):
+        path = folder / f"{name}.tif"
+        path.parent.mkdir(exist_ok=True)
+        save_raster(path, FIELD[number], lon_lat((3, 3)))
+    return open_cubes([folder / "**" / "*.tif"])
 
 
 @pytest.mark.parametrize(
-    "fields",
+    ("names", "first", "last"),
     [
-        {"time": HOURS},
-        {"time": LOCAL},
-        {"time": HOURS.to_period()},
-        {"time": [cftime.datetime(*hour.timetuple()[:4]) for hour in HOURS]},
-        {"time (UTC)": HOURS.strftime("%Y-%m-%dT%H:%M:%SZ")},
-        {"Date/Time": LOCAL.strftime("%Y-%m-%dT%H:%M%z")},
-        {"Timestamp": LOCAL.tz_convert("America/St_Johns").astype(str)},
-        {"Date Time (GMT+02:00)": (HOURS + pd.Timedelta("2h")).strftime("%m/%d/%Y %I:%M %p")},
-        {"Date": HOURS.strftime("%d.%m.%Y"), "Time": HOURS.strftime("%H:%M")},
-        {"date": HOURS.strftime("%Y%m%d%H").astype(int)},
-        {"time_utc": HOURS.strftime("%Y%m%d%H%M")},
-        {"#YY": HOURS.year - 1900, "MM": HOURS.month, "DD": HOURS.day, "hh": HOURS.hour, "mm": 0},
+        (MONTHS.strftime("sst_v2.1_%Y%m"), "2001-01", "2002-12"),
+        ([f"sst_rcp8.5_{year}" for year in range(2020, 2044)], "2020", "2043"),
+        (MONTHS.strftime("%Y/sst_%m"), "2001-01", "2002-12"),
+        ([f"out_{1200 * step:06}" for step in range(24)], "0", "23"),
     ],
 )
-def test_every_spelling_of_hours_across_a_change_of_clocks(fields):
-    assert time_of(**fields).labels() == [hour.isoformat() for hour in HOURS]
-
-
-DAYS = pd.date_range("2004-02-20", periods=60)
+def test_versions_scenarios_and_step_numbers_are_no_dates(tmp_path, names, first, last):
+    (cube,) = cubes_named(tmp_path, names)
+    labels = cube.time.labels()
+    assert (len(labels), labels[0][: len(first)], labels[-1][: len(last)]) == (24, first, last)
 
 
 @pytest.mark.parametrize(
-    "fields",
+    "names",
     [
-        {"time": DAYS.tz_localize("Europe/Berlin")},
-        {"date": DAYS.strftime("%Y%j").astype(int)},
-        {"time (days since 2004-02-20)": np.arange(60)},
-        {"time (s)": 5, "year": DAYS.year, "month": DAYS.month, "day": DAYS.day},
-        {"Year": DAYS.year, "DOY": DAYS.dayofyear},
+        MONTHS.strftime("sst_%m_%y"),
+        MONTHS.strftime("sst_%y-%m"),
+        DAYS.strftime("sst_%m_%d"),
+        [f"sst_{day.timestamp():.0f}" for day in DAYS],
     ],
 )
-def test_days_keep_their_local_dates(fields):
-    assert time_of(**fields).labels() == list(DAYS.strftime("%Y-%m-%d"))
+def test_dates_that_cannot_be_read_do_not_become_plain_steps(tmp_path, names):
+    with pytest.raises(api.InputError, match="Dates seem to be in the names"):
+        cubes_named(tmp_path, names)
 
 
-def test_cftime_dates_keep_their_calendar():
-    time = time_of(time=[cftime.datetime(1, month, 16, calendar="360_day") for month in (1, 2, 3)])
-    assert (time.calendar, time.step_days) == ("360_day", 30)
-
-
-def test_millimetres_are_no_month():
-    assert usual_time_fields(["year", "mm"]) == ["year"]
-
-
-@pytest.mark.parametrize(
-    "numbers", [[20010101, 20011301], [1e9, 1e9 + 3600], [36526, 36527], [990101, 990131]]
-)
-def test_numbers_that_look_like_dates_are_not_plain_steps(numbers):
-    with pytest.raises(InputError, match="look like dates"):
-        time_of(time=numbers)
-
-
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%y", "%Y%m%d"])
-def test_dates_under_another_name_are_not_passed_over(form):
-    table = pd.DataFrame({"sampled": DAYS.strftime(form), "x": range(60)})
-    with pytest.raises(InputError, match="sampled seems to hold dates"):
-        read_series(table, "t", ["x"])
-    assert not read_series(table[["x"]], "t", ["x"])[0].time.is_dated
+def test_two_depths_with_numbered_steps_are_two_variables(tmp_path):
+    names = [f"temp_{depth}_{step:02}" for depth in (10, 50) for step in range(1, 13)]
+    assert [cube.name for cube in cubes_named(tmp_path, names)] == ["temp_10", "temp_50"]

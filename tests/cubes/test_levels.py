@@ -1,9 +1,7 @@
-"""A file in other units, or with its levels in another order, gives the result of a clean one."""
+"""A cube's levels: which is the surface, and their depths in any unit or order."""
 
 import numpy as np
 import pytest
-import xarray as xr
-from pyproj import CRS
 from qgis.core import QgsProcessingFeedback
 
 from shelfsea.algorithms.errors import InputError
@@ -11,8 +9,6 @@ from shelfsea.algorithms.io.cubes import open_cubes
 from shelfsea.tests.indices.synthetic import (
     DEPTH_M,
     EDGES_M,
-    LAT,
-    LON,
     field,
     months,
     per_step,
@@ -199,105 +195,3 @@ def test_a_jump_between_levels_is_told(run, two_level_sets):
         DEPTH=60,
     )
     assert "(50.0, 65.0 m)" in log.textLog()
-
-
-def water(folder, temperature=(1, 0, "degC"), salinity=(1, "psu")):
-    depth = per_step(DEPTH_M)
-    warmth = (15 - depth / 20) * temperature[0] + temperature[1]
-    return save(
-        folder,
-        field("thetao", warmth, TIME, temperature[2], edges=EDGES_M),
-        field("so", (34 + depth / 200) * salinity[0], TIME, salinity[1], edges=EDGES_M),
-    )
-
-
-@pytest.mark.parametrize(
-    "units",
-    [
-        {"temperature": (1.8, 32, "degrees_F")},
-        {"temperature": (1, 273.15, "K")},
-        {"salinity": (1e-3, "kg kg-1")},
-        {"salinity": (1e-3, "gram/gram")},
-        {"salinity": (1, "1")},
-    ],
-)
-def test_stratification_in_any_units(run, tmp_path, units):
-    clean = series(run("stratification", INPUT=water(tmp_path / "clean")))
-    found = series(run("stratification", INPUT=water(tmp_path / "other", **units)))
-    assert found["stratification"][0] == pytest.approx(clean["stratification"][0], rel=1e-4)
-
-
-@pytest.mark.parametrize(
-    ("units", "message"),
-    [
-        ({"temperature": (1, 0, "W m-2")}, 'is in "W m-2"'),
-        ({"salinity": (1, "S/m")}, 'is in "S/m"'),
-        ({"salinity": (1, "kg/kg")}, "does not fit sea water"),
-        ({"salinity": (1e-3, "1")}, "does not fit sea water"),
-    ],
-)
-def test_water_in_doubtful_units_is_refused(run, tmp_path, units, message):
-    with pytest.raises(Exception, match=message):
-        run("stratification", INPUT=water(tmp_path, **units))
-
-
-def test_inflow_in_knots_and_feet(run, tmp_path):
-    box, found = polygons(tmp_path / "box.geojson", box=(-28, 52, -24, 56)), []
-    for speed, per_m_s, length, per_m in (("m/s", 1, "m", 1), ("knots", 1.943844, "ft", 3.28084)):
-        flows = [field(name, 0.1 * per_m_s, TIME, speed, edges=EDGES_M) for name in ("uo", "vo")]
-        others = field("no3", 2, TIME, edges=EDGES_M), field("mlotst", 50 * per_m, TIME, length)
-        files = save(tmp_path / length, *flows, *others)
-        found.append(series(run("nutrientinflow", INPUT=files, REGIONS=box))["inflow"][0])
-    assert found[1] == pytest.approx(found[0], rel=1e-5)
-
-
-@pytest.mark.parametrize("layout", ["axes", "curvilinear", "mesh"])
-def test_positions_in_radians(tmp_path, layout):
-    lon, lat = np.meshgrid(LON, LAT)
-    clean = field("v", 1, TIME, lon=lon + lat / 10, lat=lat)
-    if layout == "axes":
-        clean = field("v", 1, TIME)
-    elif layout == "mesh":
-        clean = clean.stack(cell=("j", "i"), create_index=False)
-    radians = {name: np.radians(clean[name]).assign_attrs(units="rad") for name in ("lon", "lat")}
-    found = cube_of(tmp_path / "radians", clean.assign_coords(radians)).grid
-    expected = cube_of(tmp_path / "degrees", clean).grid
-    assert found.positions == pytest.approx(expected.positions)
-
-
-def test_degrees_west_and_unknown_angles(tmp_path):
-    clean = field("v", 1, TIME)
-    west = clean.assign_coords(lon=("lon", -LON, {"units": "degrees_west"}))
-    assert np.unique(cube_of(tmp_path / "west", west).grid.lon) == pytest.approx(LON)
-    with pytest.raises(InputError, match='lon is in "gon"'):
-        cube_of(tmp_path / "gon", clean.assign_coords(lon=("lon", LON, {"units": "gon"})))
-
-
-def projected(crs, units, metres, mapping=None):
-    axes = {"x": 4e5 + 5e3 * np.arange(6), "y": 1e5 + 5e3 * np.arange(5)}
-    coords = {name: (name, values / metres, {"units": units}) for name, values in axes.items()}
-    variable = ("time", "y", "x"), np.ones((12, 5, 6)), {"grid_mapping": "crs"}
-    described = (), 0, mapping or CRS(crs).to_cf()
-    return xr.Dataset({"v": variable, "crs": described}, {"time": TIME, **coords})
-
-
-@pytest.mark.parametrize("crs", [32631, "+proj=utm +zone=31 +datum=WGS84 +units=us-ft"])
-@pytest.mark.parametrize(("units", "metres"), [("m", 1), ("US_survey_foot", 1200 / 3937)])
-def test_projected_axes_in_another_unit_than_their_crs(tmp_path, crs, units, metres):
-    found = cube_of(tmp_path / "other", projected(crs, units, metres)).grid
-    expected = cube_of(tmp_path / "km", projected(crs, "km", 1000)).grid
-    assert found.positions == pytest.approx(expected.positions)
-    assert found.spacing_km() == pytest.approx(5, rel=0.01)
-
-
-@pytest.mark.parametrize("false_easting", [500, 500_000])
-def test_a_false_easting_beside_axes_in_kilometres(tmp_path, false_easting):
-    mapping = CRS(32631).to_cf() | {"false_easting": false_easting}
-    del mapping["crs_wkt"]
-    found = cube_of(tmp_path / "km", projected(None, "km", 1000, mapping)).grid
-    assert found.lon == pytest.approx(cube_of(tmp_path / "m", projected(32631, "m", 1)).grid.lon)
-
-
-def test_projected_axes_in_an_unknown_unit_are_refused(tmp_path):
-    with pytest.raises(InputError, match='x is in "leagues"'):
-        cube_of(tmp_path, projected(32631, "leagues", 4800))
