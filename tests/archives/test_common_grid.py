@@ -21,12 +21,17 @@ FINE.chl[:, :4, :7] = 0
 AREA = np.cos(np.radians(FINE.lat)) * (FINE.chl[0] != 0)
 
 
-def thirds(array):
+def block_means(array):
     return array.coarsen(lat=3, lon=3).mean()
 
 
-AVERAGED = (thirds(FINE.chl * AREA) / thirds(AREA)).where(thirds(AREA > 0) > 0.5)
-MODEL = AVERAGED.fillna(5).shift(time=1, fill_value=5) + 0.3 * smooth_field(90, (8, 10), seed=2)
+AVERAGED = (block_means(FINE.chl * AREA) / block_means(AREA)).where(block_means(AREA > 0) > 0.5)
+# The model both follows and leads chl by a step, so that each has the other as a driver.
+MODEL = (
+    AVERAGED.shift(time=1).fillna(5)
+    + AVERAGED.shift(time=-1).fillna(5)
+    + 0.3 * smooth_field(90, (8, 10), seed=2)
+)
 ON_ONE_GRID = (
     xr.Dataset({"chl": AVERAGED, "o2": MODEL}).drop_vars("time").assign_coords(time=FINE.time)
 )
@@ -53,6 +58,7 @@ def test_a_causal_map_lies_on_the_coarsest_grid_whichever_is_the_target(files, c
             api.causal_map(cubes, target=target, coarsen=coarsen, anomaly="trend").strength
             for cubes in (files, ON_ONE_GRID)
         )
+        assert expected[0].median() > 0.4
         xr.testing.assert_allclose(found, expected, atol=1e-3)
 
 
@@ -60,6 +66,8 @@ def test_a_mask_applies_to_the_common_grid(tmp_path, files):
     mask = polygons(tmp_path / "m.geojson", part=(10.5, 54, 12.1, 55.5))
     found, expected = (api.anomalies(c, mask=mask).anomalies for c in (files, ON_ONE_GRID))
     np.testing.assert_allclose(found.chl, expected.chl, atol=1e-3)
+    inside = (found.lon > 10.5) & (found.lon < 12.1) & (found.lat < 55.5) & (found.lat > 54)
+    assert found.chl[0].count() == found.chl[0].where(inside).count() == inside.sum()
 
 
 def test_grids_without_a_common_area_are_sorted_into_sets():
@@ -87,7 +95,7 @@ def test_the_indices_average_a_variable_on_another_grid(tmp_path):
         xr.testing.assert_allclose(*maps, atol=1e-5)
 
 
-def sources():
+def fine_grids():
     lon, lat, _ = turned(np.arange(-9, 9, 0.2), np.arange(-9, 9, 0.2), 30, 180, 50)
     scattered = np.mgrid[172:188:0.2, 45:55:0.13].reshape(2, -1).T
     scattered += np.random.default_rng(0).uniform(-0.04, 0.04, scattered.shape)
@@ -95,7 +103,7 @@ def sources():
     return [boxes, curvilinear_grid(lon, lat), mesh_grid(*scattered.T)]
 
 
-@pytest.mark.parametrize("fine", sources())
+@pytest.mark.parametrize("fine", fine_grids())
 @pytest.mark.parametrize("turn", [0, 20])
 def test_overlaps_across_the_date_line_fill_each_cell_and_centre_on_it(fine, turn):
     axis = np.arange(-2, 2.1, 1.0)

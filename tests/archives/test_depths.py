@@ -29,14 +29,17 @@ from shelfsea.ui.choosers.options import depths
 
 TIME = months(5)
 SHAPE = len(LAT), len(LON)
+# The number of levels above the bed in each column. Land has none.
 WET = np.random.default_rng(1).integers(1, 5, SHAPE)
 WET[:2, :3], WET[-1, -1] = 0, 5
 LEVELS = 10 + smooth_field(5 * len(TIME), SHAPE).reshape(len(TIME), 5, *SHAPE)
 IS_WET = np.arange(5)[:, None, None] < WET
+IS_BOTTOM = np.arange(5)[:, None, None] == WET - 1
 ON_BED = np.where(WET, np.take_along_axis(LEVELS, (WET - 1)[None, None], 1)[:, 0], np.nan)
 
 
 def stored(kind):
+    """Oxygen on fixed levels. `kind` says how the bed and the land are stored."""
     values = np.where(IS_WET, LEVELS, 0 if "0" in kind else np.nan)
     if kind == "bed 0, land missing":
         values[:, :, WET == 0] = np.nan
@@ -82,12 +85,10 @@ def test_a_value_that_is_mostly_0_keeps_its_bottom_where_the_bed_is_0(tmp_path):
 def test_the_surface_drives_the_bottom_in_a_causal_map(run, tmp_path):
     sst = np.random.default_rng(0).normal(size=ON_BED.shape)
     cube = stored("0")
-    cube["o2"] = cube.o2 + IS_WET * 3 * np.roll(sst, 1, 0)[:, None] * (
-        np.arange(5)[:, None, None] == WET - 1
-    )
+    cube["o2"] = cube.o2 + IS_BOTTOM * 3 * np.roll(sst, 1, 0)[:, None]
     files = save(tmp_path / "a", cube, field("sst", sst, TIME))
     results = run("causalmap", INPUT=files, TARGET="o2", DEPTH="bottom")
-    assert np.nanmin(next(iter(bands_of(results["OUTPUT"]).values()))) > 0.6
+    assert np.nanmin(bands_of(results["OUTPUT"])["sst"]) > 0.6
 
 
 def test_stratification_to_the_bottom():
@@ -103,10 +104,10 @@ def test_other_depths_are_refused(run, tmp_path, depth):
         run("regions", INPUT=save(tmp_path / "a", stored("0")), DEPTH=depth)
 
 
-@pytest.mark.parametrize("depths", [{"DEPTH_MAX": 500}, {"DEPTH": 50}])
-def test_means_leave_out_a_bed_of_0_where_only_land_is_missing(run, tmp_path, depths):
+@pytest.mark.parametrize("settings", [{"DEPTH_MAX": 500}, {"DEPTH": 50}])
+def test_means_leave_out_a_bed_of_0_where_only_land_is_missing(run, tmp_path, settings):
     means = [
-        series(run("regionseries", INPUT=save(tmp_path / kind, stored(kind)), **depths)).o2
+        series(run("regionseries", INPUT=save(tmp_path / kind, stored(kind)), **settings)).o2
         for kind in ("missing", "bed 0, land missing")
     ]
     assert means[1].tolist() == pytest.approx(means[0].tolist())
@@ -116,7 +117,8 @@ def test_whole_columns_of_0_are_values_where_land_is_missing():
     values = np.zeros(LEVELS.shape)
     values[..., 0, :], values[..., 1, :] = np.nan, 10
     cube = field("h2s", values, TIME, edges=EDGES_M)
-    assert api.region_series(cube, depth_max=200).table.h2s.max() < 2
+    expected = np.average(values[0, 0, 1:, 0], weights=np.cos(np.radians(LAT[1:])))
+    np.testing.assert_allclose(api.region_series(cube, depth_max=200).table.h2s, expected, 1e-4)
 
 
 def test_a_shipped_model_takes_the_bottom(run, tmp_path):
@@ -127,8 +129,8 @@ def test_a_shipped_model_takes_the_bottom(run, tmp_path):
     pd.testing.assert_frame_equal(table_of(found), table_of(expected))
 
 
-def slowly(values, centres, edges, depth):
-    """One column at a time. All three are (levels, cells), with the levels downwards."""
+def at_depth_by_column(values, centres, edges, depth):
+    """The slow reference. The three arrays are (levels, cells), with the levels downwards."""
     found = np.full(values.shape[1], np.nan)
     for cell in range(len(found)):
         wet = np.flatnonzero(np.isfinite(values[:, cell] + centres[:, cell]))
@@ -146,7 +148,7 @@ def slowly(values, centres, edges, depth):
     return found
 
 
-def real_roms(data, name="temp"):
+def real_roms(data):
     path = data / "formats" / "Nordic_subset_day1.nc"
     with open_dataset(str(path)) as d:
         h, zeta, is_sea = d.h.values, d.zeta.values[0], d.mask_rho.values > 0.5
@@ -154,8 +156,8 @@ def real_roms(data, name="temp"):
             (zeta + h) * -(30 * s.values[:, None, None] + h * c.values[:, None, None]) / (30 + h)
             for s, c in ((d.s_rho, d.Cs_r), (d.s_w, d.Cs_w))
         ]
-        values = np.where(is_sea, d[name].values[0], np.nan)
-    return path, name, *(part[::-1].reshape(len(part), -1) for part in (values, *z))
+        values = np.where(is_sea, d.temp.values[0], np.nan)
+    return path, "temp", *(part[::-1].reshape(len(part), -1) for part in (values, *z))
 
 
 def real_fvcom(data, name="temp"):
@@ -184,11 +186,12 @@ def test_real_models_agree_with_a_slow_version(data, model, depth):
         ((_, found),) = Slab(cube, range_m=depth).maps(np.arange(len(cube.grid)), SILENT)
     else:
         found = cube.read_level(depth_m=depth)
-    expected = slowly(*columns, depth)[cube.pieces[0].layout.stored_at]
+    expected = at_depth_by_column(*columns, depth)[cube.pieces[0].layout.stored_at]
     assert np.isfinite(expected).sum() > 100
     np.testing.assert_allclose(found[0], expected, rtol=1e-4, atol=1e-5)
 
 
+# The depth of the bed, the height of the surface, and the s of the levels' edges and centres.
 H = 40 + 8 * np.arange(len(LON)) + np.arange(len(LAT))[:, None] * 3.0
 ZETA = np.sin(np.arange(12))[:, None, None] + 0 * H
 S_W = np.linspace(-1, 0, 13)
@@ -209,7 +212,7 @@ def heights(kind, s):
     return eta + (eta + H) * (hc * s + H * c) / (hc + H)
 
 
-def terrain(kind, **variables):
+def terrain_following(kind, **variables):
     """By default its one variable holds the depth of each point below the surface."""
     flat, deep = ("lat", "lon"), ("time", "s_rho", "lat", "lon")
     depth, edges = (ZETA[:, None] - heights(kind, s) for s in (S, S_W))
@@ -245,7 +248,7 @@ def terrain(kind, **variables):
     "kind", ["sigma", "s", "g1", "g2", "Vtransform 1", "Vtransform 2", "thickness", "depths"]
 )
 def test_a_variable_that_holds_its_depth_gives_it_back(run, tmp_path, kind):
-    model = terrain(kind)
+    model = terrain_following(kind)
     files = save(tmp_path / "a", *(model.isel(time=[step]) for step in range(12)))
     found = series(run("regionseries", INPUT=files, VARIABLES="v", DEPTH=25))
     assert found.v.tolist() == pytest.approx([25] * 12, abs=1e-3)
@@ -259,7 +262,7 @@ def test_a_variable_that_holds_its_depth_gives_it_back(run, tmp_path, kind):
 
 
 def test_thickness_may_be_in_other_files(tmp_path):
-    model = terrain("thickness")
+    model = terrain_following("thickness")
     files = save(tmp_path / "a", model[["v"]], model[["e3t"]][{"time": slice(6)}])
     found = api.region_series(files, variables="v", depth=25, end="2001-06").table.v
     assert found.tolist() == pytest.approx([25] * 6)
@@ -269,7 +272,7 @@ def test_thickness_may_be_in_other_files(tmp_path):
 
 def test_fixed_levels_with_partial_cells_keep_their_nearest_level():
     cube = stored("missing")
-    shares = np.where(np.arange(5)[:, None, None] == WET - 1, 0.3, 1)
+    shares = np.where(IS_BOTTOM, 0.3, 1)
     cube["e3t"] = cube.o2 * 0 + shares * np.diff(EDGES_M)[:, None, None]
     cube.e3t.attrs["units"] = "m"
     found, expected = (open_cubes([c], ["o2"])[0] for c in (cube, cube[["o2"]]))
@@ -277,7 +280,7 @@ def test_fixed_levels_with_partial_cells_keep_their_nearest_level():
 
 
 def test_the_staggered_points_of_roms_lie_between_its_depths():
-    model = terrain("Vtransform 2").rename(lat="eta_rho", lon="xi_rho")
+    model = terrain_following("Vtransform 2").rename(lat="eta_rho", lon="xi_rho")
     depth = (model.v[..., 1:].to_numpy() + model.v[..., :-1].to_numpy()) / 2
     lon, lat = np.meshgrid(LON[1:] - 0.5, LAT)
     at_u = {"lon_u": (("eta_u", "xi_u"), lon), "lat_u": (("eta_u", "xi_u"), lat)}
@@ -288,7 +291,7 @@ def test_the_staggered_points_of_roms_lie_between_its_depths():
 
 @pytest.mark.parametrize("kind", ["Vtransform 1", "thickness"])
 def test_transports_take_each_column_to_its_own_depth(tmp_path, kind):
-    model = terrain(kind, no3=(2, "mol m-3"), uo=(0.1, "m/s"), vo=(0, "m/s"))
+    model = terrain_following(kind, no3=(2, "mol m-3"), uo=(0.1, "m/s"), vo=(0, "m/s"))
     box = polygons(tmp_path / "box.geojson", box=(-27, 52, -23, 56))
     inflow = api.nutrient_inflow(model, regions=box, depth_max=70, period="monthly").table
     face_m = np.minimum((H + ZETA)[:, 2:6, 2:4].mean(axis=2), 70)
@@ -304,14 +307,14 @@ def test_transports_take_each_column_to_its_own_depth(tmp_path, kind):
 
 
 def test_stratification_between_levels_that_follow_the_bed():
-    model = terrain("g2")
+    model = terrain_following("g2")
     model["rhopoto"] = (1025 + model.v / 100).assign_attrs(units="kg m-3")
     found = api.stratification(model, density="rhopoto", depth=30).map
     np.testing.assert_allclose(found, (30 - model.v[:, -1].mean("time")) / 100, atol=1e-3)
 
 
 def test_a_file_without_its_bathymetry_still_has_a_bottom():
-    model = terrain("g2").drop_vars("h")
+    model = terrain_following("g2").drop_vars("h")
     with pytest.raises(InputError, match="depths need h, which the file lacks"):
         api.region_series(model, variables="v", depth=20)
     (cube,) = open_cubes([model], ["v"])
@@ -320,6 +323,8 @@ def test_a_file_without_its_bathymetry_still_has_a_bottom():
 
 
 def test_the_chooser_offers_the_bottom_and_no_nominal_depths():
-    fixed, moving = (depths(open_cubes([cube]))[1] for cube in (stored("0"), terrain("thickness")))
+    fixed, moving = (
+        depths(open_cubes([cube]))[1] for cube in (stored("0"), terrain_following("thickness"))
+    )
     assert [row[0] for row in fixed] == ["5", "20", "50", "100", "190", "bottom"]
     assert [row[0] for row in moving] == ["bottom", "5", "10", "20", "30", "50", "100", "200"]

@@ -5,7 +5,7 @@ import tempfile
 import numpy as np
 import pytest
 import xarray as xr
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from shelfsea import api
@@ -27,7 +27,6 @@ FIELD = smooth_field(60) + 5
 FIELD[:, :3, :5] = np.nan
 
 
-@settings(max_examples=25, deadline=None)
 @given(
     st.tuples(st.integers(1, 60), st.integers(1, 14), st.integers(1, 18)),
     st.sampled_from([0, 10**9]),
@@ -63,29 +62,30 @@ def test_cancelling_amid_long_chunks_leaves_nothing(tmp_path, monkeypatch):
     reads = counted(monkeypatch, disk.ValueFile, "read")
     with pytest.raises(Cancelled):
         cube.sea_matrix(progress=Progress(is_cancelled=lambda: len(reads) > 0))
-    reads.clear()
+    reads.clear()  # The recorded arguments would keep the file alive.
     assert not list(spill.iterdir())
     assert not open_files_in(tmp_path)
 
 
-def awkward(kind):
+def field_with(flaw):
     field = FIELD.copy()
-    if kind == "clouds":
+    if flaw == "clouds":
         field[np.random.default_rng(0).random(field.shape) < 0.45] = np.nan
-    elif kind == "land as 0, and empty steps":
+    elif flaw == "land as 0, and empty steps":
         field[[0, 31]] = np.nan
         field[:, :3, :5] = 0
-    elif kind == "constant and late cells":
+    elif flaw == "constant and late cells":
         field[:, 5:7, 5:8], field[:20, 8:, :4], field[10:, 9, 9] = 3, np.nan, np.nan
     return field
 
 
-KINDS = ["plain", "clouds", "land as 0, and empty steps", "constant and late cells"]
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_coarsening_while_reading_changes_nothing(monkeypatch, kind):
-    (cube,) = open_cubes([dataset_of({"v": awkward(kind)})])
+@pytest.mark.parametrize(
+    ("flaw", "pass_count"),
+    [("none", 1), ("clouds", 2), ("land as 0, and empty steps", 1), ("constant and late cells", 2)],
+)
+def test_coarsening_while_reading_changes_nothing(monkeypatch, flaw, pass_count):
+    """A second pass is needed only where the first block misleads about which cells are sea."""
+    (cube,) = open_cubes([dataset_of({"v": field_with(flaw)})])
     expected = cube.sea_matrix().coarsened(3)
     monkeypatch.setattr(matrices, "_AVERAGED_AS_READ_FROM_BYTES", 0)
     monkeypatch.setattr(reading, "_VALUES_PER_READ", 1000)
@@ -97,16 +97,16 @@ def test_coarsening_while_reading_changes_nothing(monkeypatch, kind):
     np.testing.assert_array_equal(found.values, expected.values)
     np.testing.assert_array_equal(found.sea_cells, expected.sea_cells)
     np.testing.assert_array_equal(found.time.days, expected.time.days)
-    assert max(cells for _, cells, *_ in held) <= 30
-    assert len(passes) == (1 if kind in KINDS[::2] else 2)
+    assert max(cells for _, cells, *_ in held) <= 5 * 6  # Only the blocks are ever held.
+    assert len(passes) == pass_count
 
 
-@pytest.mark.parametrize("kind", KINDS[2:])
+@pytest.mark.parametrize("flaw", ["land as 0, and empty steps", "constant and late cells"])
 @pytest.mark.parametrize(
     ("key", "settings"), [("lengthscales", {}), ("regions", {"COARSEN": 2, "CLUSTERS": 3})]
 )
-def test_results_are_the_same_from_disk(run, tmp_path, monkeypatch, kind, key, settings):
-    path = save(dataset_of({"v": awkward(kind)}), tmp_path / "v.nc")
+def test_results_are_the_same_from_disk(run, tmp_path, monkeypatch, flaw, key, settings):
+    path = save(dataset_of({"v": field_with(flaw)}), tmp_path / "v.nc")
     expected = bands_of(run(key, INPUT=path, **settings)["OUTPUT"])
     monkeypatch.setattr(disk, "LARGEST_IN_MEMORY", 1000)
     monkeypatch.setattr(reading, "_VALUES_PER_READ", 1000)
@@ -120,4 +120,6 @@ def test_anomalies_are_written_from_disk(monkeypatch):
     cube = dataset_of({"v": FIELD})
     expected = api.anomalies(cube).anomalies
     monkeypatch.setattr(disk, "LARGEST_IN_MEMORY", 1000)
+    finished = counted(monkeypatch, disk.DiskSteps, "finish")
     xr.testing.assert_allclose(api.anomalies(cube).anomalies, expected, atol=1e-6)
+    assert finished

@@ -65,7 +65,7 @@ def test_a_file_that_differs_is_read_as_it_would_be_alone(tmp_path, change):
     np.testing.assert_array_equal(open_cubes(paths)[0].read_level(), np.vstack(alone))
 
 
-def test_only_a_turned_file_of_a_square_grid_is_scanned_anew(tmp_path, monkeypatch):
+def test_only_a_transposed_file_of_a_square_grid_is_scanned_anew(tmp_path, monkeypatch):
     field = FIELD[:3, :, :14]
     cube = dataset_of({"v": field}).assign_coords(time=[0.0, 1.0, 2.0])
     for step, order in enumerate([("time", "lat", "lon")] * 2 + [("time", "lon", "lat")]):
@@ -106,18 +106,33 @@ def test_variables_that_share_files_are_read_together(tmp_path, monkeypatch):
     assert not open_files_in(tmp_path)
 
 
-def test_a_mesh_is_worked_out_once_and_a_cancel_does_not_wait_for_it(tmp_path, monkeypatch):
+@pytest.fixture
+def mesh_files(tmp_path):
+    """Three days of two variables on one mesh."""
     lon, lat, *maps = np.random.default_rng(0).uniform(0, 5, (5, 200))
     for day, values in enumerate(maps):
         places = {"lon": ("node", lon), "lat": ("node", lat), "time": [day]}
         both = dict.fromkeys("ab", (("time", "node"), values[None]))
         save(xr.Dataset(both, places), tmp_path / f"{day}.nc")
+    return [tmp_path]
+
+
+def test_a_mesh_is_built_once(mesh_files, monkeypatch):
     builds = counted(monkeypatch, layout, "mesh_grid")
-    assert len(open_cubes([tmp_path])) == 2
+    assert len(open_cubes(mesh_files)) == 2
     assert len(builds) == 1
 
-    has_begun, may_end = threading.Event(), threading.Event()
-    monkeypatch.setattr(layout, "mesh_grid", lambda *_: (has_begun.set(), may_end.wait()))
+
+def test_a_cancel_does_not_wait_for_the_mesh(mesh_files, monkeypatch):
+    has_begun, may_end, has_ended = (threading.Event() for _ in range(3))
+
+    def slow_build(*_):
+        has_begun.set()
+        may_end.wait(timeout=20)
+        has_ended.set()
+
+    monkeypatch.setattr(layout, "mesh_grid", slow_build)
     with pytest.raises(Cancelled):
-        open_cubes([tmp_path], progress=Progress(is_cancelled=has_begun.is_set))
+        open_cubes(mesh_files, progress=Progress(is_cancelled=has_begun.is_set))
+    assert not has_ended.is_set()
     may_end.set()
