@@ -31,7 +31,7 @@ def tidal_bed():
     return bed
 
 
-def save_raster(path, values, frame=None, names=(), **profile):
+def save_raster(path, values, frame=None, names=(), unit="", **profile):
     bands = values.reshape(-1, *values.shape[-2:])
     frame = frame or utm(bands.shape[1:])
     size = frame.columns, frame.rows, len(bands)
@@ -41,4 +41,6 @@ def save_raster(path, values, frame=None, names=(), **profile):
         dataset.write(bands)
         if names:
             dataset.descriptions = names
+        if unit:
+            dataset.units = [unit] * len(bands)
     return path

@@ -79,6 +79,7 @@ def test_class_names_survive(tmp_path):
         assert bands_of(raster)[0].is_categorical
 
 
+@pytest.mark.filterwarnings("ignore:Implicitly cleaning up")
 def test_a_temporary_file_lives_as_long_as_any_copy_of_its_array():
     folder = TemporaryDirectory()
     path = save_raster(Path(folder.name, "a.tif"), rough((3, 3)))
@@ -86,3 +87,6 @@ def test_a_temporary_file_lives_as_long_as_any_copy_of_its_array():
     del folder
     gc.collect()
     np.testing.assert_array_equal(copy, rough((3, 3)))
+    del copy
+    gc.collect()
+    assert not path.exists()

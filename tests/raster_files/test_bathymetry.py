@@ -27,11 +27,9 @@ STATE_PLANE = replace(utm(BED.shape), transform=Affine(10 / FOOT, 0, 1e6, 0, -10
 
 
 def save(path, values, frame=None, names=(), unit="", **tags):
-    save_raster(path, values.astype("f4"), frame, names, nodata=np.nan)
+    save_raster(path, values.astype("f4"), frame, names, unit, nodata=np.nan)
     with rasterio.open(path, "r+") as dataset:
         dataset.update_tags(1, **tags)
-        if unit:
-            dataset.units = [unit]
     return path
 
 
@@ -85,7 +83,7 @@ def test_the_same_seabed_saved_another_way(run, expected, tmp_path, name, values
         ("a", BED - 5, {"positive": "down"}, "depths or elevations"),
     ],
 )
-def test_what_stays_open_is_refused(run, tmp_path, algorithm, name, values, saved, message):
+def test_a_unit_or_sign_in_doubt_is_refused(run, tmp_path, algorithm, name, values, saved, message):
     with pytest.raises(QgsProcessingException, match=message):
         run(algorithm, INPUT=save(tmp_path / f"{name}.tif", values, **saved))
 
@@ -141,20 +139,18 @@ def height_of_bank(path):
 
 
 @pytest.mark.parametrize(
-    ("units", "per_metre"), [("m LAT", 1), ("cm NAP", 100), ("Mètres", 1), ("m a.s.l.", 1)]
+    ("unit", "per_metre"), [("m LAT", 1), ("cm NAP", 100), ("Mètres", 1), ("m a.s.l.", 1)]
 )
-def test_a_datum_may_follow_the_unit(tmp_path, units, per_metre):
-    path = save_raster(tmp_path / "survey.tif", per_metre * (BANK - 30))
-    with rasterio.open(path, "r+") as dataset:
-        dataset.units = [units]
+def test_a_datum_may_follow_the_unit(tmp_path, unit, per_metre):
+    path = save_raster(tmp_path / "survey.tif", per_metre * (BANK - 30), unit=unit)
     clean = save_raster(tmp_path / "clean.tif", BANK - 30)
     assert height_of_bank(path) == pytest.approx(height_of_bank(clean), rel=1e-4)
 
 
-def test_a_french_survey_is_no_elevation(tmp_path):
+def test_the_elev_in_a_french_file_name_does_not_mean_elevation(tmp_path):
     assert height_of_bank(save_raster(tmp_path / "relevé_bathy.tif", 30 - BANK)) > 5
 
 
-def test_a_seabed_dem_that_is_all_above_zero_is_left_open(tmp_path):
+def test_a_seabed_dem_that_is_all_above_zero_is_refused(tmp_path):
     with pytest.raises(api.InputError, match="POSITIVE"):
         height_of_bank(save_raster(tmp_path / "bathymetry_dem.tif", 30 - BANK))

@@ -13,7 +13,8 @@ from shelfsea.tests.support import table_of
 
 PARTS = np.random.default_rng(0).dirichlet([1, 1.5, 0.15], (30, 30)).transpose(2, 0, 1)
 EMODNET = np.uint8([0, 11, 12, 13, 2, 3, 4])[FOLK_7.classify(*PARTS)]
-EMODNET[0], EMODNET[1, :7] = 6, 5
+EMODNET[0] = 6  # No data, which leaves 870 cells.
+EMODNET[1, :7] = 5  # Rock, which our maps lack, so that 863 cells agree.
 NAMES = {11: "1.1 Mud", 12: "1.2 sandy Mud", 13: "1.3 muddy Sand", 2: "2. Sand"}
 NAMES |= {3: "3. Coarse substrate", 4: "4. Mixed sediment", 5: "5. Rock & boulders", 6: "No data"}
 LEGEND = [MapClass(code, label, "#808080") for code, label in NAMES.items()]
@@ -41,15 +42,15 @@ def test_emodnet_is_set_against_ours_class_by_class(
     codes = scheme.classify(*PARTS)
     ours = class_map(tmp_path / "ours.tif", codes, scheme.legend() if legend else (), band)
     theirs = class_map(tmp_path / "theirs.tif", EMODNET, their_legend)
-    if scheme is FOLK and not their_legend:
+    is_ambiguous = scheme is FOLK and not their_legend
+    if is_ambiguous:
         with pytest.raises(QgsProcessingException, match="may be EMODnet's"):
             run("comparemaps", INPUT=ours, REFERENCE=theirs)
-    match = 3 if scheme is FOLK and not their_legend else 0
-    found = run("comparemaps", INPUT=ours, REFERENCE=theirs, MATCH=match)
+    found = run("comparemaps", INPUT=ours, REFERENCE=theirs, MATCH=3 if is_ambiguous else 0)
     assert (found["CELLS"], found["AGREEMENT"]) == (870, pytest.approx(863 / 870))
     common = FOLK_5 if scheme is FOLK_5 else FOLK_7
     assert table_of(found["OUTPUT"]).reference.tolist() == [c.label for c in common.legend(True)]
-    turned = api.compare_maps(theirs, ours, match="emodnet" if match else "automatic")
+    turned = api.compare_maps(theirs, ours, match="emodnet" if is_ambiguous else "automatic")
     assert (turned.agreement_map.sum(), turned.agreement_map.count()) == (863, 870)
 
 

@@ -11,9 +11,13 @@ from qgis.core import QgsProcessingException
 from shelfsea import api
 from shelfsea.algorithms.io.predictors import bands_of, read_block
 from shelfsea.tests.rasters import lon_lat, rough, save_raster, utm
+from shelfsea.tests.support import GRAIN_FIELDS
 
 RANDOM = np.random.default_rng(0)
 CODES = RANDOM.integers(1, 200, (20, 20)).astype("u1")
+# The uses of a column of an attribute table.
+GENERIC, COUNT, NAME = gdal.GFU_Generic, gdal.GFU_PixelCount, gdal.GFU_Name
+MIN, MAX, VALUE = gdal.GFU_Min, gdal.GFU_Max, gdal.GFU_MinMax
 
 
 def with_table(path, *fields):
@@ -30,12 +34,15 @@ def with_table(path, *fields):
 @pytest.mark.parametrize(
     ("fields", "labels"),
     [
-        ([("Value", 5, [3, 7]), ("Count", 1, [9, 9]), ("Unit", 0, "ab")], {3: "a", 7: "b"}),
-        ([("VALUE", 0, [3, 7]), ("Class", 2, "ab")], {3: "a", 7: "b"}),
-        ([("Class", 2, "ab")], {0: "a", 1: "b"}),
-        ([("VALUE", 0, [3, 7]), ("COUNT", 0, [9, 9])], {}),
-        ([("Histogram", 1, [9, 9])], {}),
-        ([("Low", 3, [0, 50]), ("High", 4, [50, 200]), ("Zone", 2, "ab")], {}),
+        (
+            [("Value", VALUE, [3, 7]), ("Count", COUNT, [9, 9]), ("Unit", GENERIC, "ab")],
+            {3: "a", 7: "b"},
+        ),
+        ([("VALUE", GENERIC, [3, 7]), ("Class", NAME, "ab")], {3: "a", 7: "b"}),
+        ([("Class", NAME, "ab")], {0: "a", 1: "b"}),
+        ([("VALUE", GENERIC, [3, 7]), ("COUNT", GENERIC, [9, 9])], {}),
+        ([("Histogram", COUNT, [9, 9])], {}),
+        ([("Low", MIN, [0, 50]), ("High", MAX, [50, 200]), ("Zone", NAME, "ab")], {}),
     ],
 )
 @pytest.mark.filterwarnings("ignore:.*UseExceptions")
@@ -44,7 +51,9 @@ def test_an_attribute_table_that_describes_values_makes_classes(tmp_path, fields
     assert bands_of(str(path))[0].is_categorical == bool(labels)
     if labels:
         classes = api.compare_maps(path, path, match="codes").table.reference.tolist()
-        assert {labels[code] for code in labels.keys() & set(CODES.flat)} <= set(classes)
+        used = {label for code, label in labels.items() if code in CODES}
+        assert used
+        assert set(classes) & {"a", "b"} == used
 
 
 @pytest.mark.parametrize(
@@ -75,8 +84,7 @@ def test_a_few_whole_numbers_are_never_blended(tmp_path):
 def test_bands_of_one_name_are_refused(run, tmp_path, algorithm):
     values = np.stack([rough((20, 20), seed=seed) for seed in range(3)])
     path = save_raster(tmp_path / "two.tif", values, lon_lat((20, 20)), ["mean", "slope", "mean"])
-    places = {"lon": RANDOM.uniform(0, 2, 40), "lat": RANDOM.uniform(58, 60, 40)}
+    places = {"lon": np.linspace(0.1, 1.9, 40), "lat": np.linspace(58.1, 59.9, 40)}
     pd.DataFrame(places | {"mud": 20, "sand": 70, "gravel": 10}).to_csv(tmp_path / "s.csv")
-    fields = {"MUD": "mud", "SAND": "sand", "GRAVEL": "gravel"}
     with pytest.raises(QgsProcessingException, match='bands 1, 3 of two are all named "mean"'):
-        run(algorithm, INPUT=tmp_path / "s.csv", PREDICTORS=[path], **fields)
+        run(algorithm, INPUT=tmp_path / "s.csv", PREDICTORS=[path], **GRAIN_FIELDS)

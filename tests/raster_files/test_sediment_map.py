@@ -22,10 +22,7 @@ def elevations(folder):
 
 
 def depths_in_feet(folder):
-    path = save_raster(folder / "bed.tif", DEPTH / np.float32(0.3048), FRAME, ["Depth"])
-    with rasterio.open(path, "r+") as dataset:
-        dataset.units = ["ft"]
-    return path
+    return save_raster(folder / "bed.tif", DEPTH / np.float32(0.3048), FRAME, ["Depth"], "ft")
 
 
 def netcdf_in_plain_degrees(folder):
