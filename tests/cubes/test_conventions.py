@@ -9,17 +9,16 @@ import numpy as np
 import pytest
 import rasterio
 import xarray as xr
-from affine import Affine
 from hypothesis import given
 from hypothesis import strategies as st
 from pyproj import CRS, Transformer
 from qgis.core import QgsCoordinateReferenceSystem, QgsRasterLayer
 
 from shelfsea.algorithms.errors import InputError
-from shelfsea.algorithms.grids.frame import Frame
 from shelfsea.algorithms.io.cubes import open_cubes
 from shelfsea.algorithms.io.cubes.writer import CubeWriter
 from shelfsea.algorithms.io.rasters import write_raster
+from shelfsea.tests.rasters import lon_lat
 from shelfsea.tests.support import bands_of
 from shelfsea.tests.synthetic import dataset_of, save, smooth_field
 
@@ -153,7 +152,7 @@ def test_regular_two_dimensional_coordinates_stay_cell_for_cell(tmp_path):
     assert cube.grid.view.frame.bounds == pytest.approx((9.95, -0.25, 10.65, 0.25))
 
 
-FRAME = Frame(Affine(0.1, 0, 9.95, 0, -0.1, 0.25), "EPSG:4326", 5, 7)
+FRAME = lon_lat((5, 7), west=9.95, north=0.25)
 DAYS = [f"2001-01-{day + 1:02}" for day in range(24)]
 
 
@@ -177,15 +176,14 @@ def test_layers_of_the_project_equal_their_files(run, tmp_path):
         assert same(found["v r=0.6"], expected["v r=0.6"], 1e-4)
 
 
-def test_a_raster_without_a_crs_takes_its_layers(run, tmp_path):
+def test_a_raster_without_a_crs_takes_that_of_its_layer(run, tmp_path):
     write_raster(tmp_path / "v.tif", replace(FRAME, crs=""), dict(zip(DAYS, FIELD, strict=True)))
     with pytest.raises(InputError, match="no coordinate reference system"):
         read(tmp_path / "v.tif")
     layer = QgsRasterLayer(str(tmp_path / "v.tif"), "layer")
     layer.setCrs(QgsCoordinateReferenceSystem("EPSG:4326"))
-    assert (
-        np.isfinite(bands_of(run("lengthscales", LAYERS=[layer])["OUTPUT"])["v r=0.7"]).sum() == 33
-    )
+    lengths = bands_of(run("lengthscales", LAYERS=[layer])["OUTPUT"])["v r=0.7"]
+    np.testing.assert_array_equal(np.isnan(lengths), np.isnan(FIELD[0]))
 
 
 def test_a_file_that_qgis_has_locked_is_read(example, tmp_path):

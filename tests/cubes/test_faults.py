@@ -5,18 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from affine import Affine
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shelfsea.algorithms.errors import InputError
-from shelfsea.algorithms.grids.frame import Frame
 from shelfsea.algorithms.io.cubes import open_cubes
 from shelfsea.algorithms.io.rasters import write_raster
+from shelfsea.tests.rasters import lon_lat
 from shelfsea.tests.synthetic import dataset_of, save, smooth_field
 
 VALUES = np.arange(8 * 4 * 5).reshape(8, 4, 5) / 10
-FRAME = Frame(Affine(0.1, 0, 9.95, 0, -0.1, 0.2), "EPSG:4326", 4, 5)
+FRAME = lon_lat((4, 5))
 BANDS = {f"2001-01-0{day}": image for day, image in enumerate(VALUES, 1)}
 
 
@@ -52,7 +51,7 @@ def whole(request, tmp_path_factory):
 
 
 @settings(max_examples=40)
-@given(share=st.floats(0, 1, exclude_max=True), flip=st.integers(0, 255))
+@given(share=st.floats(0, 1, exclude_max=True), flip=st.integers(1, 255))
 def test_a_cut_is_refused_and_a_changed_byte_is_no_crash(whole, tmp_path_factory, share, flip):
     """These formats have no checksum on their values, so a changed one may pass."""
     content, path = bytearray(whole.read_bytes()), tmp_path_factory.mktemp("damaged") / whole.name

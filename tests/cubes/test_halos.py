@@ -52,10 +52,13 @@ def test_anomalies_of_a_grid_with_a_halo_are_read_back(run, tmp_path):
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("lon", [np.arange(0, 361, 30), np.arange(-15, 376, 30) + 1 / 12])
-def test_a_regular_grid_that_overlaps_itself(lon):
+@pytest.mark.parametrize(
+    ("lon", "repeated"),
+    [(np.arange(0, 361, 30), [-1]), (np.arange(-15, 376, 30) + 1 / 12, [0, -1])],
+)
+def test_a_regular_grid_that_overlaps_itself(lon, repeated):
     values = np.ones((3, 4, len(lon)))
-    values[..., [-1] if len(lon) == 13 else [0, -1]] = 0
+    values[..., repeated] = 0
     axes = {"time": MONTHS[:3], "lat": np.arange(4.0), "lon": lon.astype("float32")}
     (cube,) = open_cubes([xr.DataArray(values, axes, ("time", "lat", "lon"))])
     assert cube.grid.shape == (4, 12)

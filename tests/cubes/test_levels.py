@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from qgis.core import QgsProcessingFeedback
+from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.io.cubes import open_cubes
@@ -33,6 +33,12 @@ def cube_of(folder, dataset):
 
 
 UP, DOWN = {"positive": "up"}, {"positive": "down"}
+REASONS = {
+    "s_rho": "levels that follow the bed",
+    "plev": 'its levels in "Pa"',
+    "level": 'its levels in "millibars"',
+    "depth": 'its levels in "cubits"',
+}
 
 
 @pytest.mark.parametrize(
@@ -59,7 +65,8 @@ UP, DOWN = {"positive": "up"}, {"positive": "down"}
 def test_levels_without_depths_have_only_a_surface(tmp_path, axis, values, attributes, surface):
     cube = cube_of(tmp_path, layered(axis, values, attributes))
     assert (cube.read_level() == surface).all()
-    with pytest.raises(InputError, match=r"v \(v_0\.nc\) has"):
+    reason = REASONS.get(axis, "no levels at fixed depths")
+    with pytest.raises(InputError, match=rf"v \(v_0\.nc\) has {reason}"):
         cube.read_level(depth_m=10)
 
 
@@ -100,7 +107,7 @@ def test_an_unknown_unit_of_levels_is_named_only_where_it_matters(run, tmp_path)
     files = save(tmp_path, layered("depth", [1, 2, 3], {"units": "cubits"}))
     assert (series(run("regionseries", INPUT=files))["v"] == 0).all()
     for algorithm, depth in (("seasonalindex", "DEPTH_MAX"), ("lengthscales", "DEPTH")):
-        with pytest.raises(Exception, match='levels in "cubits"'):
+        with pytest.raises(QgsProcessingException, match='levels in "cubits"'):
             run(algorithm, INPUT=files, **{depth: 2})
 
 
@@ -131,7 +138,7 @@ def test_bounds_that_miss_their_levels_are_refused_for_a_range(run, tmp_path):
     dataset = field("v", 1, TIME, edges=EDGES_M)
     files = save(tmp_path, dataset.assign_coords(lev_bnds=dataset["lev_bnds"] * 7))
     assert len(series(run("regionseries", INPUT=files, DEPTH=20))) == 12
-    with pytest.raises(Exception, match="outside their own bounds"):
+    with pytest.raises(QgsProcessingException, match="outside their own bounds"):
         run("regionseries", INPUT=files, DEPTH_MAX=100)
 
 

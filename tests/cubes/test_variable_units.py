@@ -1,6 +1,7 @@
 """Variables in other units give the indices of those in the usual ones."""
 
 import pytest
+from qgis.core import QgsProcessingException
 
 from shelfsea.tests.indices.synthetic import (
     DEPTH_M,
@@ -17,6 +18,7 @@ TIME = months(1)
 
 
 def water(folder, temperature=(1, 0, "degC"), salinity=(1, "psu")):
+    """`temperature` is a scale, an offset and a unit. `salinity` is a scale and a unit."""
     depth = per_step(DEPTH_M)
     warmth = (15 - depth / 20) * temperature[0] + temperature[1]
     return save(
@@ -52,7 +54,7 @@ def test_stratification_in_any_units(run, tmp_path, units):
     ],
 )
 def test_water_in_doubtful_units_is_refused(run, tmp_path, units, message):
-    with pytest.raises(Exception, match=message):
+    with pytest.raises(QgsProcessingException, match=message):
         run("stratification", INPUT=water(tmp_path, **units))
 
 

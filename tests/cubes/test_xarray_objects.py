@@ -1,13 +1,16 @@
 """xarray objects as inputs of the cube reader, and results on their coordinates."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
-import rasterio
 import xarray as xr
+from affine import Affine
 from pyproj import CRS
 
 from shelfsea.algorithms.io.cubes import labelled, open_cubes
+from shelfsea.tests.rasters import save_raster, utm
 
 STEPS = 6
 
@@ -105,18 +108,21 @@ def test_blocks_lie_at_their_own_coordinates(make):
     np.testing.assert_array_equal(np.sort(lat, None), np.sort(coarse.lat))
     if make is projected:
         np.testing.assert_array_equal(lat.x, 500_500 + 2000 * np.arange(4))
+    elif make is regular:
+        # Blocks start in the north. Their centres lie nearer the pole, since they are 90° wide.
+        np.testing.assert_array_equal(lat.lat, [50, 51.5, 53.5])
+        assert (lat.diff("lat") > 0).all()
+    elif make is curvilinear:
+        means = sst.nav_lat.coarsen(y=2, x=2, boundary="pad").mean()
+        np.testing.assert_allclose([lat, lat.nav_lat], [means, means], atol=0.01)
     else:
-        stated = lat["nav_lat" if make is curvilinear else "lat"]
-        assert abs(lat - stated).max() < 2.5  # The centre of a wide block lies towards the pole.
+        np.testing.assert_array_equal(lat.lat, lat)
 
 
 def test_a_raster_cube_gets_y_and_x(tmp_path):
-    values = projected().values.astype("float32")
-    transform = rasterio.Affine(1e3, 0, 499_500, 0, -1e3, 6_000_500)
-    shape = {"count": STEPS, "height": 5, "width": 8, "dtype": "float32"}
-    with rasterio.open(tmp_path / "a.tif", "w", crs=32630, transform=transform, **shape) as file:
-        file.write(values)
-    (cube,) = open_cubes([tmp_path / "a.tif"])
+    frame = replace(utm((5, 8)), transform=Affine(1e3, 0, 499_500, 0, -1e3, 6_000_500))
+    path = save_raster(tmp_path / "a.tif", projected().values.astype("float32"), frame)
+    (cube,) = open_cubes([path])
     xr.testing.assert_allclose(
         labelled(cube, cube.read_level()[0]), projected()[0].drop_vars("time")
     )

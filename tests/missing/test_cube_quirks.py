@@ -3,21 +3,20 @@
 import numpy as np
 import pytest
 import xarray as xr
-from affine import Affine
 
 from shelfsea import api
 from shelfsea.algorithms.errors import InputError
-from shelfsea.algorithms.grids.frame import Frame
 from shelfsea.algorithms.io.cubes import CubeSource, open_cubes
 from shelfsea.algorithms.io.rasters import write_raster
 from shelfsea.algorithms.progress import Progress
+from shelfsea.tests.rasters import utm
 from shelfsea.tests.support import bands_of, table_of
 from shelfsea.tests.synthetic import dataset_of, save, smooth_field
 
 SHAPE = (36, 8, 9)
 IS_GAP = np.random.default_rng(0).random(SHAPE) < 0.1
 IS_GAP[:, :2, :2] = True
-CUBE = ("time", "lat", "lon")
+DIMENSIONS = ("time", "lat", "lon")
 GHRSST = "no_data bad_data worst_quality low_quality acceptable_quality best_quality"
 
 
@@ -42,7 +41,7 @@ def flagged(name, good, bad, dtype="int8", link=True, **attributes):
     def write(path):
         dataset = sea(gaps=3.0)
         flags = np.where(IS_GAP, np.resize(bad, SHAPE), np.resize(good, SHAPE)).astype(dtype)
-        dataset[name] = CUBE, flags, attributes
+        dataset[name] = DIMENSIONS, flags, attributes
         dataset.sst.attrs |= {"ancillary_variables": f"absent {name}"} if link else {}
         return save(dataset, path)
 
@@ -65,7 +64,7 @@ def in_versions(path):
 def in_group(axes_in):
     def write(path):
         save(sea().drop_vars("sst"), path, group=axes_in)
-        return save(sea().drop_vars(CUBE), path, group="model/ocean", mode="a")
+        return save(sea().drop_vars(DIMENSIONS), path, group="model/ocean", mode="a")
 
     return write
 
@@ -211,8 +210,7 @@ def test_a_code_in_one_corner_of_a_file_chunked_along_time(tmp_path, monkeypatch
 def test_a_raster_follows_the_rule_as_a_cube_and_as_a_seabed(run, tmp_path, code, depth, is_gap):
     values = np.linspace(-depth, -5, 400).round().reshape(20, 20)
     values[:5, :5] = code
-    frame = Frame(Affine(100, 0, 5e5, 0, -100, 6e6), "EPSG:32630", 20, 20)
-    write_raster(tmp_path / "bed.tif", frame, {"a": values, "b": values})
+    write_raster(tmp_path / "bed.tif", utm((20, 20), 100, 100), {"a": values, "b": values})
     (cube,) = open_cubes([tmp_path / "bed.tif"])
     assert np.isnan(cube.read_level()).sum() == 50 * is_gap
     slope = bands_of(run("terrain", INPUT=tmp_path / "bed.tif")["OUTPUT"])["slope"]

@@ -2,17 +2,13 @@
 
 import numpy as np
 import pytest
-from affine import Affine
 
-from shelfsea.algorithms.grids.frame import Frame
 from shelfsea.algorithms.io.cubes import open_cubes
-from shelfsea.algorithms.io.rasters import write_raster
 from shelfsea.algorithms.progress import Progress
+from shelfsea.tests.rasters import lon_lat, save_raster
 from shelfsea.tests.synthetic import dataset_of, save
 
 VALUES = np.arange(8 * 4 * 5).reshape(8, 4, 5) / 10
-FRAME = Frame(Affine(0.1, 0, 9.95, 0, -0.1, 0.2), "EPSG:4326", 4, 5)
-BANDS = {f"2001-01-0{day}": image for day, image in enumerate(VALUES, 1)}
 
 PACKED = {"dtype": "i2", "scale_factor": 0.1, "add_offset": 5.0, "_FillValue": -32768}
 REVERSED = PACKED | {"scale_factor": -0.1}
@@ -50,7 +46,7 @@ def test_an_undeclared_fill_value_is_a_gap(tmp_path, suffix, lowest, is_gap):
     if suffix == ".nc":
         save(dataset_of({"v": values}), path)
     else:
-        write_raster(path, FRAME, dict(zip(BANDS, values, strict=True)))
+        save_raster(path, values.astype(np.float32), lon_lat((4, 5)))
     expected = np.where((values == lowest) & is_gap, np.nan, values)
     np.testing.assert_allclose(open_cubes([path])[0].read_level().ravel(), expected.ravel(), 1e-6)
 
