@@ -9,6 +9,7 @@ from qgis.core import (
     QgsProject,
     QgsVectorLayer,
 )
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QDate
 
 from shelfsea.tests.support import GRAIN_FIELDS, qgis_process, table_of
@@ -40,6 +41,7 @@ SAMPLE_FILES = {
         path, [list(GRABS), [None, "%", "%", "%"], *GRABS.to_numpy().tolist()]
     ),
 }
+QGIS_CANNOT_OPEN = {"tabs.txt", "archive.tab"}
 
 
 @pytest.mark.parametrize("name", SERIES_FILES)
@@ -56,13 +58,10 @@ def test_a_series_file_is_joined_and_searched_for_causes(run, tmp_path, name):
 @pytest.mark.parametrize("name", SAMPLE_FILES)
 def test_a_sample_file_is_classified_as_a_path_and_as_a_layer(run, tmp_path, name):
     SAMPLE_FILES[name](path := tmp_path / name)
-    layer = QgsVectorLayer(str(path))
-    for given in [path, layer] if layer.isValid() else [path]:
+    for given in [path] if name in QGIS_CANNOT_OPEN else [path, QgsVectorLayer(str(path))]:
         table = table_of(run("classifysamples", INPUT=given, **GRAIN_FIELDS)["OUTPUT"])
-        assert (table.station.tolist(), table.class_symbol.tolist()) == (
-            list(GRABS.station),
-            CLASSES,
-        )
+        assert table.station.tolist() == GRABS.station.tolist()
+        assert table.class_symbol.tolist() == CLASSES
 
 
 def test_positions_with_letters_and_minutes_are_those_of_the_clean_table(run, tmp_path):
@@ -99,7 +98,9 @@ def test_a_model_takes_a_file_that_qgis_cannot_open(run, tmp_path):
     runs = pd.concat([SERIES.assign(group=name) for name in "abc"])
     (path := tmp_path / "runs.tab").write_text(pangaea(runs))
     found = run("causalstudy", INPUT=path, FIELDS=["wind", "sst"], TAU_MAX=1)
-    assert len(table_of(found["OUTPUT"])) > 0
+    pairs = table_of(found["OUTPUT"])
+    assert (pairs.group_a + pairs.group_b).tolist() == ["ab", "ac", "bc"]
+    assert pairs.dissimilarity.tolist() == [0, 0, 0]
 
 
 def test_a_delimited_text_layer_loses_its_row_of_units(run, tmp_path):
@@ -151,3 +152,5 @@ def test_groups_whose_accents_a_filtered_layer_has_lost_are_refused(run, tmp_pat
     (layer := QgsVectorLayer(str(path))).setSubsetString("time > '1992'")
     with pytest.raises(QgsProcessingException, match="lost a letter"):
         run("joinseries", INPUT=[layer])
+    # QGIS keeps a failure's traceback, and so the layer, which would crash Python as it exits.
+    sip.delete(layer)
