@@ -71,10 +71,10 @@ def test_quarters_stamped_on_their_last_day():
 def test_days_of_different_calendars_meet_by_date():
     axes = {
         "real": TimeAxis(np.arange(366.0), "standard"),
-        "model": TimeAxis(np.arange(360.5, step=1)[:360], "360_day"),
+        "model": TimeAxis(np.arange(360.0), "360_day"),
     }
     shared = align(axes)
-    assert len(shared.time) == 359
+    assert len(shared.time) == 359  # All of the model's days but 30 February.
     own = shared.members["model"].nonzero()[1]
     assert axes["model"][own].labels() == shared.time.labels()
 

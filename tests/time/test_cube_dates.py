@@ -122,29 +122,27 @@ WRITERS = {
 }
 
 
-@pytest.fixture(scope="module")
-def correlations(run, tmp_path_factory):
-    def of(files):
-        (band, *_) = bands_of(
-            run("correlationmap", INPUT=files, POINT="10.2,0.05 [EPSG:4326]")["OUTPUT"]
-        ).values()
-        return band
+def correlations_of(run, files):
+    results = run("correlationmap", INPUT=files, POINT="10.2,0.05 [EPSG:4326]")
+    return bands_of(results["OUTPUT"])["v"]
 
-    return of, of(save(CLEAN, tmp_path_factory.mktemp("clean") / "v.nc"))
+
+@pytest.fixture(scope="module")
+def clean_correlations(run, tmp_path_factory):
+    return correlations_of(run, save(CLEAN, tmp_path_factory.mktemp("clean") / "v.nc"))
 
 
 @pytest.mark.parametrize("kind", WRITERS)
-def test_months_are_found(run, tmp_path, correlations, kind):
+def test_months_are_found(run, tmp_path, clean_correlations, kind):
     WRITERS[kind](tmp_path)
     table = table_of(run("regionseries", INPUT=tmp_path)["OUTPUT"])
     assert list(table) == ["time", "v"]
     assert list(table.time) == list(MONTHS.strftime("%Y-%m"))
     np.testing.assert_allclose(table.v, FIELD.mean(axis=(1, 2)), atol=1e-4)
-    correlate, expected = correlations
-    np.testing.assert_allclose(correlate(tmp_path), expected, atol=0.03)
+    np.testing.assert_allclose(correlations_of(run, tmp_path), clean_correlations, atol=0.03)
 
 
-def test_other_stamps_on_the_first_stay(tmp_path):
+def test_stamps_from_january_on_are_not_taken_for_the_ends_of_months(tmp_path):
     attributes = {"units": "days since 2001-01-01", "calendar": "noleap", "bounds": "lost"}
     with_time(tmp_path, NOLEAP_EDGES[:-1], **attributes)
     assert open_cubes([tmp_path])[0].time.labels()[0] == "2001-01-01"

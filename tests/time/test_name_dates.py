@@ -1,5 +1,7 @@
 """Dates in the names of files, held against the dates that they were written from."""
 
+from datetime import date
+
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -21,14 +23,21 @@ DAY_NAMES = (
 )
 
 
-@given(
-    st.dates(pd.Timestamp("1950").date(), pd.Timestamp("2090").date()), st.sampled_from(DAY_NAMES)
-)
-def test_names_of_days_give_their_days_and_one_variable(first, form):
+def check_names_of_days(first, form):
     days = pd.date_range(first, periods=16)
     names = list(days.strftime(form))
     assert dates_in(names).time.labels() == list(days.strftime("%Y-%m-%d"))
     assert len(set(map(without_dates, names))) == 1
+
+
+@pytest.mark.parametrize("form", DAY_NAMES)
+def test_names_of_days_give_their_days_and_one_variable(form):
+    check_names_of_days("2011-12-24", form)
+
+
+@given(st.dates(date(1950, 1, 1), date(2090, 1, 1)), st.sampled_from(DAY_NAMES))
+def test_names_of_days_may_start_on_any_date(first, form):
+    check_names_of_days(first, form)
 
 
 @pytest.mark.parametrize(
@@ -98,18 +107,18 @@ def cubes_named(folder, names):
 
 
 @pytest.mark.parametrize(
-    ("names", "first", "last"),
+    ("names", "periods"),
     [
-        (MONTHS.strftime("sst_v2.1_%Y%m"), "2001-01", "2002-12"),
-        ([f"sst_rcp8.5_{year}" for year in range(2020, 2044)], "2020", "2043"),
-        (MONTHS.strftime("%Y/sst_%m"), "2001-01", "2002-12"),
-        ([f"out_{1200 * step:06}" for step in range(24)], "0", "23"),
+        (MONTHS.strftime("sst_v2.1_%Y%m"), MONTHS.strftime("%Y-%m")),
+        ([f"sst_rcp8.5_{year}" for year in range(2020, 2044)], range(2020, 2044)),
+        (MONTHS.strftime("%Y/sst_%m"), MONTHS.strftime("%Y-%m")),
+        ([f"out_{1200 * step:06}" for step in range(24)], range(24)),
     ],
 )
-def test_versions_scenarios_and_step_numbers_are_no_dates(tmp_path, names, first, last):
+def test_versions_scenarios_and_step_numbers_are_no_dates(tmp_path, names, periods):
     (cube,) = cubes_named(tmp_path, names)
-    labels = cube.time.labels()
-    assert (len(labels), labels[0][: len(first)], labels[-1][: len(last)]) == (24, first, last)
+    for label, period in zip(cube.time.labels(), periods, strict=True):
+        assert f"{label}-".startswith(f"{period}-")
 
 
 @pytest.mark.parametrize(

@@ -124,10 +124,10 @@ MONTHS = pd.date_range("2001-01-01", periods=36, freq="MS")
 ELAPSED_DAYS = (MONTHS - MONTHS[0]).days
 
 
-def series_file(folder, head, times, name="series.csv"):
+def series_file(folder, head, times):
     rows = "".join(f"{time},{number % 7}.5\n" for number, time in enumerate(times))
-    (folder / name).write_text(f"{head}\n{rows}")
-    return folder / name
+    (path := folder / "series.csv").write_text(f"{head}\n{rows}")
+    return path
 
 
 @pytest.mark.parametrize(
