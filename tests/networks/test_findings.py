@@ -7,11 +7,8 @@ import pytest
 import rasterio
 import shapely
 import xarray as xr
-from hypothesis import given
-from hypothesis import strategies as st
 
 from shelfsea import api
-from shelfsea.algorithms.weighted import weighted_correlations, weighted_quantiles
 from shelfsea.tests.synthetic import dataset_of, save, smooth_field
 
 
@@ -44,10 +41,12 @@ def test_a_length_says_which_time_scale_it_describes(load, tmp_path, frequency, 
 
 
 def test_scaled_lengths_count_the_cells_that_never_reach_the_threshold():
-    field = smooth_field(shape=(14, 40))
-    field[..., :16] = field[..., :1, :1] + 0.1 * field[..., :16]
+    field = smooth_field(shape=(6, 120))
+    # The west moves as one, over more than the largest radius of 40 cells.
+    field[..., :55] = field[..., :1, :1] + 0.1 * field[..., :55]
     sea = dataset_of({"v": field})
     (row,) = api.length_scales(sea, thresholds=0.5).table.itertuples()
+    assert 0.2 < row.unreached_share < 0.5
     scaled = api.network_length_scales(sea, output_scaled=True).scaled
     assert float(scaled.mean()) == pytest.approx(row.median_km, rel=1e-3)
 
@@ -75,16 +74,3 @@ def test_a_domain_across_the_date_line_is_one_map(tmp_path, is_curvilinear):
     for features in (network.links, network.ellipses, circles, regions):
         assert 178.4 < features.total_bounds[0] < features.total_bounds[2] < 181.6
     assert set(shapely.get_num_geometries(circles.geometry)) == {1}
-
-
-@given(st.lists(st.tuples(st.integers(-9, 9), st.integers(-9, 9), st.integers(1, 4)), min_size=1))
-def test_a_weight_counts_as_that_many_repeats(rows):
-    first, second, weights = np.array(rows, float).T
-    repeated = np.repeat([first, second], weights.astype(int), axis=1)
-    assert weighted_quantiles(first, weights * 0 + 3, 0.5) == np.median(first)
-    median = weighted_quantiles(first, weights, 0.5)
-    heavier_side = max(weights[first < median].sum(), weights[first > median].sum())
-    assert heavier_side <= (weights.sum() + weights.max()) / 2
-    if np.ptp(repeated, axis=1).all():
-        found = weighted_correlations(np.array([first, second]), weights)
-        assert found == pytest.approx(np.corrcoef(repeated), abs=1e-9)

@@ -78,8 +78,9 @@ def test_lengths_equal_the_plain_circles(measure, gaps, land, sigma):
 
 def test_lengths_do_not_depend_on_the_number_of_threads():
     ranks = Ranks.of(matrix_of(smooth_field(50, (30, 40))))
-    one, five = (length_scales(ranks, Circles(), executor=ThreadPoolExecutor(n)) for n in (1, 5))
-    assert np.array_equal(one.length_km, five.length_km)
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(5) as five:
+        first, second = (length_scales(ranks, Circles(), executor=pool) for pool in (one, five))
+    assert np.array_equal(first.length_km, second.length_km)
 
 
 def test_blanking_a_third_of_the_values_hardly_moves_the_median():
@@ -109,9 +110,9 @@ def test_links_are_the_strongest_pairs(ranked, count):
 
 def test_only_positive_correlations_are_links(ranked):
     ranks, dense = ranked
-    assert len(network.strongest_links(ranks, dense.size)) == pytest.approx(
-        (dense > 0).sum(), abs=200
-    )
+    links = network.strongest_links(ranks, dense.size)
+    assert (dense > ROUNDING).sum() <= len(links) <= (dense > 0).sum()
+    assert links.strength.min() > 0
 
 
 def test_a_field_that_is_the_same_everywhere_still_gives_the_count():
@@ -121,9 +122,11 @@ def test_a_field_that_is_the_same_everywhere_still_gives_the_count():
 
 def test_threshold_graph_has_each_nodes_five_strongest_too(ranked):
     ranks, dense = ranked
-    links = network.with_nearest(network.links_above(ranks, 0.93), ranks)
+    # Many nodes have more than five links above it, and many have fewer.
+    threshold = 0.89
+    links = network.with_nearest(network.links_above(ranks, threshold), ranks)
     both_ways = dense + dense.T
-    expected = (both_ways >= 0.93) | (both_ways >= np.sort(both_ways)[:, [-5]])
+    expected = (both_ways >= threshold) | (both_ways >= np.sort(both_ways)[:, [-5]])
     found = links.adjacency(len(ranks)).toarray()
     # Spearman over 50 steps has exact ties, which either version may break either way.
     assert ((found > 0) != (expected | expected.T)).sum() < 0.005 * expected.sum()
