@@ -60,7 +60,8 @@ def test_a_kriged_surface_has_no_steps_and_its_correlogram_is_found():
     values = (np.linalg.cholesky(between) @ random.normal(size=(600, 4))).T
     sites = Sites.of(points)
     found = sites.fit_correlogram(values)
-    assert (found.nugget, 5 < found.range_km < 20) == (0.3, True)
+    assert found.nugget == 0.3
+    assert 5 < found.range_km < 20
     line = np.linspace([20, 30], [80, 60], 60_000)
     (kriged,), _ = sites.krige([Correlogram(50, 0.7)], [sites.means(values)], line)
     assert np.abs(np.diff(kriged)).max() < 1e-3
@@ -74,7 +75,8 @@ def test_the_additive_model_finds_curves_and_a_surface_but_not_noise():
     for row, most in ((0, 0.1), (1, 0.04)):
         known = features[:, :1000], plane[:1000], values[:, :1000], np.ones(1000)
         found = fit_additive(*known, slice(row, row + 1)).predict(features[:, 1000:], plane[1000:])
-        assert (found - truth[:, 1000:])[row].std() < most
+        error = (found - truth[:, 1000:])[row]
+        assert np.sqrt(np.mean(error**2)) < most
 
 
 def test_folds_hold_out_whole_clusters_only_if_the_map_reaches_beyond_them():
@@ -82,7 +84,7 @@ def test_folds_hold_out_whole_clusters_only_if_the_map_reaches_beyond_them():
     clusters = np.arange(3).repeat(30)
     points = np.array([[10, 10], [50, 90], [90, 20]])[clusters] + random.normal(size=(90, 2))
     folds = matched_folds(points, np.arange(90), random.uniform(-20, 120, (500, 2)), 0)
-    assert len(set(zip(folds, clusters, strict=True))) == 3
+    assert len(set(folds)) == len(set(zip(folds, clusters, strict=True))) == 3
     among = points + 0.2 * random.normal(size=(90, 2))
     assert np.median(held_out_distances(points, matched_folds(points, np.arange(90), among, 0))) < 1
 
@@ -101,7 +103,10 @@ def test_the_hull_is_covered_evenly_even_if_it_is_a_line():
     corners = np.array([[0, 0], [9, 0], [9, 1], [0, 6], [2, 2.0]])
     assert (points_in_hull(corners, 0)[:, 0] < 4.5).mean() == pytest.approx(4.75 / 7, abs=0.03)
     line = points_in_hull(np.arange(20.0).reshape(10, 2), 0)
-    assert (line.min(), line.max(), np.ptp(np.diff(line)) < 1e-9) == (0, 19, True)
+    assert (line.min(), line.max()) == (0, 19)
+    np.testing.assert_allclose(line[:, 1], line[:, 0] + 1)
+    counts, _ = np.histogram(line[:, 0], 4, (0, 18))
+    assert counts / len(line) == pytest.approx(0.25, abs=0.04)
 
 
 def held_out(random, count=3000):
