@@ -75,7 +75,9 @@ def test_far_cells_are_thinned_without_moving_the_length(monkeypatch):
     sea = dataset_of({"v": smooth_field(150, (50, 50), (7, 7))})
     thinned = api.covariance(sea).lengths
     monkeypatch.setattr(correlogram, "_NEAREST_CELLS", 2500)
-    assert abs(thinned / api.covariance(sea).lengths - 1).quantile(0.95) < 0.03
+    change = abs(thinned / api.covariance(sea).lengths - 1)
+    # No change at all would mean that nothing was thinned.
+    assert 0 < change.quantile(0.95, skipna=False) < 0.03
 
 
 def test_neither_a_long_tail_nor_a_front_is_called_noise():
@@ -132,7 +134,10 @@ def test_a_click_shows_the_fit_that_the_map_holds(run, tmp_path):
 
 @pytest.mark.parametrize(
     ("keywords", "message"),
-    [({"max_radius": 12}, "MAX_RADIUS"), ({"point": (0, 0)}, "nearest sea cell")],
+    [
+        ({"max_radius": 12}, "MAX_RADIUS is 12 km, and a fit needs twice"),
+        ({"point": (0, 0)}, "nearest sea cell"),
+    ],
 )
 def test_refusals(keywords, message):
     with pytest.raises(api.InputError, match=message):

@@ -1,5 +1,7 @@
 """Correlation maps with lags, another variable or a series."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -77,7 +79,10 @@ def test_series_on_disk_give_the_same(function, keywords, result, monkeypatch, t
     in_memory = getattr(function(sea, **keywords), result)
     monkeypatch.setattr(disk, "LARGEST_IN_MEMORY", 0)
     monkeypatch.setattr(disk.DiskRows, "__array__", lambda *_, **__: pytest.fail("read whole"))
+    monkeypatch.setattr(disk, "ValueFile", opened := Mock(wraps=disk.ValueFile))
     assert_allclose(getattr(function(sea, **keywords), result), in_memory, atol=1e-4)
+    assert opened.called
+    assert np.isfinite(in_memory).any()
 
 
 DAYS = pd.DataFrame({"time": pd.date_range("2001-01-01", periods=120), "a": np.sin(range(120))})

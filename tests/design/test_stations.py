@@ -72,9 +72,11 @@ def test_the_held_out_score_is_that_of_predictions():
 
 def test_a_search_through_samples_is_nearly_as_good(monkeypatch):
     field = field_of(smooth_field(200, (30, 36), (4, 4)))
-    complete = plain_share(field, chosen(field, 5))
+    complete = chosen(field, 5)
     monkeypatch.setattr(search, "_SITES", 75)
-    assert plain_share(field, chosen(field, 5)) > complete - 0.01
+    sampled = chosen(field, 5)
+    assert sampled != complete
+    assert plain_share(field, sampled) > plain_share(field, complete) - 0.01
 
 
 def test_a_fitted_trend_does_not_leak_into_the_score():
