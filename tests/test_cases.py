@@ -58,6 +58,7 @@ def series(table):
     def series(path, **settings):
         found = table("regionseries", path, **settings).set_index("time")
         (name,) = found.columns
+        assert not found.empty
         return found[name]
 
     return series
@@ -317,7 +318,7 @@ def test_causal_comparison_with_defaults_on_real_data(table, data, tmp_path):
         "causalstudy", tmp_path / "runs.csv", FIELDS="hfls,hfss,rlds", GROUP_FIELD="model"
     )
     assert len(pairs) == count * (count - 1) / 2
-    assert pairs.dissimilarity.between(0, 1).all()
+    assert pairs.dissimilarity.between(0, 1, inclusive="right").all()
 
 
 def test_sediment_map_with_defaults_on_real_data(run, wadden):

@@ -57,7 +57,7 @@ def test_units_that_differ(pair):
     assert not units.same_units(*pair.split(";"))
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.text("kmgse0129-/^ .()°", max_size=12))
-def test_any_text_equals_itself(text):
+def test_any_text_is_read_without_error_and_whatever_its_case(text):
     assert units.same_units(text, text.upper())

@@ -85,8 +85,9 @@ def test_the_test_of_ranks_is_not_moved_by_an_outlier(slab):
 def test_pairs_that_cannot_be_tested_are_empty(slab):
     fields = ["index", "ocean", "chl"]
     effects = api.causal_discovery(slab, fields, forbidden="* -> index").effects
-    assert effects.p_value.isna().tolist() == (effects.target == "index").tolist()
-    assert api.causal_discovery(slab, fields, tau_max=0).effects.effect.isna().all()
+    assert effects.target[effects.p_value.isna()].tolist() == ["index", "index"]
+    without_lags = api.causal_discovery(slab, fields, tau_max=0)
+    assert without_lags.effects.effect.isna().tolist() == [True] * 6
     found = api.causal_discovery(slab[:45], fields, tau_max=9, anomaly="trend")
-    assert found.effects.effect.isna().all()
+    assert found.effects.effect.isna().tolist() == [True] * 6
     assert "too few steps have the whole past" in found.report()

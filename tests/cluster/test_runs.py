@@ -81,6 +81,7 @@ def outcome(run, cases, monkeypatch):
 
 def assert_same(found, expected, is_exact=True):
     for output, columns in expected.items():
+        assert any(len(values) for values in columns.values()), f"{output} is empty"
         assert found[output].keys() == columns.keys()
         for name, values in columns.items():
             pd.testing.assert_series_equal(
@@ -120,13 +121,18 @@ def test_results_and_log_are_those_of_a_local_run(cluster, outcome, algorithm):
 
 
 def test_the_client_leaves_nothing_behind(cluster, run, sea):
-    feedback, defaults = QgsProcessingFeedback(), []
+    def has_thread():
+        return any(thread.name == "shelfsea-cluster" for thread in threading.enumerate())
+
+    feedback, defaults, had_thread = QgsProcessingFeedback(), [], []
     feedback.progressChanged.connect(
         lambda _: defaults.append(distributed.client._get_global_client())
     )
+    feedback.progressChanged.connect(lambda _: had_thread.append(has_thread()))
     run("lengthscales", feedback, INPUT=sea, SCHEDULER=cluster.address)
     assert set(defaults) == {None}
-    wait_until(lambda: "shelfsea-cluster" not in [t.name for t in threading.enumerate()])
+    assert any(had_thread)
+    wait_until(lambda: not has_thread())
 
     def leftovers(dask_scheduler):
         return [*dask_scheduler.tasks, *(c for c in dask_scheduler.clients if "shelfsea" in c)]
