@@ -62,13 +62,13 @@ def test_any_gaps_and_column_order(seed, order, max_lag, alpha, gappy_columns, m
 
     def graph_in(columns):
         names = tuple(series.variables[column] for column in columns)
-        given = Series("", names, values[np.ix_(rows, columns)], series.time[rows])
-        return discover(given, Settings(max_lag, alpha))
+        shuffled = Series("", names, values[np.ix_(rows, columns)], series.time[rows])
+        return discover(shuffled, Settings(max_lag, alpha))
 
-    graph = graph_in(order)
-    np.testing.assert_array_equal(graph.marks, stock(values[:, order], max_lag, alpha)["graph"])
+    graph, expected = graph_in(order), stock(values[:, order], max_lag, alpha)
+    np.testing.assert_array_equal(graph.marks, expected["graph"])
     if max_lag:
-        assert_same(graph, stock(values[:, order], max_lag, alpha))
+        assert_same(graph, expected)
     unshuffled = graph_in(sorted(order))
     np.testing.assert_array_equal(graph.on(series.variables, max_lag).marks, unshuffled.marks)
 
@@ -161,3 +161,14 @@ def test_samples_in_one_batch_each_get_their_own_graph(seed, gaps):
     graphs = graphs_of(records[0], [sample_of(series, chosen) for series in records], chosen)
     for graph, series in zip(graphs, records, strict=True):
         assert_same(graph, stock(series.values, 2, 0.05))
+
+
+def test_pooled_members_give_tigramites_graph_of_multiple_data_sets():
+    series = process(0, steps=600)
+    members = series.values.reshape(4, 150, 4)
+    pooled = replace(series, values=members.swapaxes(0, 1), time=TimeAxis.undated(150))
+    pcmci = PCMCI(DataFrame(members, analysis_mode="multiple"), ParCorr())
+    expected = pcmci.run_pcmciplus(tau_max=2, pc_alpha=0.05)
+    graph = discover(pooled, Settings(2, 0.05))
+    np.testing.assert_array_equal(graph.marks, expected["graph"])
+    np.testing.assert_allclose(np.nan_to_num(graph.strength), expected["val_matrix"], atol=1e-8)

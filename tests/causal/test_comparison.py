@@ -210,3 +210,12 @@ def test_a_group_does_not_rank_higher_for_lacking_variables():
     groups = [("truth", "abcd", 0.5), ("close", "abcd", 0.4), ("partial", "ab", 0.35)]
     ranking = compare([all_links(*each) for each in groups], Measure()).ranking_table("truth")
     assert ranking.group.tolist() == ["close", "partial"]
+
+
+def test_two_models_whose_files_share_a_name_are_compared(run, models, tmp_path):
+    for name in ("Skua", "Fulmar"):
+        (series := tmp_path / name / "series.csv").parent.mkdir()
+        models[models.group == name].drop(columns="group").to_csv(series, index=False)
+        run("causaldiscovery", INPUT=series, FIELDS="nao,gyre", OUTPUT=tmp_path / f"{name}.csv")
+    pairs = table_of(run("causalcompare", INPUT=sorted(tmp_path.glob("*.csv")))["OUTPUT"])
+    assert pairs[["group_a", "group_b"]].to_numpy().tolist() == [["Fulmar", "Skua"]]

@@ -1,22 +1,15 @@
 """Several runs of one model make one graph, or one map."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
-from tigramite.data_processing import DataFrame
-from tigramite.independence_tests.parcorr import ParCorr
-from tigramite.pcmci import PCMCI
 
 from shelfsea import api
 from shelfsea.algorithms.anomalies import Regression
 from shelfsea.algorithms.anomalies.ensemble import pooled_residuals
-from shelfsea.algorithms.causal.discovery import Settings, discover
-from shelfsea.algorithms.causal.skill import random_process
 from shelfsea.algorithms.timeaxis import TimeAxis
 from shelfsea.tests.support import bands_of, table_of
 
@@ -38,17 +31,6 @@ def table_of_members(**columns):
 def between(links):
     rows = links[(links.significant == 1) & (links.source != links.target)]
     return set(zip(rows.source, rows.target, rows.lag, strict=True))
-
-
-def test_pooled_members_give_tigramites_graph_of_multiple_data_sets():
-    series, _ = random_process(4, 600, 2, 2, np.random.default_rng(0))
-    members = series.values.reshape(4, 150, 4)
-    pooled = replace(series, values=members.swapaxes(0, 1), time=TimeAxis.undated(150))
-    stock = PCMCI(DataFrame(members, analysis_mode="multiple"), ParCorr())
-    expected = stock.run_pcmciplus(tau_max=2, pc_alpha=0.05)
-    graph = discover(pooled, Settings(2, 0.05))
-    np.testing.assert_array_equal(graph.marks, expected["graph"])
-    np.testing.assert_allclose(np.nan_to_num(graph.strength), expected["val_matrix"], atol=1e-8)
 
 
 @given(st.integers(0, 10**6), st.integers(3, 7), st.sampled_from([0, 0.3]))

@@ -9,7 +9,6 @@ from shelfsea.algorithms.causal.series import prepared
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.io.series import read_series
 from shelfsea.algorithms.progress import Progress
-from shelfsea.tests.support import table_of
 
 MONTHS = pd.date_range("1999-11-20", periods=30, freq=pd.DateOffset(months=1)).delete([4, 5])
 
@@ -100,23 +99,3 @@ def test_shared_signals_that_stay_in_are_pointed_out(frequency, expected):
     prepared(series, "trend", Progress(warn=warnings.append))
     assert len(warnings) == len(expected)
     assert all(words in warning for words, warning in zip(expected, warnings, strict=True))
-
-
-def test_an_index_with_a_column_a_month_is_one_series(run, tmp_path):
-    months = "Jan,Feb,Mar,Apr,May,June,July,Aug,Sept,Oct,Nov,Dec"
-    years = [",".join(map(str, [2001 + y, *range(12 * y, 12 * y + 12), 99])) for y in (0, 1)]
-    (tmp_path / "nao.csv").write_text("\n".join([f"Year,{months},Annual", *years]))
-    joined = table_of(run("joinseries", INPUT=[tmp_path / "nao.csv"])["OUTPUT"])
-    assert list(joined) == ["time", "nao"]
-    assert joined.nao.tolist() == list(range(24))
-    assert joined.time.iloc[13] == "2002-02"
-
-
-def test_two_models_whose_files_share_a_name_are_compared(run, example, tmp_path):
-    models = pd.read_csv(example / "models.csv").groupby("group")
-    for name in ("Skua", "Fulmar"):
-        (series := tmp_path / name / "series.csv").parent.mkdir()
-        models.get_group(name).drop(columns="group").to_csv(series, index=False)
-        run("causaldiscovery", INPUT=series, FIELDS="nao,gyre", OUTPUT=tmp_path / f"{name}.csv")
-    pairs = table_of(run("causalcompare", INPUT=sorted(tmp_path.glob("*.csv")))["OUTPUT"])
-    assert pairs[["group_a", "group_b"]].to_numpy().tolist() == [["Fulmar", "Skua"]]

@@ -81,3 +81,13 @@ def test_a_table_cut_into_any_pieces_comes_back(data):
         pieces += [rows for _, rows in whole.drop(columns=other).groupby(np.array(labels))]
     joined = join_tables([SeriesTable.of("t", rows) for rows in data.draw(st.permutations(pieces))])
     pd.testing.assert_frame_equal(joined, whole, check_like=True, check_dtype=False)
+
+
+def test_an_index_with_a_column_a_month_is_one_series(run, tmp_path):
+    months = "Jan,Feb,Mar,Apr,May,June,July,Aug,Sept,Oct,Nov,Dec"
+    years = [",".join(map(str, [2001 + y, *range(12 * y, 12 * y + 12), 99])) for y in (0, 1)]
+    (tmp_path / "nao.csv").write_text("\n".join([f"Year,{months},Annual", *years]))
+    joined = series(run("joinseries", INPUT=[tmp_path / "nao.csv"]))
+    assert list(joined) == ["time", "nao"]
+    assert joined.nao.tolist() == list(range(24))
+    assert joined.time.iloc[13] == "2002-02"
