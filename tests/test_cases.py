@@ -11,6 +11,7 @@ import pytest
 import rasterio
 from qgis.core import QgsProcessingException
 
+from shelfsea.tests.causal.links import cross_links
 from shelfsea.tests.support import GRAIN_FIELDS, TEMPORARY, bands_of, table_of
 
 WADDEN_FIELDS = {**GRAIN_FIELDS, "MUD": "silt"}
@@ -85,11 +86,6 @@ def assert_same_maps(found, expected):
     assert list(found) == list(expected)
     assert np.isfinite(list(expected.values())).any()
     np.testing.assert_allclose(list(found.values()), list(expected.values()), rtol=1e-5)
-
-
-def cross_links(links):
-    between = links[links.significant & (links.source != links.target)]
-    return list(between[["source", "target", "lag"]].itertuples(index=False, name=None))
 
 
 def test_every_folder_has_its_test(cases):

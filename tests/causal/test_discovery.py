@@ -10,14 +10,11 @@ from qgis.core import QgsProcessingException
 
 from shelfsea import api
 from shelfsea.algorithms.example.models import VARIABLES
+from shelfsea.tests.causal.links import cross_links, significant
 from shelfsea.tests.support import CancelAt, qgis_process, table_of
 
 FIELDS = list(VARIABLES)
 KEY = ["group", "source", "target", "lag"]
-
-
-def found(links):
-    return links[links.significant == 1]
 
 
 @pytest.fixture
@@ -47,7 +44,7 @@ def test_the_example_gives_its_true_links(example, tmp_path):
     links = table_of(results["OUTPUT"])
     assert list(links) == ["run", *KEY, "strength", "p_value", "link", "significant"]
     assert len(links) == 5 * (15 + 5 * 36)
-    both = found(links).merge(pd.read_csv(example / "true_links.csv"), how="outer", on=KEY)
+    both = significant(links).merge(pd.read_csv(example / "true_links.csv"), how="outer", on=KEY)
     # Only the weakest links, from a variable's own past, may be missed.
     missed = both[both.strength.isna()]
     assert len(missed) <= 2
@@ -64,7 +61,7 @@ def test_the_example_gives_its_true_links(example, tmp_path):
     )
 
     network = nx.read_graphml(results["OUTPUT_GRAPHML"], force_multigraph=True)
-    assert (len(network), network.number_of_edges()) == (30, len(found(links)))
+    assert (len(network), network.number_of_edges()) == (30, len(significant(links)))
     assert [edge["lag"] for edge in network["Puffin/nao"]["Puffin/gyre"].values()] == [3]
     assert "The mark o-o means" in (tmp_path / "report.html").read_text()
 
@@ -144,8 +141,8 @@ def test_a_shared_season_and_trend_make_no_link(discover, step, steps):
     shared = 3 * np.sin(2 * np.pi * time.dayofyear.to_numpy() / 365.25) + np.linspace(0, 5, steps)
     a, b = shared + np.random.default_rng(1).standard_normal((2, steps))
     table = pd.DataFrame({"time": time, "a": a, "b": b})
-    assert found(discover(table, ALPHA=0.001)).empty
-    assert not found(discover(table, ALPHA=0.001, ANOMALY=1)).query("source != target").empty
+    assert significant(discover(table, ALPHA=0.001)).empty
+    assert cross_links(discover(table, ALPHA=0.001, ANOMALY=1))
 
 
 def test_a_winter_link_is_found_in_winter_only(discover):
@@ -153,10 +150,10 @@ def test_a_winter_link_is_found_in_winter_only(discover):
     wind, noise = np.random.default_rng(0).standard_normal((2, 720))
     mixing = noise + np.roll(wind, 1) * time.month.isin([12, 1, 2])
     table = pd.DataFrame({"time": time, "wind": wind, "mixing": mixing})
-    winter = found(discover(table, MONTHS="12,1,2", TAU_MAX=1))
+    winter = significant(discover(table, MONTHS="12,1,2", TAU_MAX=1))
     assert winter[KEY[1:]].to_numpy().tolist() == [["wind", "mixing", 1]]
     assert winter.strength.item() == pytest.approx(0.5**0.5, abs=0.08)
-    assert found(discover(table, MONTHS="6 7 8", TAU_MAX=1)).empty
+    assert significant(discover(table, MONTHS="6 7 8", TAU_MAX=1)).empty
 
 
 def test_assumptions_orient_and_forbid(discover):
@@ -164,7 +161,7 @@ def test_assumptions_orient_and_forbid(discover):
     table = pd.DataFrame({"time": range(200), "a": a, "b": a + noise})
 
     def links(**assumptions):
-        rows = found(discover(table, TAU_MAX=1, **assumptions))
+        rows = significant(discover(table, TAU_MAX=1, **assumptions))
         return (rows.source + rows.link + rows.target).tolist()
 
     assert links() == ["ao-ob"]
@@ -185,7 +182,7 @@ def test_bootstrap_intervals_match_theory_and_repeat(discover, fulmar):
     assert not links.equals(discover(table, BOOTSTRAP=100, TAU_MAX=2, SEED=1))
 
 
-def regions(saved, names):
+def saved_regions(saved, names):
     boxes = [shapely.box(3 * index, 50, 3 * index + 2, 52).wkt for index in range(len(names))]
     return saved(pd.DataFrame({"WKT": boxes, "code": range(len(names)), "name": names}), "regions")
 
@@ -196,7 +193,7 @@ def test_links_between_regions_are_arrows(load, saved, fulmar):
         "causaldiscovery",
         INPUT=saved(table),
         FIELDS=["sst_West", "sst_St John's", "bloom"],
-        REGIONS=regions(saved, ["St John's", "West"]),
+        REGIONS=saved_regions(saved, ["St John's", "West"]),
         OUTPUT_ARROWS="TEMPORARY_OUTPUT",
         OUTPUT_REGIONS="TEMPORARY_OUTPUT",
     )
@@ -209,12 +206,12 @@ def test_links_between_regions_are_arrows(load, saved, fulmar):
 
 def test_groups_join_to_their_polygons(run, saved, models):
     parameters = {"INPUT": saved(models), "FIELDS": FIELDS, "OUTPUT_REGIONS": "TEMPORARY_OUTPUT"}
-    layer = run("causaldiscovery", REGIONS=regions(saved, ["Skua", "Fulmar"]), **parameters)
+    layer = run("causaldiscovery", REGIONS=saved_regions(saved, ["Skua", "Fulmar"]), **parameters)
     polygons = {f["region"]: f for f in layer["OUTPUT_REGIONS"].getFeatures()}
     assert polygons["Skua"]["gyre → inflow"] < 0 < polygons["Fulmar"]["gyre → inflow"]
     assert polygons["Fulmar"].geometry().boundingBox().xMinimum() == 3
     with pytest.raises(QgsProcessingException, match="No region of regions"):
-        run("causaldiscovery", REGIONS=regions(saved, ["Tern"]), **parameters)
+        run("causaldiscovery", REGIONS=saved_regions(saved, ["Tern"]), **parameters)
 
 
 def test_arrows_go_the_short_way_across_180_degrees(fulmar):

@@ -11,6 +11,7 @@ from shelfsea import api
 from shelfsea.algorithms.anomalies import Regression
 from shelfsea.algorithms.anomalies.ensemble import pooled_residuals
 from shelfsea.algorithms.timeaxis import TimeAxis
+from shelfsea.tests.causal.links import cross_links
 from shelfsea.tests.support import bands_of, table_of
 
 YEARS = np.arange(1900, 1980)
@@ -26,11 +27,6 @@ def table_of_members(**columns):
     index = pd.MultiIndex.from_product([NAMES, YEARS], names=["member", "year"])
     flat = {name: np.broadcast_to(v, (6, 80)).ravel() for name, v in columns.items()}
     return pd.DataFrame(flat, index).reset_index()
-
-
-def between(links):
-    rows = links[(links.significant == 1) & (links.source != links.target)]
-    return set(zip(rows.source, rows.target, rows.lag, strict=True))
 
 
 @given(st.integers(0, 10**6), st.integers(3, 7), st.sampled_from([0, 0.3]))
@@ -57,10 +53,11 @@ def test_the_members_mean_is_removed_as_the_forced_signal(run, saved, log):
     table = table.query("member != 'r2' or year > 1915").rename(columns={"member": "r"})
     given = {"INPUT": saved(table), "FIELDS": ["wind", "mixing", "chl"], "ALPHA": 0.001}
     links = table_of(run("causaldiscovery", log, MEMBER_FIELD="r", **given)["OUTPUT"])
-    assert (set(links.group), between(links)) == ({"series"}, {("wind", "mixing", 1)})
+    assert set(links.group) == {"series"}
+    assert cross_links(links) == [("wind", "mixing", 1)]
     assert "6 members are pooled, without their mean" in log.textLog()
     linear = table_of(run("causaldiscovery", MEMBER_FIELD="r", ANOMALY=4, **given)["OUTPUT"])
-    assert ("wind", "chl", 2) in between(linear)
+    assert ("wind", "chl", 2) in cross_links(linear)
 
 
 def test_a_driver_that_all_members_share_is_tested_on_their_mean():
@@ -68,7 +65,7 @@ def test_a_driver_that_all_members_share_is_tested_on_their_mean():
     nao, noise = random.standard_normal(80), random.standard_normal((6, 80))
     table = table_of_members(nao=nao, sst=noise + 0.3 * np.roll(nao, 1))
     found = api.causal_discovery(table, ["nao", "sst"], tau_max=2)
-    assert between(found.links) == {("nao", "sst", 1)}
+    assert cross_links(found.links) == [("nao", "sst", 1)]
     assert found.effects.steps.tolist() == [78, 78]
     assert "so their mean is analysed" in found.report()
 
