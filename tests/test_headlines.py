@@ -1,17 +1,21 @@
-"""A report's headline, and the log, say no more than the data support."""
+"""A report's headline, a layer's name and the log say no more than the data support."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from shelfsea import api
 from shelfsea.tests.indices.synthetic import field, months, per_step
-from shelfsea.tests.synthetic import dataset_of
+from shelfsea.tests.synthetic import dataset_of, save, smooth_field
 
 
-def headline(result):
-    return re.search(r'class="summary">(.*?)</p>', result.report(), re.DOTALL)[1]
+def headline(source):
+    """Of a result's report, or of the report at a path."""
+    page = source.read_text() if isinstance(source, Path) else source.report()
+    return re.search(r'class="summary">(.*?)</p>', page, re.DOTALL)[1]
 
 
 def test_links_among_unrelated_series_are_put_down_to_chance():
@@ -45,3 +49,39 @@ def test_a_bloom_that_the_new_year_cuts_is_pointed_out():
     cube = field("intpp", per_step(cycle), months(5))
     assert any("YEAR_START to 7" in text for text in api.bloom_timing(cube).log.warnings)
     assert not any("YEAR_START" in t for t in api.bloom_timing(cube, year_start=7).log.warnings)
+
+
+def test_smoothed_noise_has_no_robust_region_on_the_canvas_or_in_the_headline(load, tmp_path):
+    cube, report = save(dataset_of({"v": smooth_field()}), tmp_path / "v.nc"), tmp_path / "r.html"
+    layers = load("regions", INPUT=cube, OUTPUT_REGIONS="TEMPORARY_OUTPUT", OUTPUT_REPORT=report)
+    categories = layers["Regions (none is robust)"].renderer().categories()
+    assert {category.label()[2:] for category in categories} == {"(not robust)"}
+    assert headline(report).startswith("No region is robust.")
+
+
+@pytest.mark.parametrize(
+    ("frequency", "scale"), [("D", "1 day to 10 days"), ("MS", "1 month to 10 years")]
+)
+def test_a_length_says_which_time_scale_it_describes(load, tmp_path, frequency, scale):
+    cube = save(dataset_of({"v": smooth_field()}, frequency), tmp_path / "v.nc")
+    layers = load("lengthscales", INPUT=cube, OUTPUT_REPORT=tmp_path / "r.html")
+    layer = next(layer for name, layer in layers.items() if name.startswith("Length"))
+    legend = layer.renderer().shader().rasterShaderFunction().legendSettings()
+    for text in (layer.metadata().abstract(), legend.maximumLabel()):
+        assert scale in text
+    assert scale in headline(tmp_path / "r.html")
+
+
+def test_unrelated_variables_have_no_link_and_no_group():
+    found = api.variable_groups(dataset_of({n: smooth_field(seed=ord(n)) for n in "abcd"}))
+    assert (found.pairs.mean_correlation > 0.15).all()
+    assert (found.pairs.linked.sum(), found.groups.group.nunique()) == (0, 4)
+    assert headline(found).startswith("No two of the 4 variables")
+
+
+def test_the_headline_names_lengths_that_were_not_measured():
+    noise, wide = smooth_field(sigma=(0, 0)), smooth_field(sigma=(0, 0), seed=1)
+    fields = {"noise": noise, "wide": wide / 20 + wide[:, :1, :1], "usual": smooth_field()}
+    said = headline(api.length_scales(dataset_of(fields)))
+    assert "Beyond the largest radius: wide." in said
+    assert "so not resolved: noise." in said
