@@ -1,4 +1,4 @@
-"""Small files with the quirks of real ones, and the main jobs with their defaults on real data.
+"""Small files with the quirks of real ones, and a sediment map of the real Wadden Sea.
 
 The files are in `cases`, beside the real data. Each test is named after its folder there.
 """
@@ -299,22 +299,6 @@ def test_data_in_a_group(series, case):
         row_means = stored.read().mean(axis=2)
     expected = np.average(row_means, axis=1, weights=np.cos(np.radians([54, 53, 52, 51, 50])))
     assert series(case / "group.nc").tolist() == pytest.approx(expected, abs=1e-4)
-
-
-def test_regions_with_defaults_on_real_data(bands, data):
-    (labels,) = bands("regions", data / "cobe" / "north_atlantic_1950_2009.nc").values()
-    assert len(np.unique(labels[labels > 0])) >= 4
-
-
-def test_causal_comparison_with_defaults_on_real_data(table, data, tmp_path):
-    runs = pd.read_csv(data / "series" / "cmip6_ocean_heat_flux.csv")
-    runs[runs.member == "r1i1p1f1"].to_csv(tmp_path / "runs.csv", index=False)
-    count = runs[runs.member == "r1i1p1f1"].model.nunique()
-    pairs = table(
-        "causalstudy", tmp_path / "runs.csv", FIELDS="hfls,hfss,rlds", GROUP_FIELD="model"
-    )
-    assert len(pairs) == count * (count - 1) / 2
-    assert pairs.dissimilarity.between(0, 1, inclusive="right").all()
 
 
 def test_sediment_map_with_defaults_on_real_data(run, wadden):

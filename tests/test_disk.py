@@ -3,12 +3,15 @@
 import pickle
 import shutil
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.testing import assert_allclose
 
+from shelfsea import api
 from shelfsea.algorithms import disk
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.networks.circles import Circles, length_scales
@@ -16,7 +19,7 @@ from shelfsea.algorithms.networks.variables import Variable
 from shelfsea.algorithms.progress import SILENT
 from shelfsea.algorithms.seamatrix import SeaMatrix
 from shelfsea.algorithms.timeaxis import TimeAxis
-from shelfsea.tests.synthetic import matrix_of, smooth_field
+from shelfsea.tests.synthetic import dataset_of, matrix_of, save, smooth_field
 
 
 @given(st.integers(0, 999), st.integers(1, 9), st.integers(1, 30), st.integers(1, 60))
@@ -62,3 +65,23 @@ def test_only_what_fits_neither_memory_nor_disk_is_refused(monkeypatch):
     with_room(1e9)
     with pytest.raises(InputError, match=r"sst needs about .* only 1\.00 GB free"):
         disk.goes_to_disk(4000, 10**9, "sst", "")
+
+
+@pytest.mark.parametrize(
+    ("function", "keywords", "result"),
+    [
+        (api.correlation_map, {"point": (10.5, 0.05), "max_lag": 2}, "significant"),
+        (api.correlation_map, {"point": (10.5, 0.05), "point_variable": "v"}, "correlation"),
+        (api.covariance, {}, "lengths"),
+        (api.stations, {"count": 3}, "explained"),
+    ],
+)
+def test_series_on_disk_give_the_same(function, keywords, result, monkeypatch, tmp_path):
+    sea = save(dataset_of({"v": smooth_field()}), tmp_path / "sea.nc")
+    in_memory = getattr(function(sea, **keywords), result)
+    monkeypatch.setattr(disk, "LARGEST_IN_MEMORY", 0)
+    monkeypatch.setattr(disk.DiskRows, "__array__", lambda *_, **__: pytest.fail("read whole"))
+    monkeypatch.setattr(disk, "ValueFile", opened := Mock(wraps=disk.ValueFile))
+    assert_allclose(getattr(function(sea, **keywords), result), in_memory, atol=1e-4)
+    assert opened.called
+    assert np.isfinite(in_memory).any()

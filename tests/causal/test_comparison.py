@@ -219,3 +219,11 @@ def test_two_models_whose_files_share_a_name_are_compared(run, models, tmp_path)
         run("causaldiscovery", INPUT=series, FIELDS="nao,gyre", OUTPUT=tmp_path / f"{name}.csv")
     pairs = table_of(run("causalcompare", INPUT=sorted(tmp_path.glob("*.csv")))["OUTPUT"])
     assert pairs[["group_a", "group_b"]].to_numpy().tolist() == [["Fulmar", "Skua"]]
+
+
+def test_causal_comparison_with_defaults_on_real_data(run, saved, data):
+    runs = pd.read_csv(data / "series" / "cmip6_ocean_heat_flux.csv").query("member == 'r1i1p1f1'")
+    results = run("causalstudy", INPUT=saved(runs), FIELDS="hfls,hfss,rlds", GROUP_FIELD="model")
+    pairs, count = table_of(results["OUTPUT"]), runs.model.nunique()
+    assert len(pairs) == count * (count - 1) / 2
+    assert pairs.dissimilarity.between(0, 1, inclusive="right").all()

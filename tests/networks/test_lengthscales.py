@@ -1,10 +1,10 @@
-"""`lengthscales`, `correlationmap` and `anomalies`, through QGIS."""
+"""`lengthscales`, and the circles and anomalies that must agree with it, through QGIS."""
 
 import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from qgis.core import QgsDistanceArea, QgsProcessingException, QgsVectorLayer
+from qgis.core import QgsDistanceArea, QgsProcessingException
 
 from shelfsea.algorithms.example.fields import disc_length
 from shelfsea.tests.networks import plain
@@ -144,17 +144,12 @@ def test_correlation_map_and_circles_agree_with_the_length_map(run, field, cube)
 
     lengths = bands_of(run("lengthscales", INPUT=cube, ANOMALY=1)["OUTPUT"])
     expected = [band[row, column] for band in lengths.values()]
-    circles: QgsVectorLayer = results["OUTPUT_CIRCLES"]
+    circles = results["OUTPUT_CIRCLES"]
     assert table_of(circles).length_km.tolist() == pytest.approx(expected, rel=1e-4)
     ruler = QgsDistanceArea()
     ruler.setEllipsoid("WGS84")
     drawn = [ruler.measureLength(f.geometry()) / 2000 / np.pi for f in circles.getFeatures()]
     assert drawn == pytest.approx(expected, rel=0.005)
-
-
-def test_a_point_far_from_the_sea_is_refused(run, cube):
-    with pytest.raises(QgsProcessingException, match="km from the nearest sea cell of sst"):
-        run("correlationmap", INPUT=cube, POINT="0.45,13.0 [EPSG:4326]")
 
 
 def test_anomalies_are_a_cf_file_that_gives_the_same_lengths(run, field, cube, tmp_path):

@@ -150,3 +150,9 @@ def test_layers_arrive_styled(load, example):
         "Boundary frequency": "singlebandpseudocolor",
         "Robust regions": "categorizedSymbol",
     }
+
+
+def test_regions_with_defaults_on_real_data(run, data):
+    results = run("regions", INPUT=data / "cobe" / "north_atlantic_1950_2009.nc")
+    (labels,) = bands_of(results["OUTPUT"]).values()
+    assert len(np.unique(labels[labels > 0])) >= 4

@@ -1,15 +1,12 @@
-"""Correlation maps with lags, another variable or a series."""
-
-from unittest.mock import Mock
+"""`correlationmap`, with lags, another variable or a series."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
+from qgis.core import QgsProcessingException
 from scipy.stats import spearmanr
 
 from shelfsea import api
-from shelfsea.algorithms import disk
 from shelfsea.algorithms.networks.persistence import Persistence
 from shelfsea.algorithms.networks.unit_rows import unit_ranks
 from shelfsea.tests.support import TEMPORARY, bands_of
@@ -65,26 +62,6 @@ def test_bartletts_factor_for_red_noise(steps):
     assert factor == pytest.approx((1 + 0.7**2) / (1 - 0.7**2), 0.07)
 
 
-@pytest.mark.parametrize(
-    ("function", "keywords", "result"),
-    [
-        (api.correlation_map, {"point": (10.5, 0.05), "max_lag": 2}, "significant"),
-        (api.correlation_map, {"point": (10.5, 0.05), "point_variable": "v"}, "correlation"),
-        (api.covariance, {}, "lengths"),
-        (api.stations, {"count": 3}, "explained"),
-    ],
-)
-def test_series_on_disk_give_the_same(function, keywords, result, monkeypatch, tmp_path):
-    sea = save(dataset_of({"v": smooth_field()}), tmp_path / "sea.nc")
-    in_memory = getattr(function(sea, **keywords), result)
-    monkeypatch.setattr(disk, "LARGEST_IN_MEMORY", 0)
-    monkeypatch.setattr(disk.DiskRows, "__array__", lambda *_, **__: pytest.fail("read whole"))
-    monkeypatch.setattr(disk, "ValueFile", opened := Mock(wraps=disk.ValueFile))
-    assert_allclose(getattr(function(sea, **keywords), result), in_memory, atol=1e-4)
-    assert opened.called
-    assert np.isfinite(in_memory).any()
-
-
 DAYS = pd.DataFrame({"time": pd.date_range("2001-01-01", periods=120), "a": np.sin(range(120))})
 
 
@@ -103,3 +80,9 @@ DAYS = pd.DataFrame({"time": pd.date_range("2001-01-01", periods=120), "a": np.s
 def test_refusals(keywords, message):
     with pytest.raises(api.InputError, match=message):
         api.correlation_map(dataset_of({"v": smooth_field()}), **keywords)
+
+
+def test_a_point_far_from_the_sea_is_refused(run, tmp_path):
+    sea = save(dataset_of({"sst": smooth_field()}), tmp_path / "sea.nc")
+    with pytest.raises(QgsProcessingException, match="km from the nearest sea cell of sst"):
+        run("correlationmap", INPUT=sea, POINT="0.45,13.0 [EPSG:4326]")
