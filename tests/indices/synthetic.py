@@ -3,11 +3,13 @@
 import numpy as np
 import shapely
 import xarray as xr
+from scipy.spatial.transform import Rotation
 
 from shelfsea.tests.support import geojson, table_of
 
 RADIUS_M = 6_371_008.8
 LON, LAT = np.arange(-29.5, -20), np.arange(50.5, 58)
+WEST, EAST = (-30, 50, -25, 58), (-25, 50, -20, 58)
 EDGES_M = np.array([0.0, 10, 30, 70, 130, 250])
 DEPTH_M = (EDGES_M[1:] + EDGES_M[:-1]) / 2
 
@@ -54,17 +56,20 @@ def polygons(path, **boxes):
 
 
 def series(results):
+    """The table in a run's OUTPUT."""
     return table_of(results["OUTPUT"])
 
 
 def per_step(values, dimensions=2):
+    """One value for each step, shaped to broadcast over `dimensions` of space."""
     return np.reshape(values, (-1, *[1] * dimensions))
 
 
 def turned(x, y, degrees, lon=-30.0, lat=55.0):
-    """Longitudes and latitudes of a grid whose own are `x` and `y`, moved to a place and turned."""
-    from scipy.spatial.transform import Rotation
+    """Longitudes and latitudes of a grid whose own are `x` and `y`, moved to a place and turned.
 
+    The third result is the angle of its x axis, in radians anticlockwise from east.
+    """
     x, y = np.radians(np.meshgrid(x, y))
     points = np.stack([np.cos(y) * np.cos(x), np.cos(y) * np.sin(x), np.sin(y)], -1)
     rotation = Rotation.from_euler("xyz", [degrees, -lat, lon], degrees=True).as_matrix()

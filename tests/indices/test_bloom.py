@@ -6,8 +6,19 @@ import pytest
 import xarray as xr
 from qgis.core import QgsProcessingException
 
+from shelfsea import api
 from shelfsea.algorithms.indices import bloom
-from shelfsea.tests.indices.synthetic import LON, field, months, per_step, polygons, save, series
+from shelfsea.tests.indices.synthetic import (
+    EAST,
+    LON,
+    WEST,
+    field,
+    months,
+    per_step,
+    polygons,
+    save,
+    series,
+)
 from shelfsea.tests.support import bands_of, qgis_process
 
 YEARS = np.array(
@@ -24,7 +35,7 @@ def two_seas(tmp_path):
     """The east blooms a month after the west. `clock` is the number of the step, from 1."""
     values = np.where(LON < -25, per_step(YEARS), per_step(np.roll(YEARS, 1, axis=1)))
     clock = field("clock", per_step(np.arange(1, 37)), months(3, day=1))
-    regions = polygons(tmp_path / "r.json", west=(-30, 50, -25, 58), east=(-25, 50, -20, 58))
+    regions = polygons(tmp_path / "r.json", west=WEST, east=EAST)
     files = save(tmp_path / "m", field("intpp", values, months(3)), clock)
     return {"INPUT": files, "REGIONS": regions}
 
@@ -97,3 +108,33 @@ def test_a_wrong_bloom_table_is_refused(run, tmp_path, change, message):
     pd.DataFrame(rows | change).to_csv(tmp_path / "b.csv", index=False)
     with pytest.raises(QgsProcessingException, match=message):
         run("seasonalindex", **two_seas(tmp_path), VARIABLE="clock", BLOOM=tmp_path / "b.csv")
+
+
+def test_a_bloom_that_moves_links_no_indices_once_the_seasons_are_removed():
+    random, time = np.random.default_rng(0), months(100)
+    peaks = random.integers(4, 8, 100)
+    blooms = pd.DataFrame(
+        {"time": 2001 + np.arange(100), "bloom_start": 3, "bloom_peak_month": peaks}
+    )
+    cubes = [
+        field("v", per_step(np.tile(np.arange(12), 100) + random.normal(size=1200)), time)
+        for _ in "ab"
+    ]
+
+    def correlation(**keywords):
+        tables = [
+            api.seasonal_index(cube, bloom=blooms, name="v", **keywords).table for cube in cubes
+        ]
+        return tables[0].v.corr(tables[1].v)
+
+    assert correlation() > 0.4
+    assert abs(correlation(remove_seasons=True)) < 0.2
+
+
+def test_removing_the_seasons_keeps_a_signal_that_moves_the_bloom():
+    anomaly = np.random.default_rng(0).normal(size=100)
+    start = 4 - np.sign(anomaly.round()).astype(int)
+    blooms = {"time": 2001 + np.arange(100), "bloom_start": start, "bloom_peak_month": start}
+    cube = field("v", per_step(anomaly.repeat(12)), months(100))
+    found = api.seasonal_index(cube, bloom=pd.DataFrame(blooms), name="v", remove_seasons=True)
+    np.testing.assert_allclose(found.table.v, anomaly, atol=1e-5)

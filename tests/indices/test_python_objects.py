@@ -10,10 +10,12 @@ import xarray as xr
 from shelfsea import api
 from shelfsea.tests.indices.synthetic import (
     DEPTH_M,
+    EAST,
     EDGES_M,
     LAT,
     LON,
     RADIUS_M,
+    WEST,
     field,
     months,
     per_step,
@@ -25,7 +27,7 @@ MONTH = np.tile(np.arange(1, 13), 2)
 
 @pytest.fixture(scope="module")
 def halves():
-    boxes = [shapely.box(-30, 50, -25, 58), shapely.box(-25, 50, -20, 58)]
+    boxes = [shapely.box(*WEST), shapely.box(*EAST)]
     return gpd.GeoDataFrame({"name": ["west", "east"]}, geometry=boxes, crs=4326).to_crs(3857)
 
 
@@ -78,7 +80,7 @@ def test_a_gyre_from_a_stream_function():
     stream = field("psi", np.where(LON < -25, -20, 0), TIME, "Sv")
     found = api.gyre_index(stream)
     assert found.table["gyre"].tolist() == pytest.approx([20] * 24)
-    assert found.outline.total_bounds == pytest.approx((-30, 50, -25, 58))
+    assert found.outline.total_bounds == pytest.approx(WEST)
     assert found.stream_function.attrs["units"] == "Sv"
 
 

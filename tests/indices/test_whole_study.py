@@ -3,10 +3,8 @@
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from shelfsea import api
 from shelfsea.tests.indices.synthetic import (
     DEPTH_M,
     EDGES_M,
@@ -114,33 +112,3 @@ def test_the_chain_is_recovered_and_the_odd_model_stands_out(run, batch, joined)
     pairs = series(run("causalcompare", INPUT=[row["OUTPUT"] for row in batch]))
     with_odd = (pairs.group_a == "odd") | (pairs.group_b == "odd")
     assert pairs.dissimilarity[with_odd].min() > 2 * pairs.dissimilarity[~with_odd].max()
-
-
-def test_a_bloom_that_moves_links_no_indices_once_the_seasons_are_removed():
-    random, time = np.random.default_rng(0), months(100)
-    peaks = random.integers(4, 8, 100)
-    blooms = pd.DataFrame(
-        {"time": 2001 + np.arange(100), "bloom_start": 3, "bloom_peak_month": peaks}
-    )
-    cubes = [
-        field("v", per_step(np.tile(np.arange(12), 100) + random.normal(size=1200)), time)
-        for _ in "ab"
-    ]
-
-    def correlation(**keywords):
-        tables = [
-            api.seasonal_index(cube, bloom=blooms, name="v", **keywords).table for cube in cubes
-        ]
-        return tables[0].v.corr(tables[1].v)
-
-    assert correlation() > 0.4
-    assert abs(correlation(remove_seasons=True)) < 0.2
-
-
-def test_removing_the_seasons_keeps_a_signal_that_moves_the_bloom():
-    anomaly = np.random.default_rng(0).normal(size=100)
-    start = 4 - np.sign(anomaly.round()).astype(int)
-    blooms = {"time": 2001 + np.arange(100), "bloom_start": start, "bloom_peak_month": start}
-    cube = field("v", per_step(anomaly.repeat(12)), months(100))
-    found = api.seasonal_index(cube, bloom=pd.DataFrame(blooms), name="v", remove_seasons=True)
-    np.testing.assert_allclose(found.table.v, anomaly, atol=1e-5)
