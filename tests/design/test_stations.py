@@ -19,8 +19,8 @@ from shelfsea.tests.synthetic import dataset_of, matrix_of, save, smooth_field
 from shelfsea.validity.series import red_noise
 
 
-def field_of(values, **options):
-    return Field.of(Standardised.of(matrix_of(values, middle=60)), **options)
+def field_of(values):
+    return Field.of(Standardised.of(matrix_of(values, middle=60)))
 
 
 def chosen(field, count, existing=()):

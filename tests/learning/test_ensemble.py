@@ -10,14 +10,11 @@ from shelfsea import api
 from shelfsea.algorithms.sediment.places import Places
 
 
-def survey(count=300, seed=0):
+def survey(count=300):
     """Carbon follows depth, plus a patch that no predictor shows."""
-    random = np.random.default_rng(seed)
-    x, y, depth = (
-        1000 * random.uniform(1, 50, count),
-        1000 * random.uniform(1, 50, count),
-        random.random(count),
-    )
+    random = np.random.default_rng(0)
+    x, y = 1000 * random.uniform(1, 50, (2, count))
+    depth = random.random(count)
     patch = 3 * (np.hypot(x - 40_000, y - 25_000) < 12_000)
     carbon = 4 * depth + patch + 0.2 * random.normal(size=count)
     return pd.DataFrame({"x": x, "y": y, "depth": depth, "carbon": carbon})

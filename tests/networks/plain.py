@@ -5,6 +5,8 @@ import pandas as pd
 from pyproj import Geod
 from scipy.stats import rankdata
 
+RINGS = 40
+
 
 def running_scores(values, slots, window):
     frame = pd.DataFrame(values.astype(float), index=slots).reindex(range(slots[-1] + 1))
@@ -24,7 +26,7 @@ def distances_km(lon, lat):
     return Geod(a=6371008.8, f=0).inv(lon_a, lat_a, lon_b, lat_b)[2] / 1000
 
 
-def lengths_km(matrix, threshold, measure="disc", rings=40):
+def lengths_km(matrix, threshold, measure):
     cells = matrix.sea_cells
     areas = matrix.grid.area_km2[cells]
     step = np.median(np.sqrt(areas))
@@ -32,7 +34,7 @@ def lengths_km(matrix, threshold, measure="disc", rings=40):
     lengths = np.full(len(cells), np.inf)
     for cell, correlation in enumerate(correlations(matrix.values)):
         last_radius, last_mean = 0.0, 1.0
-        for radius in step * np.arange(1, rings + 1):
+        for radius in step * np.arange(1, RINGS + 1):
             inner = radius - step if measure == "ring" else 0
             inside = (distances[cell] > inner) & (distances[cell] <= radius)
             if not inside.any():
