@@ -42,7 +42,7 @@ def test_a_kernel_runs_where_there_is_no_folder_for_a_cache(load_kernel, tmp_pat
     assert double.stats.cache_path is None
 
 
-@pytest.mark.usefixtures("capsys")
+@pytest.mark.usefixtures("capsys")  # Else what is printed goes to a file, which is full too.
 def test_a_kernel_runs_on_a_full_disk(load_kernel, tmp_path):
     with files_no_larger_than(10):
         assert load_kernel()(2) == 4

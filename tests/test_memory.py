@@ -56,9 +56,10 @@ def test_too_much_is_refused_with_the_remedy(
 ):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**8))
     cube = {"INPUT": hollow_cube(tmp_path / "v.nc", *shape)} if shape else {}
-    feedback, message = QgsProcessingFeedback(), rf"(?=.*and 0\.\d\d GB are free).*{remedy}"
-    with pytest.raises(QgsProcessingException, match=message), room_for(800, kind):
+    feedback = QgsProcessingFeedback()
+    with pytest.raises(QgsProcessingException, match=remedy) as refusal, room_for(800, kind):
         run(key, feedback, **cube, **settings)
+    refusal.match(r"and 0\.\d\d GB are free")
     assert feedback.progress() <= 10
 
 

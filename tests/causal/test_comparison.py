@@ -131,10 +131,8 @@ def test_agreement():
         ("a", "c", 1): "mixed",
         ("b", "c", 2): "mixed",
     }
-    assert links.loc[("b", "c", 2), ["significant_share", "median_strength"]].tolist() == [
-        1 / 3,
-        0.01,
-    ]
+    only_in_odd = links.loc["b", "c", 2]
+    assert (only_in_odd.significant_share, only_in_odd.median_strength) == (1 / 3, 0.01)
 
 
 def test_the_noise_level_is_what_records_of_one_process_show():

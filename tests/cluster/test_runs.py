@@ -58,6 +58,11 @@ def cases(run, example, sea, tmp_path_factory):
     }
 
 
+def content_of(output):
+    """The bands of a raster file, or the columns of a layer, by their names."""
+    return bands_of(output) if isinstance(output, str) else dict(table_of(output).items())
+
+
 @pytest.fixture
 def outcome(run, cases, monkeypatch):
     """`outcome(algorithm)` gives the content of each output, and the lines of the log."""
@@ -69,11 +74,7 @@ def outcome(run, cases, monkeypatch):
         outputs = {f"OUTPUT_{name}": "TEMPORARY_OUTPUT" for name in names.split()}
         feedback = feedback or QgsProcessingFeedback()
         results = run(algorithm, feedback, **inputs, **outputs, **more)
-        contents = {
-            name: bands_of(found) if isinstance(found, str) else dict(table_of(found).items())
-            for name in ("OUTPUT", *outputs)
-            for found in [results[name]]
-        }
+        contents = {name: content_of(results[name]) for name in ("OUTPUT", *outputs)}
         return contents, {line for line in feedback.textLog().splitlines() if "OUTPUT" not in line}
 
     return outcome

@@ -113,10 +113,8 @@ def test_the_file_is_on_the_models_cells_and_in_its_unit(run, tmp_path, frequenc
         assert model.sst_length.median() == pytest.approx(LENGTH_KM, 0.06)
         assert model.sst_deviation.median() == pytest.approx(0.5, 0.1)
         assert model.sst_deviation.units == "K"
-        assert (model.sst_status.encoding["dtype"], model.sst_length.encoding["dtype"]) == (
-            "i1",
-            "f4",
-        )
+        assert model.sst_status.encoding["dtype"] == "i1"
+        assert model.sst_length.encoding["dtype"] == "f4"
         assert model.sst_length.grid_mapping in model
     with rasterio.open(results["OUTPUT_DEVIATION"]) as deviation:
         assert deviation.units[0] == "K"

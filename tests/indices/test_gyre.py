@@ -20,17 +20,18 @@ from shelfsea.tests.support import bands_of, qgis_process, table_of
 
 EDGES_M = np.array([0.0, 500, 1500, 2500, 4000])
 X = Y = np.arange(-7.875, 8, 0.25)
+SCALE_DEGREES = 2.5
 PEAK_SV = np.array([30.0, 20, 5])
 TIME = months(1)[:3]
 # Over the area in which a Gaussian of this peak passes 7.5 Sv, this is its mean.
 STRENGTH = [*((PEAK_SV - 7.5) / np.log(PEAK_SV / 7.5))[:2], np.nan]
 
 
-def gaussian_gyre(x=X, y=Y, scale=2.5):
+def gaussian_gyre():
     """The stream function in Sv of an anticlockwise gyre, and its u and v if 2000 m deep."""
-    x, y = np.meshgrid(x, y)
-    stream = -per_step(PEAK_SV) * np.exp(-(x**2 + y**2) / scale**2)
-    per_degree = -2 / scale**2 * stream[:, None] * 1e6 / 2000 / np.radians(RADIUS_M)
+    x, y = np.meshgrid(X, Y)
+    stream = -per_step(PEAK_SV) * np.exp(-(x**2 + y**2) / SCALE_DEGREES**2)
+    per_degree = -2 / SCALE_DEGREES**2 * stream[:, None] * 1e6 / 2000 / np.radians(RADIUS_M)
     return stream, -y * per_degree, x * per_degree / np.cos(np.radians(y))
 
 
@@ -80,7 +81,9 @@ def test_the_map_and_the_outline(tmp_path):
     )
     image = bands_of(out["OUTPUT_STREAM"])["stream_function"]
     np.testing.assert_allclose(image[::-1], gaussian_gyre()[0].mean(axis=0), atol=0.1)
-    disc_km2 = np.pi * (2.5 * 111.2) ** 2 * np.log(PEAK_SV.mean() / 7.5) * np.cos(np.radians(55))
+    disc_km2 = (
+        np.pi * (SCALE_DEGREES * 111.2) ** 2 * np.log(PEAK_SV.mean() / 7.5) * np.cos(np.radians(55))
+    )
     assert table_of(out["OUTPUT_OUTLINE"]).area_km2[0] == pytest.approx(disc_km2, rel=0.04)
 
 
@@ -100,9 +103,9 @@ def test_a_global_sum_starts_at_the_continent(run, tmp_path, land, repeats):
     lon, lat = np.meshgrid(np.arange(-38.0, 322 + 4 * repeats, 4), np.arange(2.0, 80, 4))
     lat = lat + 0.3 * np.sin(np.radians(lon))
     east = (lon + 180) % 360 - 180
-    transport = np.where(
-        (east > 0) & (east < 60) | (np.abs(east + 20) < 7) & (lat > 48) & (lat < 60), land, 1
-    )
+    is_continent = (east > 0) & (east < 60)
+    is_island = (np.abs(east + 20) < 7) & (lat > 48) & (lat < 60)
+    transport = np.where(is_continent | is_island, land, 1)
     files = save(tmp_path / "m", field("vmo", transport, TIME, "Sv", lon, lat))
     # Twelve cells lie east of the one at 50°W, and four of them are the island.
     spot = polygons(tmp_path / "r.json", spot=(-51, 53, -49, 55))

@@ -38,13 +38,16 @@ def southward(lat):
     return 0.2 + 0.02 * (lat - 56)
 
 
-def channel(x_shift=(0.5, 0), y_shift=(0, 0.5)):
-    """Water enters from the west and the north. The nutrient grows eastwards and with depth."""
-    u_lon, v_lat = LON + x_shift[0], LAT + y_shift[1]
+def channel(u_shift=(0.5, 0), v_shift=(0, 0.5)):
+    """Water enters from the west and the north. The nutrient grows eastwards and with depth.
+
+    The shifts are how far east and north of the cells' centres u and v lie, in degrees.
+    """
+    u_lon, v_lat = LON + u_shift[0], LAT + v_shift[1]
     return [
         field("no3", PROFILE * (LON + 40), TIME, "mol m-3", edges=EDGES_M),
-        field("uo", eastward(u_lon), TIME, "m/s", u_lon, LAT + x_shift[1], EDGES_M),
-        field("vo", -southward(v_lat)[:, None], TIME, "m/s", LON + y_shift[0], v_lat, EDGES_M),
+        field("uo", eastward(u_lon), TIME, "m/s", u_lon, LAT + u_shift[1], EDGES_M),
+        field("vo", -southward(v_lat)[:, None], TIME, "m/s", LON + v_shift[0], v_lat, EDGES_M),
         field("mlotst", per_step(MIXED_M), months(1, day=1)[:2], "m"),
     ]
 
@@ -94,6 +97,7 @@ def test_land_closes_an_edge_and_an_empty_step_is_a_gap(run, tmp_path, land):
     u.uo[1] = np.nan
     files = save(tmp_path / "m", nutrient, u, v, mixed)
     table = series(run("nutrientinflow", INPUT=files, REGIONS=polygons(tmp_path / "r.json", a=BOX)))
+    # The nutrient is 0 at 40°W, which leaves only the flux over the northern side.
     north = through(-40, 56)[0]
     np.testing.assert_allclose(table.inflow, [north, np.nan], rtol=2e-4)
 
@@ -107,7 +111,7 @@ def test_a_turned_grid(tmp_path, is_geographic):
     files = save(
         tmp_path / "m",
         field("no3", 2, TIME, **grid),
-        field("uo", u, TIME, "m/s", **grid, long_name="eastward" * is_geographic),
+        field("uo", u, TIME, "m/s", **grid, long_name="eastward" if is_geographic else ""),
         field("vo", v, TIME, "m/s", **grid),
     )
     nutrient, *flows = open_cubes(files, ["no3", "uo", "vo"])

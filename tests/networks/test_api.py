@@ -80,10 +80,13 @@ def test_files_come_all_or_none_and_never_replace_an_input(example, sst, tmp_pat
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_package_keeps_its_other_layers_and_names_stay_text(sst, tmp_path):
+def test_a_package_keeps_its_other_layers(sst, tmp_path):
     package = tmp_path / "study.gpkg"
     gpd.GeoDataFrame(geometry=[shapely.Point(0, 0)], crs=4326).to_file(package, layer="grabs")
     api.regions(sst, clusters=2, output_regions=package)
     assert sorted(gpd.list_layers(package).name) == ["grabs", "study"]
+
+
+def test_a_name_cannot_become_a_spreadsheet_formula(sst, tmp_path):
     api.length_scales(sst.rename("=1+1"), output_table=tmp_path / "table.csv")
     assert set(pd.read_csv(tmp_path / "table.csv").variable) == {"'=1+1"}

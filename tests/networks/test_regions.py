@@ -10,14 +10,14 @@ from shelfsea.algorithms.grids.layouts import rectilinear_grid
 from shelfsea.algorithms.networks.regions import boundary_frequency, common_regions
 from shelfsea.tests.networks import plain
 from shelfsea.tests.support import bands_of, qgis_process, table_of
-from shelfsea.tests.synthetic import axes_for, dataset_of, save, smooth_field
+from shelfsea.tests.synthetic import CELL_KM, axes_for, dataset_of, save, smooth_field
 
 
-def planted(regions, share=0.8, seed=0):
-    """A field in which each region has a signal of its own. Region 0 is land."""
+def planted(regions, seed=0):
+    """Each region has a signal of its own, with 80% of the variance. Region 0 is land."""
     signals = np.random.default_rng(seed + 100).normal(size=(150, regions.max() + 1))
-    field = share**0.5 * signals[:, regions]
-    field += (1 - share) ** 0.5 * smooth_field(150, regions.shape, (1.5, 1.5), seed)
+    field = 0.8**0.5 * signals[:, regions]
+    field += 0.2**0.5 * smooth_field(150, regions.shape, (1.5, 1.5), seed)
     return np.where(regions > 0, field, np.nan)
 
 
@@ -59,14 +59,11 @@ def test_cobe_has_its_known_seas(run, data, seed):
 
 @pytest.mark.parametrize("count", [2, 3, 7])
 def test_the_automatic_number_is_the_planted_one(run, tmp_path, count):
-    cube, log = (
-        save(dataset_of({"v": planted(stripes(count))}), tmp_path / "v.nc"),
-        QgsProcessingFeedback(),
-    )
+    cube = save(dataset_of({"v": planted(stripes(count))}), tmp_path / "v.nc")
+    log = QgsProcessingFeedback()
     results = run("regions", log, INPUT=cube)
-    assert (
-        adjusted_rand_score(stripes(count).ravel(), bands_of(results["OUTPUT"])["v"].ravel()) == 1
-    )
+    labels = bands_of(results["OUTPUT"])["v"]
+    assert adjusted_rand_score(stripes(count).ravel(), labels.ravel()) == 1
     assert f"{count} stands out" in log.textLog()
 
 
@@ -80,12 +77,11 @@ def test_a_featureless_sea_has_no_number_that_stands_out(run, tmp_path):
 def test_a_lake_uses_up_no_cluster(run, tmp_path):
     regions = np.zeros((40, 50), int)
     regions[:, :20], regions[:, 20:40], regions[10:13, 45:48] = 1, 2, 3
-    cube, log = (
-        save(dataset_of({"v": planted(regions)}), tmp_path / "v.nc"),
-        QgsProcessingFeedback(),
-    )
+    cube = save(dataset_of({"v": planted(regions)}), tmp_path / "v.nc")
+    log = QgsProcessingFeedback()
     labels = bands_of(run("regions", log, INPUT=cube, CLUSTERS=2)["OUTPUT"])["v"]
-    assert adjusted_rand_score((regions % 3).ravel(), labels.ravel()) == 1
+    without_lake = np.where(regions == 3, 0, regions)
+    assert adjusted_rand_score(without_lake.ravel(), labels.ravel()) == 1
     assert "1 tiny separate waters, of 9 nodes" in log.textLog()
 
 
@@ -109,7 +105,7 @@ def test_polygons_have_their_area_and_inner_correlation(run, tmp_path):
         assert feature["mean_correlation"] == pytest.approx(
             (inner.sum() - cells) / (cells**2 - cells)
         )
-        assert feature["area_km2"] == pytest.approx(cells * 11.12**2, rel=1e-3)
+        assert feature["area_km2"] == pytest.approx(cells * CELL_KM**2, rel=1e-3)
         assert feature.geometry().area() == pytest.approx(cells * 0.01)
 
 
@@ -132,9 +128,7 @@ def test_boundaries_wrap_round_a_global_grid_only():
 
 def test_a_front_that_each_variable_draws_elsewhere_does_not_leak():
     grid = rectilinear_grid(*axes_for((10, 40)))
-    labels = np.array([np.tile(np.arange(40) >= front, 10) for front in range(15, 27, 2)]).astype(
-        int
-    )
+    labels = np.array([np.tile(np.arange(40) >= front, 10) for front in range(15, 27, 2)], int)
     assert boundary_frequency(grid, labels).max() < 0.2
     regions = common_regions(grid, labels).reshape(10, 40)
     (west,), (east,) = np.unique(regions[:, :15]), np.unique(regions[:, 25:])
