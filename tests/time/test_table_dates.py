@@ -8,7 +8,8 @@ import pytest
 from shelfsea import api
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.io.series import read_series
-from shelfsea.algorithms.io.series_time import parse_times, usual_time_fields
+from shelfsea.algorithms.io.series_time import parse_times
+from shelfsea.algorithms.io.time_fields import usual_time_fields
 
 
 def time_of(**fields):
