@@ -58,7 +58,7 @@ def _draw(examples: Sequence[Removed], canvas: Canvas) -> None:
             is_legible = np.ptp(time.days) < _MOST_CYCLES_DRAWN * time.year_days
             if example.has_forced_signal:
                 before.plot(curves[1], color="C0", linewidth=0.6, label=tr("Forced signal"))
-            elif time.resolves_seasons and example.method != "trend" and is_legible:
+            elif is_legible and not np.array_equal(curves[1], curves[2], equal_nan=True):
                 before.plot(curves[1], color="C0", linewidth=0.6, label=tr("Trend and seasons"))
             before.plot(curves[2], color="black", linewidth=1.2, label=tr("Trend"))
         after.plot(curves[3], color="C1", linewidth=0.6)

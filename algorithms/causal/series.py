@@ -70,7 +70,7 @@ def preparation(series: Series, anomaly: str) -> tuple[Regression, Pooling]:
     method = anomaly_method(anomaly, series.time)
     time = series.time
     if method == "smooth":
-        time = with_seasons(time, members_of(series.values)[0])
+        time = with_seasons(time, members_of(series.values))
     try:
         regression = Regression(time, method)
     except InputError as error:

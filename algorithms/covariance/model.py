@@ -163,7 +163,9 @@ class CovarianceModel:
             for values in (self.compared.length_km, self.compared.noise, self.compared.misfit)
         )
         return [
-            Summary(self.name, *row, fits_best=bool(row[-1] <= _EQUAL_MISFITS * min(misfits)))
+            Summary(
+                self.name, *row, fits_best=bool(row[-1] <= _EQUAL_MISFITS * np.fmin.reduce(misfits))
+            )
             for row in zip(FORMULAS, lengths, noises, misfits, strict=True)
         ]
 

@@ -55,7 +55,7 @@ class SeriesTable:
         key_fields = usual_group_fields(list(table))
         keys = {field.lower(): labels(table, [field], progress)[timed] for field in key_fields}
         keys = {key: texts for key, texts in keys.items() if (texts != "").any()}
-        others = value_fields(table.drop(columns=[*time_fields, *key_fields]))
+        others = [name for name in value_fields(table) if name not in (*time_fields, *key_fields)]
         values = pd.DataFrame(
             {field: _values(table[field], name, progress) for field in others}, table.index
         )

@@ -2,32 +2,35 @@
 
 import math
 
+import numpy as np
 from pyproj import CRS
 
 from ..units import metres_per
 from .axis_names import Attributes, text_of
 
-WKT_KEYS = {"crs_wkt", "spatial_ref"}
-CRS_KEYS = WKT_KEYS | {"grid_mapping_name"}
+CRS_KEYS = {"crs_wkt", "spatial_ref", "grid_mapping_name"}
 
 _LARGEST_FALSE_ORIGIN_M = 1e8
 
 
 def crs_of_mapping(mapping: Attributes, x_axis: Attributes) -> CRS | None:
     """None if the attributes name no CRS. Unusable ones raise CRSError, KeyError or ValueError."""
-    # The CF parameters often lack the radius of the sphere, which the PROJ string has.
+    mapping = {key: value for key, value in mapping.items() if str(value).strip()}
+    if wkt := mapping.get("crs_wkt") or mapping.get("spatial_ref"):
+        return CRS(wkt)
     proj = [text for key, text in mapping.items() if key.lower().startswith("proj4")]
-    if proj and WKT_KEYS.isdisjoint(mapping):
-        return CRS(proj[0])
-    if CRS_KEYS.isdisjoint(mapping):
-        return None
+    # Without a datum, the CF parameters often lack the radius of the sphere too.
+    has_datum = text_of(mapping, "horizontal_datum_name") not in ("", "unknown")
+    if "grid_mapping_name" not in mapping or (proj and not has_datum):
+        return CRS(proj[0]) if proj else None
     # CF gives the false origin in the unit of the axes, and pyproj takes it in metres. One that
     # would lie off the Earth was given in metres already.
-    parameters, axis_metres = dict(mapping), metres_per(text_of(x_axis, "units")) or 1.0
-    for key in parameters.keys() & {"false_easting", "false_northing"}:
-        if abs(in_metres := axis_metres * float(parameters[key])) < _LARGEST_FALSE_ORIGIN_M:
-            parameters[key] = in_metres
-    return CRS.from_cf(parameters)
+    axis_metres = metres_per(text_of(x_axis, "units")) or 1.0
+    for key in mapping.keys() & {"false_easting", "false_northing"}:
+        in_metres = axis_metres * float(np.squeeze(mapping[key]))
+        if abs(in_metres) < _LARGEST_FALSE_ORIGIN_M:
+            mapping[key] = in_metres
+    return CRS.from_cf(mapping)
 
 
 def crs_units_per(units: str, crs: CRS | None) -> float | None:

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 
 import numpy as np
 import pandas as pd
 
 from ..causal.series import Series
-from ..columns import labels, measured_values, parse_numbers
+from ..columns import labels, measured_values
 from ..errors import InputError
 from ..progress import SILENT, Progress
 from ..timeaxis import TimeAxis
 from ..translation import tr
 from .series_time import declared_calendar, parse_times, refuse_unused_dates, time_axis
+
+_UNNAMED = re.compile(r"field_\d+")
 
 
 def usual_group_fields(fields: Sequence[str]) -> list[str]:
@@ -25,19 +28,15 @@ def usual_member_field(fields: Sequence[str]) -> list[str]:
 
 
 def value_fields(table: pd.DataFrame) -> list[str]:
-    """The fields but those that only label the rows, or that follow a last separator.
+    """Without the row labels, and without the empty field that follows a last separator.
 
-    A GeoPackage numbers its rows in fid. R and pandas leave the column of row labels unnamed.
+    A GeoPackage numbers its rows in fid. R and pandas put row labels first, and give them no name.
 
-    >>> value_fields(pd.DataFrame({"field_1": [1, 2], "sst": [8, 9], "field_3": [0.5, 2.0]}))
+    >>> value_fields(pd.DataFrame({"field_1": [1], "sst": [8], "field_3": [5], "field_4": [None]}))
     ['sst', 'field_3']
     """
-
-    def is_filler(field: str) -> bool:
-        is_unnamed = re.fullmatch(r"fid|field_\d+", field) is not None
-        return is_unnamed and not (parse_numbers(table[field])[0] % 1 > 0).any()
-
-    return [field for field in table if not is_filler(field)]
+    fields = dropwhile(_UNNAMED.fullmatch, (field for field in table if field != "fid"))
+    return [f for f in fields if not (_UNNAMED.fullmatch(f) and table[f].isna().all())]
 
 
 def read_series(

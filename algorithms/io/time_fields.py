@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from .dates import MONTH_NAMES
+from .dates import MONTH_NAMES, PARTS
 
 DATE_NAMES = r"date|datum|fecha|yyyymm(dd)?"
 TIME_NAMES = r"time|zeit|uhrzeit|heure"
@@ -32,11 +32,13 @@ def usual_time_fields(fields: Sequence[str]) -> list[str]:
 def part_fields(fields: Sequence[str]) -> list[str]:
     """The year, month, day and so on, as far as they go; or the year and its day."""
     found: list[str] = []
-    for names in PART_NAMES:
+    for part, names in zip(PARTS, PART_NAMES, strict=True):
         # MM is the month after YY, and the minute after hh. Elsewhere it is millimetres.
         follows_short = found and re.fullmatch("yy|yyyy|hh", plain_name(found[-1]))
         after = fields[list(fields).index(found[-1]) + 1 :][:1] if follows_short else []
-        if not (field := named_like(fields, names) or named_like(after, r"mm\d?|min")):
+        # The full name comes first: beside day, dd is the direction of the wind.
+        field = named_like(fields, part) or named_like(fields, names)
+        if not (field := field or named_like(after, r"mm\d?|min")):
             break
         found += field
     return found + named_like(fields, DAY_OF_YEAR_NAMES) if len(found) == 1 else found

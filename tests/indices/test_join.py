@@ -44,6 +44,13 @@ def test_a_table_without_regions_or_groups_holds_for_each(run, tmp_path):
     ]
 
 
+def test_row_labels_are_no_variable_and_unnamed_values_are(run, tmp_path):
+    given = tables(tmp_path, a=",time,x, 0,1,5,7 1,2,6,8", b=",time,y, 0,2,3, 1,3,4,")
+    joined = series(run("joinseries", INPUT=given))
+    assert list(joined) == ["time", "x", "field_4", "y"]
+    assert joined.set_index("time").loc[2].tolist() == [6, 8, 3]
+
+
 def test_a_batch_without_groups_is_named_after_its_files(run, tmp_path):
     models = tables(tmp_path, CESM="time,x 1,1 2,2", IPSL="time,x 1,3 2,4")
     assert series(run("joinseries", INPUT=models)).group.tolist() == ["CESM"] * 2 + ["IPSL"] * 2

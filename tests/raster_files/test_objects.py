@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 import shapely
 import xarray as xr
+from pyproj import CRS, Transformer
 
 from shelfsea import api
 
@@ -28,6 +29,25 @@ def test_terrain_and_coast_distance_of_an_array():
     distances = api.coast_distance(feet, coastline=shore.to_crs(3857)).distances
     assert distances.units == "km"
     assert distances.sel(x=0.1, y=50.1, method="nearest") == pytest.approx(22.24, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("changes", "units", "metres"),
+    [
+        ({"false_easting": "400 km"}, "m", 1),
+        ({"crs_wkt": "", "proj4": ""}, "m", 1),
+        ({"crs_wkt": "", "proj4": "+proj=tmerc +lat_0=49 +lon_0=-2 +ellps=airy"}, "m", 1),
+        ({"crs_wkt": "", "false_easting": [400], "false_northing": -100}, "km", 1000),
+    ],
+)
+def test_an_array_is_placed_however_its_grid_mapping_is_written(changes, units, metres):
+    axes = {name: (name, (5e5 + 100 * np.arange(5)) / metres, {"units": units}) for name in "yx"}
+    mapping = xr.Variable((), 0, CRS(27700).to_cf() | changes)
+    bed = xr.DataArray(np.full((5, 5), -20.0), {**axes, "crs": mapping}, ("y", "x"))
+    slope = api.terrain(bed, measures=["slope"]).measures
+    to_british = Transformer.from_crs(slope.spatial_ref.crs_wkt, 27700, always_xy=True)
+    corner = to_british.transform(slope.x.values.min(), slope.y.values.min())
+    assert corner == pytest.approx((5e5, 5e5), abs=0.01)
 
 
 def test_a_classified_array_can_be_compared():

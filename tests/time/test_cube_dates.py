@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import rasterio
 import rasterio.shutil
+import xarray as xr
 from qgis.core import QgsProcessingException
 
 from shelfsea.algorithms.io.cubes import open_cubes
@@ -194,3 +195,20 @@ def test_dates_that_cannot_be_read_stop_the_run(run, tmp_path, write, message):
     for algorithm in ("regionseries", "lengthscales"):
         with pytest.raises(QgsProcessingException, match=message):
             run(algorithm, INPUT=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("beside", "expected"),
+    [
+        ({"yr": 2001, "mon": [1, 2, 3]}, "2001-03-15"),
+        ({"year": 2001, "doy": [1, 32, 60]}, "2001-03-01"),
+        ({"year": 2001, "month": [1, 2, 3], "day": 14.5}, "2001-03-14"),
+        ({"year": 2001, "month": [1, 2, 3], "dd": 270}, "2001-03-15"),
+        ({"year": 2001, "month": 1, "day": [1, 2, 3], "dd": 20}, "2001-01-03"),
+    ],
+)
+def test_the_parts_of_a_date_beside_the_axis(beside, expected):
+    parts = {name: ("time", np.broadcast_to(values, 3)) for name, values in beside.items()}
+    maps = ("time", "lat", "lon"), np.ones((3, 2, 2))
+    (cube,) = open_cubes([xr.Dataset({"v": maps, **parts}, {"lat": [50, 51], "lon": [0, 1]})])
+    assert cube.time.labels()[-1] == expected

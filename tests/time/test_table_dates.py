@@ -6,10 +6,12 @@ import pandas as pd
 import pytest
 
 from shelfsea import api
+from shelfsea.algorithms.causal.numbered_seasons import with_seasons
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.io.series import read_series
 from shelfsea.algorithms.io.series_time import parse_times
 from shelfsea.algorithms.io.time_fields import usual_time_fields
+from shelfsea.algorithms.timeaxis import TimeAxis
 
 
 def time_of(**fields):
@@ -113,12 +115,24 @@ def test_a_models_years_are_told_from_years_of_two_digits(name, years, first):
     assert (np.diff(found) > 0).all()
 
 
-def test_numbered_months_that_share_a_season_are_pointed_out():
-    step = np.arange(1, 241)
-    values = np.random.default_rng(0).normal(size=(2, 240)) + 2 * np.sin(step * np.pi / 6)
+@pytest.mark.parametrize(("steps", "period"), [(240, 12), (520, 365.25 / 7), (3600, 360)])
+def test_the_season_of_numbered_steps_is_removed(steps, period):
+    step = np.arange(1, steps + 1)
+    values = np.random.default_rng(0).normal(size=(2, steps)) + np.sin(2 * np.pi * step / period)
     table = pd.DataFrame({"time": step, "a": values[0], "b": values[1]})
-    found = api.causal_discovery(table, fields=["a", "b"])
-    assert any("share a cycle of 12 steps" in text for text in found.log.warnings)
+    found = api.causal_discovery(table, fields=["a", "b"], alpha=0.001)
+    assert any(f"share a cycle of {period:.0f} steps" in text for text in found.log.warnings)
+    assert not found.links.significant.any()
+    kept = api.causal_discovery(table, fields=["a", "b"], alpha=0.001, anomaly="trend").links
+    assert kept.significant[kept.source != kept.target].any()
+
+
+def test_a_season_is_sought_in_every_member_and_never_in_years():
+    season = np.sin(np.arange(240) * np.pi / 6)[:, None]
+    members = np.random.default_rng(0).normal(size=(2, 240, 2)) + season
+    members[0, 24:] = np.nan
+    assert with_seasons(TimeAxis.undated(240), members).is_dated
+    assert not with_seasons(TimeAxis(np.arange(1850.0, 2090)), members).is_dated
 
 
 MONTHS = pd.date_range("2001-01-01", periods=36, freq="MS")

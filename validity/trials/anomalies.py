@@ -62,7 +62,7 @@ def numbered_steps(setup: Setup) -> Iterator[Finding]:
         yield Finding(claim, np.mean(counts), most=setup.size(2, 1))
     years, repeats = TimeAxis.undated(165), range(setup.size(100, 1000))
     noises = (red_noise(setup.random("years", repeat), len(years), 7) for repeat in repeats)
-    found = np.mean([with_seasons(years, noise).is_dated for noise in noises])
+    found = np.mean([with_seasons(years, noise[None]).is_dated for noise in noises])
     yield Finding(
         "Seasons found in seven red-noise series of 165 years", found, most=0.02, style=".1%"
     )

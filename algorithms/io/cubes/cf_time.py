@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Collection, Hashable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from ...errors import InputError
@@ -17,8 +15,7 @@ from ...translation import tr
 from .. import dates
 from ..epochs import DATED_UNITS, since_epoch
 from ..name_dates import looks_dated
-from ..series_time import parse_times
-from ..time_fields import part_fields
+from ..time_fields import DAY_OF_YEAR_NAMES, named_like, part_fields
 from .coverage import coverage_of, spread_over
 from .piece import NoSteps, NotACube
 from .sources import AnyDataset
@@ -165,13 +162,22 @@ def _written_dates(axis: xr.Variable) -> TimeAxis | None:
 
 
 def _from_years_and_months(dataset: AnyDataset, dimension: Hashable) -> TimeAxis | None:
-    """Variables such as year and month, read as the fields of a table are."""
-    beside = {str(name): v for name, v in dataset.variables.items() if v.dims == (dimension,)}
+    """From variables that are named as a table's fields are. Unusable finer ones are left out."""
+    beside = {
+        str(name): other
+        for name, other in dataset.variables.items()
+        if other.dims == (dimension,) and other.dtype.kind in "iuf"
+    }
     if len(fields := part_fields(list(beside))) < 2:
         return None
-    with suppress(InputError):  # Such as months that count on past 12.
-        columns = pd.DataFrame({name: beside[name].values.tolist() for name in fields})
-        return dates.dated_axis(parse_times(columns, _source(dataset).name))
+    numbers = np.array([beside[name].values for name in fields], float)
+    if named_like(fields, DAY_OF_YEAR_NAMES):
+        return dates.dated_axis(dates.from_day_of_year(*numbers))
+    for count in range(len(fields), 1, -1):
+        parts = np.full((numbers.shape[1], len(dates.PARTS)), np.nan)
+        parts[:, :count] = numbers[:count].T
+        if time := dates.dated_axis(dates.completed(parts)):
+            return time
     return None
 
 

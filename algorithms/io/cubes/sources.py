@@ -59,7 +59,8 @@ class Stored:
 
     def unpacked(self, dimensions: tuple[Hashable, ...], numbers: np.ndarray) -> xr.Variable:
         packing = {key: self.attributes[key] for key in _PACKING if key in self.attributes}
-        if numbers.dtype.kind == "f" and packing.keys() == {"_FillValue"}:
+        has_one_fill = packing.keys() == {"_FillValue"} and np.size(packing["_FillValue"]) == 1
+        if has_one_fill and numbers.dtype in (np.float32, np.float64):
             # The usual case, for which xarray's decoding takes half as long as the reading.
             np.putmask(numbers, numbers == packing["_FillValue"], np.nan)
             packing = {}

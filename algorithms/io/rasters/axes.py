@@ -30,7 +30,7 @@ def edge_and_step(
     """
     count = len(centres)
     step = (centres[-1] - centres[0]) / (count - 1) if count > 1 else stated_step
-    if not (is_even(centres) if count > 1 else abs(step) > 0):
+    if not (is_even(centres) if count > 1 else abs(step) > 0 and np.isfinite(centres[0])):
         raise irregular(name)
     edge = centres[0] - step / 2
     skipped = np.round((edge - stated_edge) / stated_step)
