@@ -76,20 +76,28 @@ def run(provider):
 
 
 @pytest.fixture
-def load(provider):
+def project(provider):
+    """QGIS's project, which is empty before and after the test."""
+    from qgis.core import QgsProject
+
+    QgsProject.instance().clear()
+    yield QgsProject.instance()
+    QgsProject.instance().clear()
+
+
+@pytest.fixture
+def load(project):
     """As `run`, but outputs are loaded as the Toolbox does it. Gives the project's layers."""
     import processing
-    from qgis.core import QgsProject
 
     from shelfsea.tests.support import as_parameters
 
     def load(algorithm, **parameters):
         parameters = as_parameters({"OUTPUT": "TEMPORARY_OUTPUT", **parameters})
         processing.runAndLoadResults(f"shelfsea:{algorithm}", parameters)
-        return {layer.name(): layer for layer in QgsProject.instance().mapLayers().values()}
+        return {layer.name(): layer for layer in project.mapLayers().values()}
 
-    yield load
-    QgsProject.instance().clear()
+    return load
 
 
 @pytest.fixture(scope="session")

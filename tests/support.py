@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import rasterio
 from qgis.core import (
@@ -15,12 +16,18 @@ from qgis.core import (
     QgsCoordinateTransform,
     QgsFeature,
     QgsGeometry,
+    QgsPointXY,
     QgsProcessingFeedback,
     QgsProject,
+    QgsRasterLayer,
     QgsVectorLayer,
 )
 
-TOOLS_RUN = Path(__file__).resolve().parents[1] / "tools" / "run"
+from shelfsea.algorithms.progress import SILENT
+from shelfsea.ui.recipe import Recipe
+
+ROOT = Path(__file__).resolve().parents[1]
+TOOLS_RUN = ROOT / "tools" / "run"
 TEMPORARY = "TEMPORARY_OUTPUT"
 GRAIN_FIELDS = {"MUD": "mud", "SAND": "sand", "GRAVEL": "gravel"}
 
@@ -61,6 +68,26 @@ def bands_of(path):
     """The bands of a raster by their names."""
     with rasterio.open(path) as dataset:
         return dict(zip(dataset.descriptions, dataset.read(), strict=True))
+
+
+def shown_by(layer):
+    """The first band of a float32 raster layer as QGIS reads it, which may not be the file's."""
+    block = layer.dataProvider().block(1, layer.extent(), layer.width(), layer.height())
+    return np.frombuffer(bytes(block.data()), np.float32).reshape(layer.height(), layer.width())
+
+
+def contents(folder):
+    """The bytes of each file under a folder, and None for each folder, by relative path."""
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() if path.is_file() else None
+        for path in folder.rglob("*")
+    }
+
+
+def click(explorer, path, lon, lat):
+    """The caption with which an explorer answers a click on a raster."""
+    layer = QgsRasterLayer(str(path))
+    return explorer.question(layer, Recipe.of(layer), QgsPointXY(lon, lat))(SILENT).caption
 
 
 class CancelAt(QgsProcessingFeedback):

@@ -6,11 +6,10 @@ import subprocess
 
 import pytest
 
-from shelfsea.tests.support import TOOLS_RUN
+from shelfsea.tests.support import ROOT, TOOLS_RUN
 from shelfsea.tools.reference import pages
 from shelfsea.ui.manual import anchor_of
 
-ROOT = TOOLS_RUN.parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
 MAKES_THE_SEA = "qgis_process run shelfsea:exampledata -- OUTPUT=sea\n"
 

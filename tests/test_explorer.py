@@ -6,16 +6,11 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsPointXY, QgsProperty, Qgs
 
 from shelfsea.algorithms.progress import SILENT
 from shelfsea.tests.rasters import lon_lat, save_raster
-from shelfsea.tests.support import GRAIN_FIELDS, table_of
+from shelfsea.tests.support import GRAIN_FIELDS, click, table_of
 from shelfsea.tests.synthetic import smooth_field
 from shelfsea.ui.explore import sediment
 from shelfsea.ui.explore.cube import CubeExplorer
 from shelfsea.ui.recipe import Recipe
-
-
-def click(explorer, path, lon, lat):
-    layer = QgsRasterLayer(str(path))
-    return explorer.question(layer, Recipe.of(layer), QgsPointXY(lon, lat))(SILENT).caption
 
 
 def test_a_crs_set_on_the_layer_and_a_setting_from_an_expression(run, tmp_path):

@@ -8,7 +8,7 @@ from qgis.core import QgsProcessingModelAlgorithm
 
 from shelfsea.algorithms.io.example import REGION_CLASSES
 from shelfsea.processing.models import MODELS
-from shelfsea.tests.support import TEMPORARY, bands_of, qgis_process, table_of
+from shelfsea.tests.support import GRAIN_FIELDS, TEMPORARY, bands_of, qgis_process, table_of
 
 
 @pytest.mark.parametrize("key", [model.key for model in MODELS])
@@ -80,7 +80,7 @@ def test_a_sediment_model_maps_the_true_sediment(run, example, key, tmp_path):
     results = run(
         key,
         INPUT=samples,
-        **{part.upper(): part for part in ("mud", "sand", "gravel")},
+        **GRAIN_FIELDS,
         BATHYMETRY=example / "bathymetry.tif",
         TREES=30,
         **others,

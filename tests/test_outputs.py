@@ -11,16 +11,12 @@ from qgis.core import QgsProcessingException, QgsProviderRegistry, QgsRasterLaye
 
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.io.staging import Staging
-from shelfsea.tests.support import GRAIN_FIELDS, files_no_larger_than, table_of
+from shelfsea.tests.support import GRAIN_FIELDS, contents, files_no_larger_than, table_of
 
 
 @pytest.fixture
 def nitrate(example):
     return {"INPUT": example / "ocean.nc", "VARIABLES": "nitrate"}
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 def test_loaded_layers_are_named_and_styled(load, nitrate):

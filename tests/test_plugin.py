@@ -13,9 +13,8 @@ from babel.messages.mofile import write_mo
 from qgis.core import QgsProcessingException
 
 from shelfsea.algorithms.translation import tr, use_language
-from shelfsea.tests.support import TOOLS_RUN
+from shelfsea.tests.support import ROOT, TOOLS_RUN
 
-ROOT = TOOLS_RUN.parents[1]
 SOURCES = [
     p
     for top in ("algorithms", "api", "dependencies", "processing", "reports", "ui")

@@ -15,20 +15,13 @@ import pytest
 from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeedback,
-    QgsProject,
     QgsRasterLayer,
     QgsVectorLayer,
 )
 
 from shelfsea.algorithms.io import staging
 from shelfsea.algorithms.io.staging import Staging
-from shelfsea.tests.support import GRAIN_FIELDS, bands_of, table_of
-
-
-@pytest.fixture
-def project(provider):
-    yield QgsProject.instance()
-    QgsProject.instance().clear()
+from shelfsea.tests.support import GRAIN_FIELDS, bands_of, contents, shown_by, table_of
 
 
 @pytest.fixture
@@ -84,9 +77,7 @@ def test_every_layer_of_a_raster_shows_the_new_data(run, example, project, tmp_p
     run("lengthscales", **job, VARIABLES="oxygen", COARSEN=2)
     fresh = QgsRasterLayer(path)
     for layer in layers:
-        block = layer.dataProvider().block(1, layer.extent(), layer.width(), layer.height())
-        shown = np.frombuffer(bytes(block.data()), np.float32)
-        np.testing.assert_array_equal(shown, bands_of(path)["oxygen r=0.5"].ravel())
+        np.testing.assert_array_equal(shown_by(layer), bands_of(path)["oxygen r=0.5"])
         assert layer.renderer().classificationMax() == fresh.renderer().classificationMax()
     assert [layer.name() for layer in layers] == ["one", "two"]
 
@@ -176,9 +167,6 @@ def small_disk(tmp_path):
 def test_a_full_disk_never_leaves_a_broken_table(classify, small_disk):
     from shelfsea.processing.table_formats import table_extensions
 
-    def files(folder):
-        return {path.name: path.read_bytes() for path in folder.iterdir()}
-
     def leave_room(size):
         size += psutil.disk_usage(str(small_disk)).used
         subprocess.run(["mount", "-o", f"remount,size={int(size)}", small_disk], check=True)
@@ -188,10 +176,10 @@ def test_a_full_disk_never_leaves_a_broken_table(classify, small_disk):
         (folder := small_disk / suffix).mkdir()
         whole, failures = folder / f"a.{suffix}", 0
         classify(whole, rows)
-        size = sum(map(len, files(folder).values()))
+        size = sum(map(len, contents(folder).values()))
         for share in (0.5, 1.1, 1.6):
             classify(whole, 2)
-            earlier = files(folder)
+            earlier = contents(folder)
             leave_room(share * size)
             try:
                 classify(whole, rows)
@@ -199,7 +187,9 @@ def test_a_full_disk_never_leaves_a_broken_table(classify, small_disk):
                 failures += 1
                 # A package takes back a failed change, but not to the byte.
                 is_package = suffix in ("gpkg", "sqlite")
-                assert len(table_of(whole)) == 2 if is_package else files(folder) == earlier, suffix
+                assert len(table_of(whole)) == 2 if is_package else contents(folder) == earlier, (
+                    suffix
+                )
             else:
                 assert suffix == "sql" or len(table_of(whole)) == rows, suffix
             leave_room(plenty)

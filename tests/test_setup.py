@@ -20,7 +20,7 @@ from shelfsea.dependencies.install import install
 from shelfsea.dependencies.requirements import OPTIONAL, Requirement
 from shelfsea.dependencies.systems import APT, CONDA, OSGEO4W
 from shelfsea.dependencies.trial import run_trial
-from shelfsea.tests.support import TOOLS_RUN
+from shelfsea.tests.support import ROOT
 from shelfsea.ui.setup.advice import OPTIONAL_USES, explain
 
 WANTED = [Requirement("shelfsea_test_kernels", "1")]
@@ -177,7 +177,7 @@ def test_a_restart_is_needed_only_if_a_package_was_loaded(tmp_path):
 
 
 def test_the_window_offers_the_wheels_extras():
-    project = tomllib.loads((TOOLS_RUN.parents[1] / "pyproject.toml").read_text(encoding="utf-8"))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     extras = project["project"]["optional-dependencies"].values()
     assert set(map(str, OPTIONAL)) == {each for extra in extras for each in extra}
     assert {each.name for each in OPTIONAL} == OPTIONAL_USES.keys()

@@ -7,7 +7,7 @@ import zipfile
 from qgis.core import QgsProject
 from qgis.PyQt.QtGui import QImage
 
-from shelfsea.tests.support import TOOLS_RUN
+from shelfsea.tests.support import ROOT
 from shelfsea.tools.make_zip import make_zip
 
 
@@ -27,13 +27,12 @@ def test_the_demo_leaves_a_project_pictures_and_reports(provider, tmp_path):
 
 
 def test_the_zip_holds_the_plugin_and_nothing_else(tmp_path):
-    root = TOOLS_RUN.parents[1]
-    with zipfile.ZipFile(make_zip(root, tmp_path)) as archive:
+    with zipfile.ZipFile(make_zip(ROOT, tmp_path)) as archive:
         names = {name.removeprefix("shelfsea/") for name in archive.namelist()}
     folders = ("algorithms", "api", "reports", "dependencies", "docs", "processing", "ui")
     files = (
-        p for top in folders for p in (root / top).rglob("*.*") if "__pycache__" not in p.parts
+        p for top in folders for p in (ROOT / top).rglob("*.*") if "__pycache__" not in p.parts
     )
-    assert names >= {path.relative_to(root).as_posix() for path in files}
+    assert names >= {path.relative_to(ROOT).as_posix() for path in files}
     assert names >= {"metadata.txt", "LICENSE", "__init__.py", "i18n/fr/LC_MESSAGES/shelfsea.mo"}
     assert {name.partition("/")[0] for name in names if "/" in name} == {*folders, "i18n"}

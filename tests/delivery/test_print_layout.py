@@ -8,7 +8,6 @@ from qgis.core import (
     QgsLayoutExporter,
     QgsLayoutItemLabel,
     QgsProcessingException,
-    QgsProject,
 )
 from qgis.PyQt.QtGui import QColor
 
@@ -17,14 +16,9 @@ from shelfsea.algorithms.grids.frame import Frame
 from shelfsea.tests.rasters import lon_lat, save_raster, utm
 from shelfsea.tests.support import qgis_process
 
+pytestmark = pytest.mark.usefixtures("project")
+
 AWKWARD = "[% 1 + 1 %] <b>é</b> $CURRENT_DATE"
-
-
-@pytest.fixture(autouse=True)
-def project(provider):
-    QgsProject.instance().clear()
-    yield QgsProject.instance()
-    QgsProject.instance().clear()
 
 
 def texts_of(layout):

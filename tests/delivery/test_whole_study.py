@@ -9,10 +9,9 @@ from shelfsea.tests.support import GRAIN_FIELDS, TEMPORARY, bands_of, table_of
 
 
 @pytest.fixture
-def inputs(survey, example, tmp_path):
+def inputs(survey, example, project, tmp_path):
     survey[0].to_file(samples := tmp_path / "samples.gpkg")
-    yield {"INPUT": samples, "BATHYMETRY": example / "bathymetry.tif", "TREES": 10}
-    QgsProject.instance().clear()
+    return {"INPUT": samples, "BATHYMETRY": example / "bathymetry.tif", "TREES": 10}
 
 
 def layouts():

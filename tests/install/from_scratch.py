@@ -13,10 +13,8 @@ import numpy as np
 import pytest
 
 from shelfsea.tests.install.stock import CondaQgis, DebianQgis, outside, packages_in
-from shelfsea.tests.support import TOOLS_RUN, bands_of
+from shelfsea.tests.support import ROOT, bands_of
 from shelfsea.tools.make_zip import make_zip
-
-ROOT = TOOLS_RUN.parents[1]
 
 
 def visit(qgis, **variables):

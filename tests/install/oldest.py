@@ -9,9 +9,8 @@ import pytest
 from shelfsea.dependencies.requirements import REQUIREMENTS
 from shelfsea.dependencies.systems import SHARED_LIBRARIES
 from shelfsea.tests.install.stock import outside
-from shelfsea.tests.support import TOOLS_RUN
+from shelfsea.tests.support import ROOT
 
-ROOT = TOOLS_RUN.parents[1]
 LOWEST = {each.name: f"{each.name}=={each.lowest}" for each in REQUIREMENTS}
 
 

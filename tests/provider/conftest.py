@@ -10,6 +10,7 @@ import pytest
 import xarray as xr
 
 from shelfsea.tests.indices.synthetic import EDGES_M, field, months, polygons, save
+from shelfsea.tests.provider.runs import QUICK
 
 # Not valid as mathematics, HTML, a format string or an expression.
 AWKWARD = r"""_$\q{$ <b>&"é' {0} [%1%]"""
@@ -56,13 +57,21 @@ def inputs(sea):
     return lambda key, folder=sea: _inputs(key, folder)
 
 
-@pytest.fixture(autouse=True)
-def empty_project(provider):
-    """A print layout is added to the project, with its layers."""
-    from qgis.core import QgsProject
+@pytest.fixture
+def definitions(provider, key):
+    return {d.name(): d for d in provider.algorithm(key).parameterDefinitions()}
 
-    yield
-    QgsProject.instance().clear()
+
+@pytest.fixture
+def quick(inputs, definitions, key):
+    """The inputs, and settings for a short run."""
+    settings = {name: value for name, value in QUICK.items() if name in definitions}
+    return inputs(key) | settings
+
+
+@pytest.fixture(autouse=True)
+def empty_project(project):
+    """A print layout is added to the project, with its layers."""
 
 
 def _write_model_output(folder):

@@ -11,8 +11,8 @@ from numpy.testing import assert_array_equal
 from shelfsea import api
 from shelfsea.api.function import keywords_of
 from shelfsea.processing.provider import ALGORITHMS
-from shelfsea.tests.provider.runs import QUICK, destinations
 from shelfsea.ui.plain_values import keyword_value
+from shelfsea.tests.provider.runs import destinations
 
 pytestmark = pytest.mark.parametrize("key", [algorithm.key for algorithm in ALGORITHMS])
 
@@ -21,11 +21,6 @@ pytestmark = pytest.mark.parametrize("key", [algorithm.key for algorithm in ALGO
 def function(key):
     (found,) = (f for name, f in vars(api).items() if name.replace("_", "") == key and callable(f))
     return found
-
-
-@pytest.fixture
-def definitions(provider, key):
-    return {d.name(): d for d in provider.algorithm(key).parameterDefinitions()}
 
 
 def test_keywords_and_defaults_are_the_toolboxs(function, definitions):
@@ -55,13 +50,12 @@ def as_keywords(function, parameters):
     return found | ({"point": (-33, 45)} if "point" in found else {})
 
 
-def test_results_are_the_toolboxs(run, inputs, function, definitions, tmp_path, key):
-    given = inputs(key) | {name: value for name, value in QUICK.items() if name in definitions}
+def test_results_are_the_toolboxs(run, quick, function, definitions, tmp_path, key):
     for side in ("toolbox", "script"):
         (tmp_path / side).mkdir()
-    expected = run(key, **given, **destinations(definitions, tmp_path / "toolbox", reports=False))
+    expected = run(key, **quick, **destinations(definitions, tmp_path / "toolbox", reports=False))
     outputs = destinations(definitions, tmp_path / "script", reports=False)
-    found = function(**as_keywords(function, given | outputs))
+    found = function(**as_keywords(function, quick | outputs))
 
     for name, value in expected.items():
         if name not in outputs:
@@ -81,10 +75,9 @@ def test_results_are_the_toolboxs(run, inputs, function, definitions, tmp_path, 
     assert [path.name for path in (tmp_path / "script").glob(".*")] == []
 
 
-def test_a_result_needs_no_files(inputs, function, definitions, tmp_path, monkeypatch, key):
+def test_a_result_needs_no_files(quick, function, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    given = inputs(key) | {name: value for name, value in QUICK.items() if name in definitions}
-    found = function(**as_keywords(function, given))
+    found = function(**as_keywords(function, quick))
     first = getattr(found, fields(found)[1].name)
     assert first is not None
     with pytest.raises(AttributeError):

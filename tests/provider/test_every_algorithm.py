@@ -13,23 +13,12 @@ import xarray as xr
 from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
 
 from shelfsea.processing.provider import ALGORITHMS
-from shelfsea.tests.provider.runs import QUICK, destinations
-from shelfsea.tests.support import CancelAt, as_parameters, files_no_larger_than, table_of
+from shelfsea.tests.provider.runs import destinations
+from shelfsea.tests.support import CancelAt, as_parameters, contents, files_no_larger_than, table_of
 
 pytestmark = pytest.mark.parametrize("key", [algorithm.key for algorithm in ALGORITHMS])
 
 EARLIER = b"an earlier output"
-
-
-@pytest.fixture
-def definitions(provider, key):
-    return {d.name(): d for d in provider.algorithm(key).parameterDefinitions()}
-
-
-@pytest.fixture
-def quick(inputs, definitions, key):
-    settings = {name: value for name, value in QUICK.items() if name in definitions}
-    return inputs(key) | settings
 
 
 @pytest.fixture
@@ -45,10 +34,9 @@ def with_earlier_files(outputs):
     return outputs
 
 
-def contents(folder):
+def own_contents(folder):
     """Without the statistics that QGIS leaves beside any raster that it opens."""
-    paths = (path for path in folder.rglob("*") if not path.name.endswith(".aux.xml"))
-    return {path.relative_to(folder): path.is_file() and path.read_bytes() for path in paths}
+    return {name: data for name, data in contents(folder).items() if not name.endswith(".aux.xml")}
 
 
 def assert_same(first, second):
@@ -84,7 +72,7 @@ def test_it_explains_itself(provider, definitions, key):
 
 
 def test_defaults_suffice_and_empty_strings_mean_them(run, inputs, definitions, sea, key):
-    before = contents(sea)
+    before = own_contents(sea)
     alone = run(key, **inputs(key))
     unset = dict.fromkeys(definitions.keys() - {"OUTPUT"}, "")
     from_batch = run(key, **unset | inputs(key))
@@ -92,7 +80,7 @@ def test_defaults_suffice_and_empty_strings_mean_them(run, inputs, definitions, 
     assert alone.keys() == from_batch.keys()
     for name in alone:
         assert_same(alone[name], from_batch[name])
-    assert contents(sea) == before
+    assert own_contents(sea) == before
 
 
 def test_outputs_are_the_same_in_any_format_and_thread_count(run, quick, definitions, folder, key):
@@ -119,33 +107,33 @@ def test_outputs_are_the_same_in_any_format_and_thread_count(run, quick, definit
 
 def test_cancel_leaves_earlier_outputs_as_they_were(run, quick, definitions, folder, key):
     outputs = with_earlier_files(destinations(definitions, folder, reports=False))
-    before = contents(folder)
+    before = own_contents(folder)
     for percent in (0, 50, 100):
         feedback = CancelAt(percent)
         if percent == 0:
             feedback.cancel()
         with pytest.raises(QgsProcessingException, match=r"^Cancelled\. Nothing was written\.$"):
             run(key, feedback, **quick, **outputs)
-        assert contents(folder) == before
+        assert own_contents(folder) == before
 
 
 def test_an_output_that_cannot_be_made_is_refused_at_once(run, quick, definitions, folder, key):
     outputs = with_earlier_files(destinations(definitions, folder))
     (folder / "a file").write_bytes(EARLIER)
-    before = contents(folder)
+    before = own_contents(folder)
     for name, path in outputs.items():
         feedback = QgsProcessingFeedback()
         with pytest.raises(QgsProcessingException, match=r"^\S.*a file.* cannot be written"):
             run(key, feedback, **quick, **outputs | {name: folder / "a file" / path.name})
         assert feedback.progress() == 0
-    assert contents(folder) == before
+    assert own_contents(folder) == before
 
 
 @pytest.mark.usefixtures("capsys")  # Else the log goes to a file, which is full too.
 def test_a_full_disk_leaves_earlier_outputs_as_they_were(run, quick, definitions, folder, key):
     path = destinations(definitions, folder)["OUTPUT"]
     run(key, **quick, OUTPUT=path)
-    before = contents(folder)
+    before = own_contents(folder)
     size = max(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
     with (
         pytest.raises(QgsProcessingException, match=r"^[^\n]*could not be") as failure,
@@ -153,13 +141,13 @@ def test_a_full_disk_leaves_earlier_outputs_as_they_were(run, quick, definitions
     ):
         run(key, **quick, OUTPUT=path)
     assert "Traceback" not in str(failure.value)
-    assert contents(folder) == before
+    assert own_contents(folder) == before
 
 
 def test_an_output_never_replaces_an_input(run, inputs, definitions, sea, tmp_path, key):
     """Each input file is offered to each output that could be a file of its kind."""
     folder = Path(shutil.copytree(sea, tmp_path / "sea", ignore=shutil.ignore_patterns("ocean.nc")))
-    given, before = inputs(key, folder), contents(folder)
+    given, before = inputs(key, folder), own_contents(folder)
     paths = [p for v in given.values() for p in np.ravel([v]) if isinstance(p, Path)]
     files = [next(path.iterdir()) if path.is_dir() else path for path in paths]
     fits = {"sink": (".csv", ".geojson"), "rasterDestination": (".tif",)}
@@ -168,7 +156,7 @@ def test_an_output_never_replaces_an_input(run, inputs, definitions, sea, tmp_pa
             if file.suffix in fits.get(definition.type(), (file.suffix,)):
                 with pytest.raises(QgsProcessingException, match="which is an input"):
                     run(key, **given, **{name: file})
-    assert contents(folder) == before
+    assert own_contents(folder) == before
 
 
 def test_a_file_of_another_kind_is_named_with_the_cause(run, inputs, definitions, tmp_path, key):

@@ -5,14 +5,12 @@ from pathlib import Path
 import geopandas as gpd
 import numpy as np
 import pytest
-from qgis.core import QgsPointXY, QgsProcessingException, QgsRasterLayer
+from qgis.core import QgsProcessingException
 
 from shelfsea import api
 from shelfsea.algorithms.io.model_file import read_model
-from shelfsea.algorithms.progress import SILENT
-from shelfsea.tests.support import TEMPORARY, bands_of, table_of
+from shelfsea.tests.support import TEMPORARY, bands_of, click, table_of
 from shelfsea.ui.explore import sediment as explorer
-from shelfsea.ui.recipe import Recipe
 
 
 @pytest.fixture(scope="module")
@@ -39,11 +37,6 @@ def true_mud(example):
     return bands_of(example / "true_sediment.tif")["mud"]
 
 
-def clicked(path, point):
-    layer = QgsRasterLayer(path)
-    return explorer.question(layer, Recipe.of(layer), QgsPointXY(point.x, point.y))(SILENT).caption
-
-
 def test_a_number_is_mapped_with_intervals_by_the_shipped_model(run, given, points, true_mud):
     wanted = ("INTERVALS", "CONFIDENCE", "METRICS", "TRAINING_REPORT", "REPORT")
     result = run(
@@ -63,7 +56,7 @@ def test_a_number_is_mapped_with_intervals_by_the_shipped_model(run, given, poin
     stated = f"explains {scores['spatial', 'variance_explained']:.0%} of the variance of mud"
     for report in ("OUTPUT_TRAINING_REPORT", "OUTPUT_REPORT"):
         assert stated in Path(result[report]).read_text(encoding="utf-8")
-    assert "95% interval" in clicked(result["OUTPUT"], points.geometry[0])
+    assert "95% interval" in click(explorer, result["OUTPUT"], *points.geometry[0].coords[0])
 
 
 @pytest.mark.parametrize("method", [0, 1])
@@ -89,7 +82,9 @@ def test_a_class_is_mapped_with_named_codes_from_1(run, load, given, points, tru
     ]
     np.testing.assert_allclose(chances.sum(axis=0), 1, atol=1e-5)
     np.testing.assert_array_equal(chances.argmax(axis=0) + 1, codes)
-    assert "with a probability of" in clicked(mapped.source(), points.geometry[0])
+    assert "with a probability of" in click(
+        explorer, mapped.source(), *points.geometry[0].coords[0]
+    )
 
 
 def test_numbers_are_classes_if_named_so_or_if_there_are_two(points, rasters):

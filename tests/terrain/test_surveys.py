@@ -11,7 +11,7 @@ from shelfsea.algorithms.terrain import measures
 from shelfsea.algorithms.terrain.relief import survey_relief
 from shelfsea.algorithms.terrain.scales import Ring, Window
 from shelfsea.tests.rasters import lon_lat, rough, save_raster, utm
-from shelfsea.tests.support import bands_of
+from shelfsea.tests.support import GRAIN_FIELDS, bands_of
 
 
 def test_only_the_edge_that_shoals_is_a_coast(run, tmp_path):
@@ -38,9 +38,14 @@ def test_an_offshore_survey_has_no_coast_but_is_still_mapped(run, tmp_path):
     mud = 5 + 80 * (depth.max() - depth) / np.ptp(depth)
     samples = pd.DataFrame({"lon": lon, "lat": lat, "mud": mud, "sand": 95 - mud, "gravel": 5})
     samples.to_csv(tmp_path / "s.csv", index=False)
-    fields, feedback = {"MUD": "mud", "SAND": "sand", "GRAVEL": "gravel"}, QgsProcessingFeedback()
+    feedback = QgsProcessingFeedback()
     found = run(
-        "sedimentstudy", feedback, INPUT=tmp_path / "s.csv", BATHYMETRY=path, TREES=20, **fields
+        "sedimentstudy",
+        feedback,
+        INPUT=tmp_path / "s.csv",
+        BATHYMETRY=path,
+        TREES=20,
+        **GRAIN_FIELDS,
     )
     np.testing.assert_array_equal(np.isnan(bands_of(found["OUTPUT"])["mud"]), np.isnan(z))
     assert "distance to the coast is left out" in feedback.textLog()

@@ -1,10 +1,8 @@
 """Parameter widgets that know the data, in the standard dialog, batch mode and the modeler."""
 
 import pytest
-from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
 from processing.modeler.ModelerParametersDialog import ModelerParametersDialog
 from qgis.core import (
-    QgsApplication,
     QgsProcessingModelAlgorithm,
     QgsProcessingModelChildAlgorithm,
     QgsProcessingModelChildParameterSource,
@@ -24,6 +22,14 @@ from qgis.PyQt.QtWidgets import (
 )
 from qgis.utils import iface
 
+from shelfsea.tests.desktop.dialogs import (
+    algorithm,
+    choose,
+    options_of,
+    picker_of,
+    rows_of,
+    run_batch,
+)
 from shelfsea.tests.desktop.user import (
     dialog_of,
     picture,
@@ -32,23 +38,6 @@ from shelfsea.tests.desktop.user import (
     widget_of,
 )
 from shelfsea.tests.support import bands_of, table_of
-from shelfsea.ui.choosers.picker import Picker
-
-
-def algorithm(key):
-    return QgsApplication.processingRegistry().createAlgorithmById(f"shelfsea:{key}")
-
-
-def picker_of(widget):
-    """Press the button beside a chooser."""
-    next(b for b in widget.findChildren(QToolButton) if b.text() == "…").click()
-    return next(p for p in widget.findChildren(Picker) if p.isVisible())
-
-
-def options_of(widget):
-    picker = picker_of(widget)
-    wait_for(picker.list.topLevelItemCount)
-    return picker
 
 
 def add_file(dialog, path):
@@ -65,16 +54,6 @@ def add_file(dialog, path):
     buttons = {button.text().replace("&", ""): button for button in panel.findChildren(QPushButton)}
     buttons["Add File(s)…"].click()
     buttons["OK"].click()
-
-
-def rows_of(picker):
-    items = map(picker.list.topLevelItem, range(picker.list.topLevelItemCount()))
-    return [[item.text(column) for column in range(item.columnCount())] for item in items]
-
-
-def choose(picker, *values):
-    picker.tick(values)
-    picker.accept()
 
 
 def test_variables_and_period_are_picked_from_the_files(sea):
@@ -133,24 +112,6 @@ def test_grain_size_fields_follow_the_layer(key):
     widget_of(dialog, "INPUT").setParameterValue(layers[1].id(), dialog.processingContext())
     assert widget_of(dialog, "MUD").parameterValue() == ["CLAY", "SILT"]
     dialog.close()
-
-
-def run_batch(key, outputs, fill):
-    """A row for each of two outputs, whose other cells `fill` sets. Gives the layers' names."""
-    dialog = BatchAlgorithmDialog(algorithm(key), iface.mainWindow())
-    dialog.show()
-    panel, context = dialog.mainWidget(), dialog.processingContext()
-    panel.addRow()
-    for row, (wrappers, output) in enumerate(zip(panel.wrappers, outputs, strict=True)):
-        cells = {wrapper.parameterDefinition().name(): wrapper for wrapper in wrappers if wrapper}
-        fill(output.stem, cells, context)
-        cell = panel.tblParameters.cellWidget(row + 1, panel.parameter_to_column["OUTPUT"])
-        cell.setValue(str(output))
-    panel.checkLoadLayersOnCompletion.setChecked(True)
-    dialog.runAlgorithm()
-    wait_for(dialog.runButton().isEnabled)
-    dialog.close()
-    return {layer.name() for layer in QgsProject.instance().mapLayers().values()}
 
 
 def test_a_batch_picks_from_each_rows_files_and_runs(sea, tmp_path):

@@ -4,14 +4,9 @@ import numpy as np
 from qgis.core import QgsProject
 from qgis.utils import iface
 
-from shelfsea.tests.desktop.inside.check_dialogs import run_batch
+from shelfsea.tests.desktop.dialogs import run_batch
 from shelfsea.tests.desktop.user import dialog_of, show_only, start
-from shelfsea.tests.support import bands_of, table_of
-
-
-def shown_by(layer):
-    block = layer.dataProvider().block(1, layer.extent(), layer.width(), layer.height())
-    return np.frombuffer(bytes(block.data()), np.float32).reshape(layer.height(), layer.width())
+from shelfsea.tests.support import bands_of, shown_by, table_of
 
 
 def test_a_raster_on_the_canvas_shows_the_second_run(sea, tmp_path):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shelfsea.tests.desktop.inside.check_dialogs import choose, options_of, run_batch
+from shelfsea.tests.desktop.dialogs import choose, options_of, run_batch
 from shelfsea.tests.desktop.user import dialog_of, start, widget_of
 from shelfsea.tests.support import table_of
 from shelfsea.tests.tables.files import GRABS, buoy, pangaea

@@ -1,5 +1,4 @@
 import sys
-from pathlib import Path
 
 import pytest
 from qgis.core import QgsCoordinateReferenceSystem, QgsProject
@@ -38,7 +37,7 @@ def sea(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sea", numbered=False)
     start(dialog_of("exampledata", OUTPUT=str(folder)))()
     QgsProject.instance().clear()
-    return Path(folder)
+    return folder
 
 
 @pytest.fixture
