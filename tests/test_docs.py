@@ -1,11 +1,13 @@
-"""The manual's examples run, its links lead somewhere, and its reference is today's."""
+"""The examples in the manual and in docstrings run, links work, and the reference is today's."""
 
 import doctest
+import importlib
 import re
 import subprocess
 
 import pytest
 
+from shelfsea.tests.sources import module_name, sources
 from shelfsea.tests.support import ROOT, TOOLS_RUN
 from shelfsea.tools.reference import pages
 from shelfsea.ui.manual import anchor_of
@@ -56,3 +58,10 @@ def test_links_and_pictures_exist():
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append(f"{page.name}: {file}#{anchor}")
     assert broken == []
+
+
+@pytest.mark.parametrize(
+    "name", [module_name(path) for path in sources() if ">>>" in path.read_text(encoding="utf-8")]
+)
+def test_examples_in_docstrings(name):
+    assert doctest.testmod(importlib.import_module(name)).failed == 0

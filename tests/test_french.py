@@ -1,5 +1,6 @@
 """The French catalogue follows the source, and scripts run the same in French."""
 
+import ast
 import gettext
 import json
 import re
@@ -7,7 +8,11 @@ import subprocess
 from string import Formatter
 
 import pytest
+from babel.messages.catalog import Catalog
+from babel.messages.mofile import write_mo
 
+from shelfsea.algorithms.translation import tr, use_language
+from shelfsea.tests.sources import sources
 from shelfsea.tests.support import TOOLS_RUN, qgis_process, table_of
 from shelfsea.tools.messages import TEMPLATE, read_catalogue, source_strings
 
@@ -95,3 +100,29 @@ def test_a_model_gives_the_same_outputs_in_french(run, example, in_french, tmp_p
     for name in tables:
         assert table_of(results[name]).equals(table_of(english[name])), name
     assert "<h1>Comparaison de graphes causaux</h1>" in report.read_text(encoding="utf-8")
+
+
+def test_only_literal_text_is_translated():
+    """Anything else would be missed when the strings are gathered."""
+    computed = [
+        f"{path.name}:{node.lineno}"
+        for path in sources()
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Call)
+        and getattr(node.func, "id", "") == "tr"
+        and not isinstance(node.args[0], ast.Constant)
+    ]
+    assert computed == []
+
+
+def test_a_catalogue_translates_messages(tmp_path):
+    catalogue = Catalog("fr")
+    catalogue.add("{name} is empty.", "{name} est vide.")
+    (tmp_path / "fr" / "LC_MESSAGES").mkdir(parents=True)
+    with (tmp_path / "fr" / "LC_MESSAGES" / "shelfsea.mo").open("wb") as file:
+        write_mo(file, catalogue)
+    try:
+        use_language("fr_FR", tmp_path)
+        assert tr("{name} is empty.", name="{sst}") == "{sst} est vide."
+    finally:
+        use_language("en")

@@ -3,14 +3,11 @@
 import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from osgeo import gdal
 from qgis.core import QgsProcessingException, QgsProviderRegistry, QgsRasterLayer, QgsVectorLayer
 
-from shelfsea.algorithms.errors import InputError
-from shelfsea.algorithms.io.staging import Staging
 from shelfsea.tests.support import GRAIN_FIELDS, contents, files_no_larger_than, table_of
 
 
@@ -161,22 +158,3 @@ def test_an_output_never_replaces_an_input(run, nitrate, tmp_path):
         with pytest.raises(QgsProcessingException, match="which is an input"):
             run("lengthscales", **source, OUTPUT=path)
     assert contents(tmp_path) == before
-
-
-def test_a_move_that_fails_puts_everything_back(tmp_path, monkeypatch):
-    for name in "ab":
-        (tmp_path / name).write_text("old")
-    replace = Path.replace
-
-    def locked(source, target):
-        if source == tmp_path / "b":
-            raise PermissionError(13, "In use")
-        return replace(source, target)
-
-    monkeypatch.setattr(Path, "replace", locked)
-    with Staging() as staging:
-        for name in "ab":
-            staging.file(tmp_path / name).write_text("new")
-        with pytest.raises(InputError, match="b cannot be replaced: In use"):
-            staging.commit()
-    assert contents(tmp_path) == {"a": b"old", "b": b"old"}

@@ -1,10 +1,7 @@
-"""Outputs that replace files which are loaded, locked or on a full disk; and killed runs."""
+"""Outputs that replace files which are loaded, locked or on a full disk."""
 
-import socket
 import sqlite3
-import stat
 import subprocess
-import sys
 import threading
 from contextlib import closing
 from pathlib import Path
@@ -20,7 +17,6 @@ from qgis.core import (
 )
 
 from shelfsea.algorithms.io import staging
-from shelfsea.algorithms.io.staging import Staging
 from shelfsea.tests.support import GRAIN_FIELDS, bands_of, contents, shown_by, table_of
 
 
@@ -194,77 +190,3 @@ def test_a_full_disk_never_leaves_a_broken_table(classify, small_disk):
                 assert suffix == "sql" or len(table_of(whole)) == rows, suffix
             leave_room(plenty)
         assert failures, suffix
-
-
-WRITER = """
-import pathlib, sys
-from shelfsea.algorithms.io.staging import Staging
-with Staging() as staging:
-    staging.file(pathlib.Path(sys.argv[1])).write_text("half")
-    print(flush=True)
-    sys.stdin.read()
-"""
-
-
-@pytest.fixture
-def writer(tmp_path):
-    """Another process, in the middle of a run."""
-    command = [sys.executable, "-c", WRITER, tmp_path / "theirs"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        process.stdout.readline()
-        yield process
-
-
-def names_after_a_run(folder):
-    with Staging() as later:
-        later.file(folder / "ours").write_text("whole")
-        later.commit()
-    return sorted(path.name[:10] for path in folder.iterdir())
-
-
-def test_a_runs_folder_is_cleared_only_once_its_process_has_ended(writer, tmp_path):
-    assert names_after_a_run(tmp_path) == [".shelfsea-", "ours"]
-    writer.kill(), writer.wait()
-    with Staging() as in_this_process:
-        path = in_this_process.file(tmp_path / "third")
-        assert names_after_a_run(tmp_path) == [".shelfsea-", "ours"]
-        assert path.parent.is_dir()
-
-
-def test_another_machines_folder_stays(writer, tmp_path, monkeypatch):
-    writer.kill(), writer.wait()
-    monkeypatch.setattr(socket, "gethostname", lambda: "colleague")
-    assert names_after_a_run(tmp_path) == [".shelfsea-", "ours"]
-
-
-def test_a_file_that_a_killed_run_had_moved_aside_comes_back(writer, tmp_path):
-    writer.kill(), writer.wait()
-    (old := next(tmp_path.iterdir()) / "old").mkdir()
-    (old / "theirs").write_text("earlier")
-    assert names_after_a_run(tmp_path) == ["ours", "theirs"]
-
-
-def test_outputs_are_written_in_a_folder_with_the_usual_permissions(tmp_path):
-    """On Windows a file keeps the permissions of the folder in which it was made."""
-    (tmp_path / "usual").mkdir()
-    with Staging() as staged:
-        folders = staged.file(tmp_path / "a").parents[:2]
-        assert {stat.S_IMODE(f.stat().st_mode) for f in (*folders, tmp_path / "usual")} == {
-            stat.S_IMODE((tmp_path / "usual").stat().st_mode)
-        }
-
-
-@pytest.mark.parametrize("depth", [-20.0, np.nan])
-def test_a_constant_or_empty_band_prints_no_error(load, tmp_path, capfd, depth):
-    from affine import Affine
-
-    from shelfsea.algorithms.grids.frame import Frame
-    from shelfsea.algorithms.io.rasters import write_raster
-
-    # On a flat seabed each measure is constant; one cell alone has no slope.
-    flat = np.full((30, 30), depth)
-    flat[15, 15] = -20
-    frame = Frame(Affine(100, 0, 500_000, 0, -100, 6_000_000), "EPSG:32631", 30, 30)
-    write_raster(tmp_path / "flat.tif", frame, {"elevation": flat})
-    assert load("terrain", INPUT=tmp_path / "flat.tif", OUTPUT=tmp_path / "terrain.tif")
-    assert "ERROR" not in capfd.readouterr().err

@@ -1,5 +1,6 @@
-"""`make demo` and `make zip`."""
+"""`make demo`, `make zip` and `tools/run`."""
 
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -7,7 +8,7 @@ import zipfile
 from qgis.core import QgsProject
 from qgis.PyQt.QtGui import QImage
 
-from shelfsea.tests.support import ROOT
+from shelfsea.tests.support import ROOT, TOOLS_RUN
 from shelfsea.tools.make_zip import make_zip
 
 
@@ -36,3 +37,13 @@ def test_the_zip_holds_the_plugin_and_nothing_else(tmp_path):
     assert names >= {path.relative_to(ROOT).as_posix() for path in files}
     assert names >= {"metadata.txt", "LICENSE", "__init__.py", "i18n/fr/LC_MESSAGES/shelfsea.mo"}
     assert {name.partition("/")[0] for name in names if "/" in name} == {*folders, "i18n"}
+
+
+def test_without_conda_the_runner_says_how_to_get_it(tmp_path):
+    (tmp_path / "bin").mkdir()
+    for tool in ("bash", "dirname", "cksum", "cut"):
+        (tmp_path / "bin" / tool).symlink_to(shutil.which(tool))
+    environment = {"PATH": str(tmp_path / "bin"), "SHELFSEA_HOME": str(tmp_path / "home")}
+    done = subprocess.run([TOOLS_RUN, "true"], env=environment, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "needs micromamba, mamba or conda" in done.stderr

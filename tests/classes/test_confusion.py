@@ -5,11 +5,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from shelfsea.algorithms.sediment.confusion import Confusion
-
-# Stephens and Diesing (2015).
-TABLE_3 = [[1229, 984, 55, 32], [252, 13039, 21, 292], [92, 208, 126, 252], [27, 1088, 73, 1808]]
-TABLE_4 = [[406, 541, 2, 0], [301, 16988, 328, 0], [2, 1897, 72, 0], [0, 244, 321, 0]]
-TABLE_5 = [[1, 34, 0, 5], [143, 5895, 16, 371], [1, 5, 0, 0], [14, 1729, 13, 1060]]
+from shelfsea.tests.classes.cases import TABLE_3, TABLE_4, TABLE_5
 
 
 def test_the_papers_tables():

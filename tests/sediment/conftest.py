@@ -1,5 +1,7 @@
+import json
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 import rasterio
 
@@ -26,9 +28,14 @@ def inputs(example, rasters):
 
 @pytest.fixture(scope="session")
 def model(run, inputs, tmp_path_factory):
-    return run("sedimenttrain", **inputs, OUTPUT=tmp_path_factory.mktemp("model") / "m.npz")[
-        "OUTPUT"
-    ]
+    path = tmp_path_factory.mktemp("model") / "m.npz"
+    return run("sedimenttrain", **inputs, OUTPUT=path)["OUTPUT"]
+
+
+@pytest.fixture
+def samples(example):
+    features = json.loads((example / "samples.geojson").read_text())["features"]
+    return pd.DataFrame([feature["properties"] for feature in features])
 
 
 @pytest.fixture

@@ -1,42 +1,17 @@
 """Training and mapping through QGIS, on seas whose answers are known."""
 
-import json
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 import rasterio
-import shapely
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
-from scipy.spatial.distance import cdist, pdist
 
-from shelfsea.algorithms.forest.growing import Design
 from shelfsea.algorithms.io import sediment_maps
 from shelfsea.algorithms.io.model_file import read_model
-from shelfsea.algorithms.io.sediment_maps import RockMask
-from shelfsea.algorithms.learning.applicability import fit_applicability
 from shelfsea.algorithms.sediment.schemes import EUNIS
-from shelfsea.tests.rasters import lon_lat
-from shelfsea.tests.support import TEMPORARY, CancelAt, bands_of, geojson, qgis_process, table_of
-
-
-def stacked(path):
-    return np.array(list(bands_of(path).values()))
-
-
-def outputs(*names):
-    return {f"OUTPUT_{name}": TEMPORARY for name in names}
-
-
-def scores_of(result):
-    return table_of(result["OUTPUT_METRICS"]).set_index(["validation", "target", "metric"]).value
-
-
-@pytest.fixture
-def samples(example):
-    features = json.loads((example / "samples.geojson").read_text())["features"]
-    return pd.DataFrame([feature["properties"] for feature in features])
+from shelfsea.tests.sediment.results import outputs, scores_of, stacked
+from shelfsea.tests.support import bands_of, qgis_process, table_of
 
 
 def test_the_example_sea_gives_its_true_sediment(example, inputs, rasters, tmp_path):
@@ -146,14 +121,6 @@ def test_rows_that_cannot_be_used_come_back_with_their_reasons(run, inputs, samp
     }
 
 
-def test_repeats_cannot_predict_each_other(run, inputs, samples, tmp_path):
-    noise = samples.head(200).copy()
-    noise[["mud", "sand", "gravel"]] = np.random.default_rng(0).dirichlet([1, 1, 1], 200)
-    pd.concat([noise] * 4).to_csv(tmp_path / "s.csv", index=False)
-    result = run("sedimenttrain", **inputs | {"INPUT": tmp_path / "s.csv"}, **outputs("METRICS"))
-    assert (scores_of(result)[:, "alr_mud", "variance_explained"] < 0.05).tolist() == [True] * 3
-
-
 def test_categories_have_no_order_and_a_new_one_is_not_applicable(run, inputs, rasters, save):
     stress = stacked(rasters[1])[0]
     zones = np.digitize(stress, np.nanquantile(stress, [0.2, 0.4, 0.6, 0.8]))
@@ -168,55 +135,6 @@ def test_categories_have_no_order_and_a_new_one_is_not_applicable(run, inputs, r
     area, sea = stacked(result["OUTPUT_APPLICABILITY"])[0], ~np.isnan(stress)
     assert not area[sea & (zones == 4)].any()
     assert area[sea & (zones < 4)].mean() > 0.7
-
-
-def test_applicability_is_meyer_and_pebesmas():
-    random = np.random.default_rng(0)
-    features = (random.normal(size=(3, 200)) * [[1], [50], [1]]).astype(np.float32)
-    cells, folds = 3 * features[:, :50], np.arange(200) % 4
-    area = fit_applicability(Design(features, np.arange(3)), np.array([3, 1, -0.2]), folds)
-    weights = [3, 1, 0] / features.std(axis=1)
-    known = features.T * weights
-    between = cdist(known, known) / pdist(known).mean()
-    held_out = np.where(folds[:, None] == folds, np.inf, between).min(axis=1)
-    low, high = np.percentile(held_out, [25, 75])
-    assert area.limit == pytest.approx(held_out[held_out <= 2.5 * high - 1.5 * low].max(), 1e-5)
-    nearest = cdist(cells.T * weights, known).min(axis=1) / pdist(known).mean()
-    np.testing.assert_allclose(area.dissimilarity(cells), nearest, rtol=1e-4)
-
-
-def test_rock_from_polygons_and_from_a_raster(run, model, rasters, save, tmp_path):
-    with rasterio.open(rasters[0]) as dataset:
-        (west, north), (east, south) = (
-            dataset.xy(60, 20, offset="ul"),
-            dataset.xy(70, 50, offset="ul"),
-        )
-        mask = np.zeros(dataset.shape, np.uint8)
-    areas = geojson(tmp_path / "reef.geojson", shapely.box(west, south, east, north))
-    mask[90:95, 10:30] = 1
-    rock = {"ROCK_AREAS": areas, "ROCK_MASK": save("mask.tif", mask, like=rasters[0])}
-    result = run("sedimentpredict", MODEL=model, PREDICTORS=rasters, **rock, **outputs("EUNIS"))
-    mask[60:70, 20:50] = 1
-    np.testing.assert_array_equal(stacked(result["OUTPUT_EUNIS"])[0] == 5, mask)
-    assert np.isnan(stacked(result["OUTPUT"])[:, mask == 1]).all()
-
-
-def test_rock_from_presence_points(run, inputs, rasters, samples, tmp_path):
-    stress = stacked(rasters[1])[0]
-    limit = np.nanquantile(stress, 0.9)
-    with rasterio.open(rasters[1]) as dataset:
-        is_rock = np.ravel(list(dataset.sample(samples[["longitude", "latitude"]].values))) > limit
-    samples[~is_rock].to_csv(tmp_path / "s.csv", index=False)
-    places = samples[is_rock][["longitude", "latitude"]].values.tolist()
-    rock = geojson(tmp_path / "rock.geojson", *shapely.points(places))
-    given = inputs | {"INPUT": tmp_path / "s.csv", "ROCK_POINTS": rock}
-    trained = run("sedimenttrain", **given, **outputs("METRICS"))
-    wanted = outputs("EUNIS", "ROCK")
-    result = run("sedimentpredict", MODEL=trained["OUTPUT"], PREDICTORS=rasters, **wanted)
-    mapped = stacked(result["OUTPUT_EUNIS"])[0] == 5
-    assert (mapped & (stress > limit)).sum() / (mapped | (stress > limit)).sum() > 0.85
-    np.testing.assert_array_equal(mapped, stacked(result["OUTPUT_ROCK"])[0] >= 0.5)
-    assert scores_of(trained)["oob", "rock", "sensitivity"] > 0.9
 
 
 def test_fields_train_a_model_that_rasters_of_the_same_names_can_map(
@@ -277,21 +195,3 @@ def test_a_wrong_field_on_the_command_line(inputs, tmp_path):
     )
     assert "has no field silt" in printed
     assert "Traceback" not in printed
-
-
-def test_cancelling_keeps_the_earlier_file(run, inputs, model, rasters, tmp_path):
-    earlier = tmp_path / "earlier.tif"
-    earlier.write_text("earlier")
-    mapping = {"MODEL": model, "PREDICTORS": rasters}
-    for algorithm, given in (("sedimenttrain", inputs), ("sedimentpredict", mapping)):
-        with pytest.raises(QgsProcessingException, match="Cancelled"):
-            run(algorithm, CancelAt(30), **given, OUTPUT=earlier)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
-
-
-def test_rock_areas_meet_a_grid_whose_longitudes_run_to_360():
-    grid = lon_lat((1, 36), 10, west=0, north=5)
-    is_rock = RockMask(grid, polygons=[shapely.box(-10, -5, 10, 5)]).block(
-        slice(0, 1), slice(0, 36)
-    )
-    assert np.flatnonzero(is_rock).tolist() == [0, 35]

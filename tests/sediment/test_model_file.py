@@ -10,12 +10,14 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import geopandas as gpd
 import numpy as np
 import pytest
 from affine import Affine
 from hypothesis import given
 from hypothesis import strategies as st
 
+from shelfsea import api
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.grids.frame import Frame
 from shelfsea.algorithms.io.model_file import read_model, write_model
@@ -153,3 +155,30 @@ def test_a_cut_or_a_changed_byte_is_refused_or_harmless(tmp_path_factory, place,
         assert flip
         ours, intact = (maps_of(m)[Product.INTERVALS] for m in (model, read_model(STORED)))
         np.testing.assert_array_equal(ours, intact)
+
+
+def test_a_result_its_model_and_its_file_give_the_same_map(example, rasters, tmp_path):
+    points = gpd.read_file(example / "samples.geojson")[::4]
+    trained = api.sediment_train(
+        points.to_crs(3857),
+        mud="mud",
+        sand="sand",
+        gravel="gravel",
+        predictors=rasters,
+        trees=10,
+        output=tmp_path / "m.npz",
+    )
+    maps = [
+        api.sediment_predict(model, rasters)
+        for model in (trained, trained.model, tmp_path / "m.npz")
+    ]
+    for other in maps[1:]:
+        np.testing.assert_array_equal(other.fractions, maps[0].fractions)
+        np.testing.assert_array_equal(other.intervals, maps[0].intervals)
+        assert other.summary == maps[0].summary
+    assert maps[0].fractions.band.values.tolist() == ["mud", "sand", "gravel"]
+    assert maps[0].summary.startswith(trained.summary)
+    assert trained.points.crs == "EPSG:3857"
+    stored = read_model(tmp_path / "m.npz")
+    np.testing.assert_allclose([stored.places.x, stored.places.y], points.get_coordinates().T)
+    assert stored.assessment.table().equals(trained.metrics)

@@ -8,7 +8,7 @@ import pytest
 from qgis.core import QgsProcessingException
 
 from shelfsea import api
-from shelfsea.algorithms.io.model_file import read_model
+from shelfsea.tests.sediment.results import outputs, stacked
 from shelfsea.tests.support import TEMPORARY, bands_of, click, table_of
 from shelfsea.ui.explore import sediment as explorer
 
@@ -44,7 +44,7 @@ def test_a_number_is_mapped_with_intervals_by_the_shipped_model(run, given, poin
         **given | {"PREDICTORS": given["PREDICTORS"][1:]},
         BATHYMETRY=given["PREDICTORS"][0],
         TARGET="mud",
-        **{f"OUTPUT_{name}": TEMPORARY for name in wanted},
+        **outputs(*wanted),
     )
     mud, ends = bands_of(result["OUTPUT"])["mud"], bands_of(result["OUTPUT_INTERVALS"])
     assert np.nanmean(np.abs(mud - true_mud)) < 4
@@ -77,9 +77,7 @@ def test_a_class_is_mapped_with_named_codes_from_1(run, load, given, points, tru
     assert names == [(1, "None"), (2, "Patchy"), (3, "Épais")]
     codes = bands_of(mapped.source())["ground"][sea]
     assert (codes == np.digitize(true_mud[sea], [10, 40]) + 1).mean() > 0.85
-    chances = np.array(list(bands_of(layers["Class probabilities: None"].source()).values()))[
-        :, sea
-    ]
+    chances = stacked(layers["Class probabilities: None"].source())[:, sea]
     np.testing.assert_allclose(chances.sum(axis=0), 1, atol=1e-5)
     np.testing.assert_array_equal(chances.argmax(axis=0) + 1, codes)
     assert "with a probability of" in click(
@@ -96,32 +94,6 @@ def test_numbers_are_classes_if_named_so_or_if_there_are_two(points, rasters):
     assert target("code", categorical="code").labels == ("3", "20", "100")
     assert target("is_muddy").labels == ("0", "1")
     assert target("code").number_names == ("code",)
-
-
-def test_a_result_its_model_and_its_file_give_the_same_map(points, rasters, tmp_path):
-    trained = api.sediment_train(
-        points.to_crs(3857),
-        mud="mud",
-        sand="sand",
-        gravel="gravel",
-        predictors=rasters,
-        trees=10,
-        output=tmp_path / "m.npz",
-    )
-    maps = [
-        api.sediment_predict(model, rasters)
-        for model in (trained, trained.model, tmp_path / "m.npz")
-    ]
-    for other in maps[1:]:
-        np.testing.assert_array_equal(other.fractions, maps[0].fractions)
-        np.testing.assert_array_equal(other.intervals, maps[0].intervals)
-        assert other.summary == maps[0].summary
-    assert maps[0].fractions.band.values.tolist() == ["mud", "sand", "gravel"]
-    assert maps[0].summary.startswith(trained.summary)
-    assert trained.points.crs == "EPSG:3857"
-    stored = read_model(tmp_path / "m.npz")
-    np.testing.assert_allclose([stored.places.x, stored.places.y], points.get_coordinates().T)
-    assert stored.assessment.table().equals(trained.metrics)
 
 
 def test_a_map_of_noise_says_that_it_is_no_better_than_the_mean(points, rasters):

@@ -6,6 +6,7 @@ import pytest
 import rasterio
 from sklearn.ensemble import RandomForestRegressor
 
+from shelfsea.tests.sediment.results import scores_of
 from shelfsea.tests.support import bands_of, qgis_process, table_of
 
 
@@ -24,7 +25,7 @@ def test_the_wadden_sea_is_mapped_from_three_rasters_in_two_crss(data, tmp_path)
         OUTPUT_METRICS=tmp_path / "metrics.csv",
     )
     assert trained["SAMPLES_USED"] == pytest.approx(6560, abs=15)
-    scores = table_of(trained["OUTPUT_METRICS"]).set_index(["validation", "target", "metric"]).value
+    scores = scores_of(trained)
     explained = scores[:, "alr_mud", "variance_explained"]
     assert explained["spatial"] < 0.23 < explained["oob"] < 0.29
 
@@ -54,7 +55,7 @@ def test_fundy_matches_scikit_learn_and_expected_fractions_beat_the_back_transfo
         OUTPUT_METRICS="TEMPORARY_OUTPUT",
         OUTPUT_POINTS="TEMPORARY_OUTPUT",
     )
-    scores = table_of(result["OUTPUT_METRICS"]).set_index(["validation", "target", "metric"]).value
+    scores = scores_of(result)
     parts = np.array([samples.clay + samples.silt, samples.sand, samples.gravel])
     logs = np.log(np.maximum(100 * parts / parts.sum(axis=0), 0.1))
     for name, ratio in (("alr_mud", logs[0] - logs[2]), ("alr_sand", logs[1] - logs[2])):

@@ -13,8 +13,9 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
+from shelfsea.algorithms.io.rasters import write_raster
 from shelfsea.tests.rasters import lon_lat, rough, save_raster, utm
-from shelfsea.tests.support import CancelAt, bands_of
+from shelfsea.tests.support import bands_of
 from shelfsea.ui.bands import show_band
 
 Z = np.round(rough((40, 30), 0.1) * 4) / 4
@@ -121,12 +122,6 @@ def test_bad_rasters_are_named(run, tmp_path):
         run("terrain", INPUT=cut)
 
 
-def test_a_cancelled_run_leaves_nothing(run, clean, tmp_path):
-    with pytest.raises(QgsProcessingException, match="Cancelled"):
-        run("terrain", CancelAt(40), INPUT=clean, OUTPUT=tmp_path / "terrain.tif")
-    assert list(tmp_path.iterdir()) == []
-
-
 def test_land_that_is_filled_with_0_is_land_at_any_sea_level(run, clean, tmp_path):
     filled, settings = save_raster(tmp_path / "a.tif", np.nan_to_num(Z)), {"SEA_LEVEL": 3}
     assert_same(*(run("terrain", INPUT=z, MASK_LAND=True, **settings) for z in (filled, clean)))
@@ -141,3 +136,13 @@ def test_stepping_through_bands_keeps_a_users_own_colours(load, clean):
     show_band(layer, 3)
     kept = layer.renderer().shader().rasterShaderFunction().colorRampItemList()
     assert [item.value for item in kept] == [0, 7]
+
+
+@pytest.mark.parametrize("depth", [-20.0, np.nan])
+def test_a_constant_or_empty_band_prints_no_error(load, tmp_path, capfd, depth):
+    # On a flat seabed each measure is constant; one cell alone has no slope.
+    flat = np.full((30, 30), depth)
+    flat[15, 15] = -20
+    write_raster(tmp_path / "flat.tif", utm(flat.shape, 100, 100), {"elevation": flat})
+    assert load("terrain", INPUT=tmp_path / "flat.tif", OUTPUT=tmp_path / "terrain.tif")
+    assert "ERROR" not in capfd.readouterr().err

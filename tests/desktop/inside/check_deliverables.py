@@ -1,12 +1,9 @@
 """What goes to a client, from the dialogs, where a model runs off the main thread."""
 
-import shapely
-from qgis.core import QgsField, QgsProject
-from qgis.PyQt.QtCore import QMetaType
+from qgis.core import QgsProject
 from qgis.utils import iface
 
-from shelfsea.tests.desktop.user import dialog_of, picture, start, widget_of
-from shelfsea.tests.support import polygon_layer
+from shelfsea.tests.desktop.user import dialog_of, picture, start
 
 
 def test_a_model_ends_in_a_layout_that_opens(sea, tmp_path):
@@ -31,18 +28,3 @@ def test_a_model_ends_in_a_layout_that_opens(sea, tmp_path):
     designer.view().zoomFull()
     picture(designer.window(), "layout")
     designer.close()
-
-
-def test_the_comparison_takes_a_raster_and_polygons(sea):
-    areas = QgsProject.instance().addMapLayer(polygon_layer(shapely.box(-38, 44, -34, 48).wkt))
-    areas.dataProvider().addAttributes([QgsField("name", QMetaType.Type.QString)])
-    areas.updateFields()
-    areas.dataProvider().changeAttributeValues({1: {0: "West"}})
-    regions = iface.addRasterLayer(str(sea / "true_regions.tif"), "Regions")
-    field = areas.fields().names()[0]
-    dialog = dialog_of(
-        "comparemaps", INPUT=regions.id(), REFERENCE=areas.id(), REFERENCE_FIELD=field
-    )
-    assert widget_of(dialog, "REFERENCE_FIELD").parameterValue() == [field]
-    assert not widget_of(dialog, "INPUT_FIELD").parameterValue()
-    assert start(dialog)()["CELLS"] > 0

@@ -1,8 +1,10 @@
 """Parameter widgets that know the data, in the standard dialog, batch mode and the modeler."""
 
 import pytest
+import shapely
 from processing.modeler.ModelerParametersDialog import ModelerParametersDialog
 from qgis.core import (
+    QgsField,
     QgsProcessingModelAlgorithm,
     QgsProcessingModelChildAlgorithm,
     QgsProcessingModelChildParameterSource,
@@ -10,7 +12,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 from qgis.gui import QgsProcessingModelerParameterWidget
-from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtCore import QMetaType, Qt, QTimer
 from qgis.PyQt.QtWidgets import (
     QApplication,
     QDialogButtonBox,
@@ -37,7 +39,7 @@ from shelfsea.tests.desktop.user import (
     wait_for,
     widget_of,
 )
-from shelfsea.tests.support import bands_of, table_of
+from shelfsea.tests.support import bands_of, polygon_layer, table_of
 
 
 def add_file(dialog, path):
@@ -164,3 +166,18 @@ def test_a_step_keeps_the_model_inputs_that_feed_its_choosers(key, step):
     dialog = ModelerParametersDialog(algorithm(step), model, step)
     assert inputs_of(dialog.createAlgorithm()) == inputs_of(model.childAlgorithm(step))
     dialog.close()
+
+
+def test_the_comparison_takes_a_raster_and_polygons(sea):
+    areas = QgsProject.instance().addMapLayer(polygon_layer(shapely.box(-38, 44, -34, 48).wkt))
+    areas.dataProvider().addAttributes([QgsField("name", QMetaType.Type.QString)])
+    areas.updateFields()
+    areas.dataProvider().changeAttributeValues({1: {0: "West"}})
+    regions = iface.addRasterLayer(str(sea / "true_regions.tif"), "Regions")
+    field = areas.fields().names()[0]
+    dialog = dialog_of(
+        "comparemaps", INPUT=regions.id(), REFERENCE=areas.id(), REFERENCE_FIELD=field
+    )
+    assert widget_of(dialog, "REFERENCE_FIELD").parameterValue() == [field]
+    assert not widget_of(dialog, "INPUT_FIELD").parameterValue()
+    assert start(dialog)()["CELLS"] > 0

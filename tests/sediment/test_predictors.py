@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 import rasterio
 from affine import Affine
-from hypothesis import given
-from hypothesis import strategies as st
 from rasterio.warp import Resampling, reproject
 
 from shelfsea.algorithms.errors import InputError
@@ -20,9 +18,7 @@ from shelfsea.algorithms.io.predictors import (
     read_block,
 )
 from shelfsea.algorithms.io.rasters import Raster
-from shelfsea.algorithms.learning.folds import random_folds, spatial_blocks
 from shelfsea.algorithms.sediment.places import Places
-from shelfsea.algorithms.sediment.survey import join_repeats
 
 NOISE = np.random.default_rng(0).random((40, 600), np.float32)
 
@@ -107,19 +103,3 @@ def test_the_finest_grid_is_judged_on_the_ground():
     assert (
         finest([PredictorBand("a", "", 1, degrees), PredictorBand("b", "", 1, metres)]).name == "b"
     )
-
-
-@given(st.integers(0, 1000), st.integers(60, 300))
-def test_no_split_parts_a_station_or_a_block(seed, count):
-    random = np.random.default_rng(seed)
-    cells, names = random.integers(4 * count, size=(2, count))
-    stations = join_repeats(count, cells, names)
-    blocks = spatial_blocks(100 * random.random((count, 2)), stations, None, seed)
-    for groups, folds in (
-        (cells, blocks.folds),
-        (names, blocks.folds),
-        (blocks.numbers, blocks.folds),
-        (cells, random_folds(stations, 3, seed)),
-    ):
-        assert len(set(zip(groups, folds, strict=True))) == len(set(groups))
-    assert np.bincount(blocks.folds).min() > count / 10
