@@ -31,6 +31,7 @@ def test_the_commands_make_their_outputs(page, example, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     outputs = re.findall(r"OUTPUT\w*=(\S+)", commands)
+    assert outputs
     assert [name for name in outputs if not (tmp_path / name).exists()] == []
 
 
@@ -64,4 +65,5 @@ def test_links_and_pictures_exist():
     "name", [module_name(path) for path in sources() if ">>>" in path.read_text(encoding="utf-8")]
 )
 def test_examples_in_docstrings(name):
-    assert doctest.testmod(importlib.import_module(name)).failed == 0
+    failed, attempted = doctest.testmod(importlib.import_module(name))
+    assert (failed, attempted > 0) == (0, True)

@@ -34,12 +34,12 @@ def test_a_crs_set_on_the_layer_and_a_setting_from_an_expression(run, tmp_path):
 def test_a_number_that_came_as_text_from_the_command_line(run, example, tmp_path):
     stress = [example / "bed_stress.tif"]
     samples = example / "samples.geojson"
-    model = run("sedimenttrain", INPUT=samples, **GRAIN_FIELDS, PREDICTORS=stress, TREES=5)[
-        "OUTPUT"
-    ]
-    run("sedimentpredict", MODEL=model, PREDICTORS=stress, TRACE="2", OUTPUT=tmp_path / "map.tif")
+    trained = run("sedimenttrain", INPUT=samples, **GRAIN_FIELDS, PREDICTORS=stress, TREES=5)
+    path = tmp_path / "map.tif"
+    run("sedimentpredict", MODEL=trained["OUTPUT"], PREDICTORS=stress, TRACE="2", OUTPUT=path)
+    assert Recipe.of(QgsRasterLayer(str(path))).values["TRACE"] == 2
     lon, lat = table_of(samples).loc[0, ["longitude", "latitude"]]
-    assert "%" in click(sediment, tmp_path / "map.tif", lon, lat)
+    assert click(sediment, path, lon, lat).startswith("Mud: ")
 
 
 def test_a_result_that_the_first_release_saved(run, example, tmp_path):

@@ -8,10 +8,6 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 FROM_THE_TOP = ("plugin", "processing", "ui", "api", "reports", "dependencies", "algorithms")
-METHODS = (
-    *("anomalies", "causal", "covariance", "forest", "grain_size", "habitats", "indices"),
-    *("class_maps", "learning", "networks", "stations", "survey_design", "terrain"),
-)
 
 
 def imports_in(path):
@@ -48,10 +44,13 @@ def test_no_folders_import_each_other_at_any_depth(imports):
 
 
 def test_processing_imports_no_method(imports):
-    methods = {("algorithms", name) for name in METHODS}
+    """Each folder of algorithms/ holds methods, except io/."""
+    folders = {path.name for path in (ROOT / "algorithms").iterdir() if path.is_dir()}
+    methods = {("algorithms", name) for name in folders - {"io"}}
     assert [(m, to) for m, to in imports if m[0] == "processing" and to[:2] in methods] == []
 
 
 def test_the_forest_knows_nothing_of_sediment(imports):
     reached = {to[:2] for module, to in imports if module[:2] == ("algorithms", "forest")}
+    assert reached
     assert reached & {("algorithms", "sediment"), ("algorithms", "io")} == set()

@@ -4,34 +4,39 @@ import gc
 import weakref
 
 import pytest
-from qgis.core import QgsProcessingContext, QgsProcessingFeedback
+from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
 
 from shelfsea.tests.support import GRAIN_FIELDS, TEMPORARY
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def no_collector():
     gc.disable()
     yield
     gc.enable()
 
 
-@pytest.mark.usefixtures("no_collector")
 @pytest.mark.parametrize(
-    ("key", "file", "more", "succeeds"),
-    [
-        ("classifysamples", "samples.geojson", GRAIN_FIELDS, True),
-        ("terrain", "bathymetry.tif", {}, True),
-        ("terrain", "bathymetry.tif", {"BAND": 9}, False),
-    ],
+    ("key", "file", "more"),
+    [("classifysamples", "samples.geojson", GRAIN_FIELDS), ("terrain", "bathymetry.tif", {})],
 )
-def test_the_context_does_not_wait_for_the_collector(provider, example, key, file, more, succeeds):
+def test_the_context_is_freed_at_once_after_a_run(provider, example, key, file, more):
     parameters = {"INPUT": str(example / file), "OUTPUT": TEMPORARY, **more}
     context = QgsProcessingContext()
-    assert provider.algorithm(key).run(parameters, context, QgsProcessingFeedback())[1] == succeeds
+    _, succeeded = provider.algorithm(key).run(parameters, context, QgsProcessingFeedback())
+    assert succeeded
     reference = weakref.ref(context)
     del context
-    is_freed = reference() is None
-    gc.collect()
-    # QGIS itself keeps the traceback of a failure, and so the context, for good.
-    assert is_freed or (not succeeds and reference() is not None)
+    assert reference() is None
+
+
+def test_the_context_is_freed_at_once_after_a_failure(provider, example):
+    """Not through `run`: there QGIS itself keeps the traceback, and so the context, for good."""
+    parameters = {"INPUT": str(example / "bathymetry.tif"), "OUTPUT": TEMPORARY, "BAND": 9}
+    algorithm, context = provider.algorithm("terrain").create(), QgsProcessingContext()
+    algorithm.prepareAlgorithm(parameters, context, None)
+    with pytest.raises(QgsProcessingException, match="no band 9"):
+        algorithm.processAlgorithm(parameters, context, None)
+    reference = weakref.ref(context)
+    del context
+    assert reference() is None

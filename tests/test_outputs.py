@@ -89,19 +89,25 @@ def test_two_outputs_share_a_new_geopackage(run, nitrate, tmp_path):
     assert {name: len(table) for name, table in layers_in(path).items()} == {"new": 3, "groups": 3}
 
 
-@pytest.mark.usefixtures("capsys")
-@pytest.mark.parametrize("room", [100_000, 50_000_000])
-def test_a_failure_keeps_the_layer_that_was_to_be_replaced(run, package, example, room):
-    """The disk fills while the layer is staged, or the package refuses it."""
+@pytest.mark.usefixtures("capsys")  # Else the log goes to a file, which is full too.
+def test_a_full_disk_keeps_the_layer_that_was_to_be_replaced(run, package, example):
+    before = layers_in(package)
+    with pytest.raises(QgsProcessingException, match="could not be"), files_no_larger_than(100_000):
+        classify(run, example / "samples.geojson", f"{package}|layername=land")
+    assert layers_in(package)["land"].equals(before["land"])
+
+
+def test_a_package_that_refuses_a_layer_keeps_the_earlier_layer_and_report(run, package, example):
     with closing(sqlite3.connect(package)) as database:
         database.execute(
             "create trigger no before insert on gpkg_contents begin select raise(abort, 'no'); end"
         )
     before, report = layers_in(package), package.with_name("report.html")
     report.write_text("earlier")
-    with pytest.raises(QgsProcessingException, match="could not be"), files_no_larger_than(room):
-        more = {"OUTPUT_REPORT": report} if room > 1e6 else {}
-        classify(run, example / "samples.geojson", f"{package}|layername=land", **more)
+    with pytest.raises(QgsProcessingException, match="could not be"):
+        classify(
+            run, example / "samples.geojson", f"{package}|layername=land", OUTPUT_REPORT=report
+        )
     assert layers_in(package)["land"].equals(before["land"])
     assert report.read_text() == "earlier"
 

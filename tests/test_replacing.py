@@ -6,7 +6,9 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
+import geopandas as gpd
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from qgis.core import (
@@ -16,6 +18,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from shelfsea import api
 from shelfsea.algorithms.io import staging
 from shelfsea.tests.support import GRAIN_FIELDS, bands_of, contents, shown_by, table_of
 
@@ -190,3 +193,15 @@ def test_a_full_disk_never_leaves_a_broken_table(classify, small_disk):
                 assert suffix == "sql" or len(table_of(whole)) == rows, suffix
             leave_room(plenty)
         assert failures, suffix
+
+
+def test_saved_edits_of_an_open_geopackage_survive_a_script(tmp_path):
+    path, table = tmp_path / "study.gpkg", pd.DataFrame([[1, 2, 3]], columns=["63", "125", "250"])
+    gpd.GeoDataFrame({"n": [1]}, geometry=gpd.points_from_xy([0], [0]), crs=4326).to_file(
+        path, layer="old"
+    )
+    with closing(sqlite3.connect(path)) as editor:
+        editor.executescript("PRAGMA journal_mode=WAL; CREATE TABLE edits AS SELECT 7 AS n")
+        api.grain_size(table, unit="um", output=path)
+        with closing(sqlite3.connect(path)) as reader:
+            assert reader.execute("SELECT n FROM edits").fetchall() == [(7,)]

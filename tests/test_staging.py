@@ -58,6 +58,7 @@ def test_a_file_that_a_killed_run_had_moved_aside_comes_back(writer, tmp_path):
     (old := next(tmp_path.iterdir()) / "old").mkdir()
     (old / "theirs").write_text("earlier")
     assert names_after_a_run(tmp_path) == ["ours", "theirs"]
+    assert (tmp_path / "theirs").read_text() == "earlier"
 
 
 def test_outputs_are_written_in_a_folder_with_the_usual_permissions(tmp_path):

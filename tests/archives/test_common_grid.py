@@ -9,11 +9,10 @@ from shelfsea import api
 from shelfsea.algorithms.errors import InputError
 from shelfsea.algorithms.grids.layouts import curvilinear_grid, mesh_grid, rectilinear_grid
 from shelfsea.algorithms.grids.regridding import overlaps_km2
+from shelfsea.tests.indices.channel import BOX, MIXED_M, TIME, channel
 from shelfsea.tests.indices.synthetic import EDGES_M, field, months, polygons, save, turned
-from shelfsea.tests.indices.test_inflow import BOX, MIXED_M, TIME, channel
-from shelfsea.tests.support import bands_of
+from shelfsea.tests.support import bands_of, click
 from shelfsea.tests.synthetic import dataset_of, smooth_field
-from shelfsea.tests.test_explorer import click
 from shelfsea.ui.explore.cube import CubeExplorer
 
 FINE = dataset_of({"chl": smooth_field(90, (24, 30), (4, 4), 1) + 5}, middle=55.0)

@@ -89,7 +89,9 @@ def test_classes_are_matched_by_name(run, tmp_path):
     assert results["KAPPA"] == 1
     assert "matched by name" in feedback.textLog()
     assert table_of(results["OUTPUT"])["reference"].tolist() == ["M: Mud", "Total (2)", "<b>$x$"]
-    assert "<b>$x$" not in report.read_text(encoding="utf-8")
+    page = report.read_text(encoding="utf-8")
+    assert "&lt;b&gt;$x$" in page
+    assert "<b>$x$" not in page
     assert run("comparemaps", INPUT=second, REFERENCE=first, MATCH=1)["AGREEMENT"] == 0.25
 
 

@@ -62,10 +62,10 @@ def test_the_log_has_choices_and_counts():
     progress = Progress(inform=log.append, warn=log.append)
     found = read([[0, 0.2, 0.8, None], [-99] * 4, [-99] * 4], progress=progress)
     warn_of_left_out(found.reasons, progress)
-    assert [line[:26] for line in log] == [
-        "The grain sizes are read a",
-        "In 1 rows a blank counts a",
-        "2 of 3 rows are left out: ",
+    assert log == [
+        "The grain sizes are read as fractions of 1.",
+        "In 1 rows a blank counts as 0, since the rest adds up.",
+        "2 of 3 rows are left out: a missing-value code, such as -99.",
     ]
 
 

@@ -143,6 +143,6 @@ def test_names_colours_and_areas_are_the_class_maps(run, load, example, tmp_path
     legend = {
         entry.code: entry for entry in api.sediment_classify(example / "true_sediment.tif").legend
     }
-    for category in layer.renderer().categories():
-        shown = category.value(), category.label(), category.symbol().color().name()
-        assert shown == legend[category.value()]
+    categories = layer.renderer().categories()
+    shown = [(each.value(), each.label(), each.symbol().color().name()) for each in categories]
+    assert shown == [legend[code] for code in areas.index]

@@ -60,7 +60,8 @@ def test_a_half_without_samples_gets_most_proposals(survey, target):
     model = api.property_train(north, target=target, predictors=predictors, trees=20)
     found = api.next_samples(model, predictors, count=12)
     assert found.points["rank"].tolist() == list(range(1, 13))
-    assert (found.points.latitude < 45.8).mean() > 0.6
+    # The south is 53% of the sea, and gets half of the proposals if it has its samples.
+    assert (found.points.latitude < 45.8).mean() > 0.8
     assert "12 positions are proposed" in found.report()
 
 

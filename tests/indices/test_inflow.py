@@ -7,14 +7,12 @@ from shelfsea.algorithms.indices.flow import Flow
 from shelfsea.algorithms.indices.inflow import nutrient_inflow
 from shelfsea.algorithms.indices.regions import Regions
 from shelfsea.algorithms.io.cubes import open_cubes
+from shelfsea.tests.indices.channel import BOX, TIME, channel, eastward, southward
 from shelfsea.tests.indices.synthetic import (
     EDGES_M,
-    LAT,
-    LON,
     RADIUS_M,
     field,
     months,
-    per_step,
     polygons,
     save,
     series,
@@ -22,34 +20,8 @@ from shelfsea.tests.indices.synthetic import (
 )
 from shelfsea.tests.support import qgis_process
 
-TIME = months(1)[:2]
 DEGREE_M = np.radians(RADIUS_M)
-BOX = (-27, 52, -23, 56)
-MIXED_M = np.array([20.0, 100])
-PROFILE = np.arange(1.0, 6)[:, None, None]
 PROFILE_SUM = np.array([10 * 1 + 10 * 2, 10 * 1 + 20 * 2 + 40 * 3 + 30 * 4])
-
-
-def eastward(lon):
-    return 0.1 + 0.01 * (lon + 27)
-
-
-def southward(lat):
-    return 0.2 + 0.02 * (lat - 56)
-
-
-def channel(u_shift=(0.5, 0), v_shift=(0, 0.5)):
-    """Water enters from the west and the north. The nutrient grows eastwards and with depth.
-
-    The shifts are how far east and north of the cells' centres u and v lie, in degrees.
-    """
-    u_lon, v_lat = LON + u_shift[0], LAT + v_shift[1]
-    return [
-        field("no3", PROFILE * (LON + 40), TIME, "mol m-3", edges=EDGES_M),
-        field("uo", eastward(u_lon), TIME, "m/s", u_lon, LAT + u_shift[1], EDGES_M),
-        field("vo", -southward(v_lat)[:, None], TIME, "m/s", LON + v_shift[0], v_lat, EDGES_M),
-        field("mlotst", per_step(MIXED_M), months(1, day=1)[:2], "m"),
-    ]
 
 
 def through(lon, lat):

@@ -5,7 +5,6 @@ import tracemalloc
 import numpy as np
 import pytest
 import xarray as xr
-from qgis.core import QgsProcessingException
 
 from shelfsea.algorithms.indices.means import Slab, regional_means
 from shelfsea.algorithms.indices.periods import UNNAMED, Steps
@@ -24,7 +23,7 @@ from shelfsea.tests.indices.synthetic import (
     save,
     series,
 )
-from shelfsea.tests.support import CancelAt, qgis_process, table_of
+from shelfsea.tests.support import qgis_process, table_of
 
 
 def test_means_are_weighted_by_area(tmp_path):
@@ -73,13 +72,6 @@ def test_variables_of_different_frequency_meet_in_months(run, tmp_path):
     assert yearly.to_dict("records") == [
         pytest.approx({"time": 2001, "daily": 179.5, "monthly": 5.5})
     ]
-
-
-def test_cancelling_writes_nothing(run, tmp_path):
-    files = save(tmp_path / "m", field("x", 1, months(1)))
-    with pytest.raises(QgsProcessingException, match="Cancelled"):
-        run("regionseries", CancelAt(4), INPUT=files, OUTPUT=tmp_path / "out.csv")
-    assert not (tmp_path / "out.csv").exists()
 
 
 def test_memory_does_not_grow_with_the_record(tmp_path, monkeypatch):

@@ -130,6 +130,8 @@ def test_the_wheel_is_a_plugin_too(qgis, run, wheel):
 def test_the_api_runs_without_qgis_from_git_and_from_the_wheel(wheel, tmp_path):
     outside(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     python = tmp_path / "venv" / "bin" / "python"
-    for source in ([f"git+{ROOT.as_uri()}"], ["--force-reinstall", "--no-deps", wheel]):
+    sources = {"git": [f"git+{ROOT.as_uri()}"], "wheel": ["--force-reinstall", "--no-deps", wheel]}
+    for name, source in sources.items():
         outside(python, "-m", "pip", "install", "--no-compile", *source, cwd=tmp_path)
-        outside(python, Path(__file__).with_name("api_jobs.py"), cwd=tmp_path)
+        (folder := tmp_path / f"from_{name}").mkdir()
+        outside(python, Path(__file__).with_name("api_jobs.py"), cwd=folder)

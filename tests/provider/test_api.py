@@ -3,16 +3,15 @@
 import inspect
 from dataclasses import fields
 
+import numpy as np
 import pandas as pd
 import pytest
-import rasterio
-from numpy.testing import assert_array_equal
 
 from shelfsea import api
 from shelfsea.api.function import keywords_of
 from shelfsea.processing.provider import ALGORITHMS
+from shelfsea.tests.provider.runs import assert_same, destinations
 from shelfsea.ui.plain_values import keyword_value
-from shelfsea.tests.provider.runs import destinations
 
 pytestmark = pytest.mark.parametrize("key", [algorithm.key for algorithm in ALGORITHMS])
 
@@ -50,6 +49,12 @@ def as_keywords(function, parameters):
     return found | ({"point": (-33, 45)} if "point" in found else {})
 
 
+def arrays_of(model_file):
+    """Without the header, in which QGIS and rasterio spell the same CRS differently."""
+    with np.load(model_file) as members:
+        return {name: members[name] for name in members if name != "model.json"}
+
+
 def test_results_are_the_toolboxs(run, quick, function, definitions, tmp_path, key):
     for side in ("toolbox", "script"):
         (tmp_path / side).mkdir()
@@ -60,17 +65,16 @@ def test_results_are_the_toolboxs(run, quick, function, definitions, tmp_path, k
     for name, value in expected.items():
         if name not in outputs:
             own = getattr(found, name.lower())
-            own = ",".join(own) if isinstance(value, str) and not isinstance(own, str) else own
+            if isinstance(value, str) and not isinstance(own, str):  # A list of names.
+                own = ",".join(own)
             assert own == pytest.approx(value, nan_ok=True)
-        elif value.endswith(".tif"):
-            with rasterio.open(value) as one, rasterio.open(outputs[name]) as other:
-                assert (one.descriptions, one.transform) == (other.descriptions, other.transform)
-                assert_array_equal(one.read(), other.read())
         elif value.endswith(".csv"):
             one, other = pd.read_csv(value), pd.read_csv(outputs[name])
             pd.testing.assert_frame_equal(one, other, check_dtype=False)
+        elif value.endswith(".npz"):
+            np.testing.assert_equal(arrays_of(value), arrays_of(outputs[name]))
         else:
-            assert outputs[name].exists()
+            assert_same(value, outputs[name])
     assert "<h1>" in found.report()
     assert [path.name for path in (tmp_path / "script").glob(".*")] == []
 

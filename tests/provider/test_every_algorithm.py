@@ -5,16 +5,13 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import processing
 import pytest
-import rasterio
-import xarray as xr
 from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
 
 from shelfsea.processing.provider import ALGORITHMS
-from shelfsea.tests.provider.runs import destinations
-from shelfsea.tests.support import CancelAt, as_parameters, contents, files_no_larger_than, table_of
+from shelfsea.tests.provider.runs import assert_same, destinations
+from shelfsea.tests.support import CancelAt, as_parameters, contents, files_no_larger_than
 
 pytestmark = pytest.mark.parametrize("key", [algorithm.key for algorithm in ALGORITHMS])
 
@@ -37,29 +34,6 @@ def with_earlier_files(outputs):
 def own_contents(folder):
     """Without the statistics that QGIS leaves beside any raster that it opens."""
     return {name: data for name, data in contents(folder).items() if not name.endswith(".aux.xml")}
-
-
-def assert_same(first, second):
-    """Two results of one output, each a file, a folder, a layer or a number."""
-    if isinstance(first, int | float) or first is None:
-        assert first == pytest.approx(second, nan_ok=True)
-    elif str(second).endswith(".tif"):
-        with rasterio.open(first) as one, rasterio.open(second) as other:
-            np.testing.assert_array_equal(one.read(), other.read())
-    elif str(second).endswith(".nc"):  # Older libraries write the time into the file.
-        one, other = (xr.load_dataset(path, engine="h5netcdf") for path in (first, second))
-        xr.testing.assert_identical(one, other)
-    elif not isinstance(first, str) or first.endswith((".csv", ".gpkg")):
-        one, other = (plain(table_of(layer)) for layer in (first, second))
-        pd.testing.assert_frame_equal(one, other, check_dtype=False)
-    elif Path(first).is_file() and not first.endswith((".html", ".pdf")):  # They hold dates.
-        assert Path(first).read_bytes() == Path(second).read_bytes()
-
-
-def plain(table):
-    """As any format gives it back."""
-    table = table.drop(columns="fid", errors="ignore")
-    return table.mask(table.isin([""]) | table.isna()).dropna(axis=1, how="all").infer_objects()
 
 
 def test_it_explains_itself(provider, definitions, key):
@@ -90,7 +64,7 @@ def test_outputs_are_the_same_in_any_format_and_thread_count(run, quick, definit
         f"shelfsea:{key}", as_parameters(quick | temporary), context=one_thread
     )
     has_tables = any(definition.type() == "sink" for definition in definitions.values())
-    for tables in ("csv", "gpkg")[: 1 + has_tables]:
+    for tables in ["csv", "gpkg"] if has_tables else ["csv"]:
         outputs = destinations(definitions, folder, tables, reports=tables == "csv")
         feedback = QgsProcessingFeedback()
         results = run(key, feedback, **quick, **with_earlier_files(outputs))
@@ -151,20 +125,26 @@ def test_an_output_never_replaces_an_input(run, inputs, definitions, sea, tmp_pa
     paths = [p for v in given.values() for p in np.ravel([v]) if isinstance(p, Path)]
     files = [next(path.iterdir()) if path.is_dir() else path for path in paths]
     fits = {"sink": (".csv", ".geojson"), "rasterDestination": (".tif",)}
-    for name, definition in definitions.items():
-        for file in files if definition.isDestination() else []:
-            if file.suffix in fits.get(definition.type(), (file.suffix,)):
-                with pytest.raises(QgsProcessingException, match="which is an input"):
-                    run(key, **given, **{name: file})
+    offers = [
+        {name: file}
+        for name, definition in definitions.items()
+        for file in files
+        if definition.isDestination() and file.suffix in fits.get(definition.type(), [file.suffix])
+    ]
+    assert offers or key == "exampledata"
+    for output in offers:
+        with pytest.raises(QgsProcessingException, match="which is an input"):
+            run(key, **given, **output)
     assert own_contents(folder) == before
 
 
 def test_a_file_of_another_kind_is_named_with_the_cause(run, inputs, definitions, tmp_path, key):
     kinds = {name: definition.type() for name, definition in definitions.items()}
-    for name in (
-        n for n, kind in kinds.items() if kind in ("multilayer", "source", "raster", "file")
-    ):
-        (path := tmp_path / "download.bin").write_text("<html>404</html>")
+    file_kinds = ("multilayer", "layer", "source", "raster", "file")
+    names = [name for name, kind in kinds.items() if kind in file_kinds]
+    assert names or key == "exampledata"
+    (path := tmp_path / "download.bin").write_text("<html>404</html>")
+    for name in names:
         with pytest.raises(QgsProcessingException) as failure:
             run(key, **inputs(key) | {name: [path] if kinds[name] == "multilayer" else path})
         assert re.search(r"download\.bin.* cut off or damaged", str(failure.value)), name

@@ -143,14 +143,15 @@ def test_parts_that_do_not_fit_together_are_refused(tmp_path, name, change):
 
 @given(st.floats(0, 1, exclude_max=True), st.integers(0, 255))
 def test_a_cut_or_a_changed_byte_is_refused_or_harmless(tmp_path_factory, place, flip):
-    content, path = bytearray(STORED.read_bytes()), tmp_path_factory.getbasetemp() / "damaged.npz"
+    """A `flip` of 0 would change nothing, so it stands for a cut at that place."""
+    content, path = bytearray(STORED.read_bytes()), tmp_path_factory.getbasetemp() / "changed.npz"
     index = int(place * len(content))
     content[index] ^= flip
     path.write_bytes(content if flip else content[:index])
     try:
         model = read_model(path)
     except InputError as error:
-        assert "damaged" in str(error)
+        assert "cut off or damaged" in str(error)
     else:
         assert flip
         ours, intact = (maps_of(m)[Product.INTERVALS] for m in (model, read_model(STORED)))

@@ -164,7 +164,7 @@ def test_a_step_keeps_the_model_inputs_that_feed_its_choosers(key, step):
 
     model = algorithm(key)
     dialog = ModelerParametersDialog(algorithm(step), model, step)
-    assert inputs_of(dialog.createAlgorithm()) == inputs_of(model.childAlgorithm(step))
+    assert inputs_of(dialog.createAlgorithm()) == inputs_of(model.childAlgorithm(step)) != {}
     dialog.close()
 
 

@@ -25,17 +25,17 @@ def test_a_raster_on_the_canvas_shows_the_second_run(sea, tmp_path):
 
 
 def test_a_model_in_a_batch_renews_its_tables(sea, tmp_path):
-    paths = [tmp_path / "a.gpkg", tmp_path / "b.csv"]
-    seen = []
-    for driver in ("mixing", "nutrient"):
-
-        def fill(_, cells, context, driver=driver):
+    def shown_after_a_batch(driver):
+        def fill(_, cells, context):
             cells["INPUT"].setParameterValue(str(sea / "models.csv"), context)
             cells["FIELDS"].setParameterValue([driver, "bloom"], context)
 
-        run_batch("causalstudy", paths, fill)
+        run_batch("causalstudy", [tmp_path / "a.gpkg", tmp_path / "b.csv"], fill)
         layers = QgsProject.instance().mapLayers().values()
-        seen.append(
-            [table_of(layer).dissimilarity.astype(float).round(4).tolist() for layer in layers]
-        )
-    assert seen[1][0] == seen[1][1] != seen[0][0]
+        assert len(layers) >= 2
+        return {tuple(table_of(layer).dissimilarity.astype(float).round(4)) for layer in layers}
+
+    # Both rows have the same inputs, so all layers must show one table, whichever run added them.
+    (first,) = shown_after_a_batch("mixing")
+    (second,) = shown_after_a_batch("nutrient")
+    assert second != first
