@@ -30,7 +30,6 @@ def french():
 def in_french(monkeypatch):
     """Qt reads the name alone, so the system need not have this locale."""
     monkeypatch.setenv("LC_ALL", "fr_FR.UTF-8")
-    monkeypatch.delenv("LANGUAGE", raising=False)
 
 
 def placeholders(text):
@@ -83,6 +82,8 @@ def test_an_error_is_french(in_french, tmp_path):
 
 
 def test_a_model_gives_the_same_outputs_in_french(run, example, in_french, tmp_path):
+    tables = ("OUTPUT", "OUTPUT_LINKS", "OUTPUT_RANKING")
+
     def parameters(language):
         return {
             "INPUT": example / "models.csv",
@@ -91,7 +92,6 @@ def test_a_model_gives_the_same_outputs_in_french(run, example, in_french, tmp_p
             **{name: tmp_path / f"{language}_{name}.csv" for name in tables},
         }
 
-    tables = ("OUTPUT", "OUTPUT_LINKS", "OUTPUT_RANKING")
     english = run("causalstudy", **parameters("en"))
     report = tmp_path / "report.html"
     results = qgis_process("causalstudy", **parameters("fr"), OUTPUT_REPORT=report)

@@ -3,19 +3,18 @@
 import numpy as np
 import pytest
 import rasterio
-from affine import Affine
 from qgis.core import QgsProcessingException, QgsProcessingOutputLayerDefinition
 
 from shelfsea.algorithms.errors import InputError
-from shelfsea.algorithms.grids.frame import Frame
 from shelfsea.algorithms.io.rasters import write_raster
 from shelfsea.algorithms.io.staging import Staging
+from shelfsea.tests.rasters import utm
 from shelfsea.tests.support import files_no_larger_than
 
 
 def write_classes(path, columns):
     codes = np.random.default_rng(0).choice(np.array([1, 9], np.uint8), (300, columns))
-    write_raster(path, Frame(Affine(1, 0, 5, 0, -1, 5), "EPSG:3035", *codes.shape), {"a": codes})
+    write_raster(path, utm(codes.shape), {"a": codes})
 
 
 @pytest.mark.parametrize(
@@ -32,8 +31,7 @@ def test_large_maps_have_overviews_that_invent_no_class(tmp_path, columns, level
 @pytest.mark.parametrize(("side", "compression"), [(60, "LZW"), (1100, "PACKBITS")])
 def test_floats_come_back_exactly_from_a_file_of_modest_size(tmp_path, side, compression):
     values = np.random.default_rng(0).normal(size=(side, side)).astype(np.float32)
-    frame = Frame(Affine(1, 0, 5, 0, -1, 5), "EPSG:3035", side, side)
-    write_raster(path := tmp_path / "a.tif", frame, {"a": values})
+    write_raster(path := tmp_path / "a.tif", utm(values.shape), {"a": values})
     with rasterio.open(path) as dataset:
         assert dataset.compression.value == compression
         np.testing.assert_array_equal(dataset.read(1), values)

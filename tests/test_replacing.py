@@ -25,7 +25,7 @@ from shelfsea.tests.support import GRAIN_FIELDS, bands_of, contents, shown_by, t
 
 @pytest.fixture
 def classify(run, tmp_path_factory):
-    """`classify(output, rows)` classes so many made-up samples, with a field `extra` if asked."""
+    """`classify(output, rows)` classifies made-up samples. `extra` names their field of text."""
     folder = tmp_path_factory.mktemp("samples")
 
     def classify(output, rows, extra="note", **more):
@@ -34,9 +34,8 @@ def classify(run, tmp_path_factory):
         path.write_text("\n".join([f"lon,lat,mud,sand,gravel,{extra}", *lines]))
         uri = f"{path.as_uri()}?xField=lon&yField=lat&crs=EPSG:4326"
         samples = QgsVectorLayer(uri, "samples", "delimitedtext")
-        return run("classifysamples", INPUT=samples, **GRAIN_FIELDS, OUTPUT=output, **more)[
-            "OUTPUT"
-        ]
+        results = run("classifysamples", INPUT=samples, **GRAIN_FIELDS, OUTPUT=output, **more)
+        return results["OUTPUT"]
 
     return classify
 
@@ -56,16 +55,17 @@ def as_on_windows(monkeypatch):
 
 
 class Watched(QgsProcessingFeedback):
-    """Calls `action` once, when the work has begun."""
+    """Notes that the work has begun, and then calls `action` once."""
 
-    def __init__(self, action):
+    def __init__(self, action=lambda: None):
         super().__init__()
-        self.actions = [action]
-        self.progressChanged.connect(lambda _: self.actions and self.actions.pop()())
+        self.has_begun, self.action = False, action
+        self.progressChanged.connect(lambda _: self.begin())
 
-
-def before_the_work():
-    return Watched(lambda: None)
+    def begin(self):
+        if not self.has_begun:
+            self.has_begun = True
+            self.action()
 
 
 @pytest.mark.usefixtures("as_on_windows")
@@ -92,7 +92,8 @@ def test_a_layer_of_a_table_shows_the_new_rows_and_fields(classify, project, tmp
     classify(path, 5, "remark")
     assert sorted(table_of(layer).remark) == [f"n{i}" for i in range(5)]
     assert layer.featureCount() == 5
-    assert suffix != "gpkg" or table_of(other).note.tolist() == ["n0", "n1"]
+    if suffix == "gpkg":
+        assert table_of(other).note.tolist() == ["n0", "n1"]
 
 
 def test_layers_of_a_folders_files_show_the_new_data(run, project, tmp_path):
@@ -116,11 +117,11 @@ def test_a_layer_that_is_being_edited_is_not_replaced(classify, project, tmp_pat
 
 @pytest.mark.usefixtures("as_on_windows")
 def test_another_holder_of_a_file_is_found_before_the_work(classify, project, tmp_path):
-    path, feedback = tmp_path / "a.shp", before_the_work()
+    path, feedback = tmp_path / "a.shp", Watched()
     layer = project.addMapLayer(QgsVectorLayer(classify(path, 3)))
     with path.open(), pytest.raises(QgsProcessingException, match=r"a\.shp cannot be replaced"):
         classify(path, 5, feedback=feedback)
-    assert feedback.actions
+    assert not feedback.has_begun
     assert len(table_of(layer)) == 3
 
 
@@ -132,11 +133,11 @@ def locked(path):
 
 def test_a_locked_package_is_found_before_the_work(classify, tmp_path, monkeypatch):
     monkeypatch.setattr("shelfsea.processing.outputs._LOCK_SECONDS_BEFORE", 0.3)
-    path, feedback = tmp_path / "a.gpkg", before_the_work()
+    path, feedback = tmp_path / "a.gpkg", Watched()
     classify(path, 3)
     with closing(locked(path)), pytest.raises(QgsProcessingException, match="is locked by another"):
         classify(path, 5, feedback=feedback)
-    assert feedback.actions
+    assert not feedback.has_begun
     assert len(table_of(path)) == 3
 
 
@@ -151,7 +152,7 @@ def test_a_short_lock_is_waited_out_before_and_after_the_work(classify, tmp_path
     lock_briefly()
     feedback = Watched(lock_briefly)
     assert len(table_of(classify(path, 5, feedback=feedback))) == 5
-    assert not feedback.actions
+    assert feedback.has_begun
 
 
 @pytest.fixture
@@ -184,13 +185,13 @@ def test_a_full_disk_never_leaves_a_broken_table(classify, small_disk):
                 classify(whole, rows)
             except QgsProcessingException:
                 failures += 1
-                # A package takes back a failed change, but not to the byte.
-                is_package = suffix in ("gpkg", "sqlite")
-                assert len(table_of(whole)) == 2 if is_package else contents(folder) == earlier, (
-                    suffix
-                )
+                if suffix in ("gpkg", "sqlite"):  # They take back a change, but not to the byte.
+                    assert len(table_of(whole)) == 2, suffix
+                else:
+                    assert contents(folder) == earlier, suffix
             else:
-                assert suffix == "sql" or len(table_of(whole)) == rows, suffix
+                if suffix != "sql":  # QGIS writes it, but cannot read it.
+                    assert len(table_of(whole)) == rows, suffix
             leave_room(plenty)
         assert failures, suffix
 

@@ -31,7 +31,13 @@ def writer(tmp_path):
         yield process
 
 
+def kill(process):
+    process.kill()
+    process.wait()
+
+
 def names_after_a_run(folder):
+    """A run's folder is cut to ".shelfsea-", the part of its name that is always the same."""
     with Staging() as later:
         later.file(folder / "ours").write_text("whole")
         later.commit()
@@ -40,7 +46,7 @@ def names_after_a_run(folder):
 
 def test_a_runs_folder_is_cleared_only_once_its_process_has_ended(writer, tmp_path):
     assert names_after_a_run(tmp_path) == [".shelfsea-", "ours"]
-    writer.kill(), writer.wait()
+    kill(writer)
     with Staging() as in_this_process:
         path = in_this_process.file(tmp_path / "third")
         assert names_after_a_run(tmp_path) == [".shelfsea-", "ours"]
@@ -48,13 +54,13 @@ def test_a_runs_folder_is_cleared_only_once_its_process_has_ended(writer, tmp_pa
 
 
 def test_another_machines_folder_stays(writer, tmp_path, monkeypatch):
-    writer.kill(), writer.wait()
+    kill(writer)
     monkeypatch.setattr(socket, "gethostname", lambda: "colleague")
     assert names_after_a_run(tmp_path) == [".shelfsea-", "ours"]
 
 
 def test_a_file_that_a_killed_run_had_moved_aside_comes_back(writer, tmp_path):
-    writer.kill(), writer.wait()
+    kill(writer)
     (old := next(tmp_path.iterdir()) / "old").mkdir()
     (old / "theirs").write_text("earlier")
     assert names_after_a_run(tmp_path) == ["ours", "theirs"]
@@ -63,12 +69,11 @@ def test_a_file_that_a_killed_run_had_moved_aside_comes_back(writer, tmp_path):
 
 def test_outputs_are_written_in_a_folder_with_the_usual_permissions(tmp_path):
     """On Windows a file keeps the permissions of the folder in which it was made."""
-    (tmp_path / "usual").mkdir()
+    (usual := tmp_path / "usual").mkdir()
     with Staging() as staged:
         folders = staged.file(tmp_path / "a").parents[:2]
-        assert {stat.S_IMODE(f.stat().st_mode) for f in (*folders, tmp_path / "usual")} == {
-            stat.S_IMODE((tmp_path / "usual").stat().st_mode)
-        }
+        modes = {stat.S_IMODE(folder.stat().st_mode) for folder in folders}
+    assert modes == {stat.S_IMODE(usual.stat().st_mode)}
 
 
 def test_a_move_that_fails_puts_everything_back(tmp_path, monkeypatch):

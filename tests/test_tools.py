@@ -20,7 +20,8 @@ def test_the_demo_leaves_a_project_pictures_and_reports(provider, tmp_path):
     assert project.read(str(moved / "shelfsea.qgz"))
     layers = project.mapLayers().values()
     assert all(layer.isValid() for layer in layers)
-    assert len(list(moved.glob("*.png"))) == sum(layer.isSpatial() for layer in layers) - 1
+    maps = sum(layer.isSpatial() for layer in layers)
+    assert len(list(moved.glob("*.png"))) == maps - 1  # The land has no picture of its own.
     for name in ("lengths", "regions", "eunis"):
         picture = QImage(str(moved / f"{name}.png"))
         assert len({picture.pixel(x, 400) for x in range(0, 800, 10)}) > 2

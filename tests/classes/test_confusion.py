@@ -44,10 +44,9 @@ def test_scikit_learn_agrees(pairs):
 
 def test_disagreement_splits_into_quantity_and_allocation():
     swapped, relabelled = (Confusion(np.array(t)) for t in ([[4, 1], [1, 4]], [[3, 2], [0, 5]]))
-    assert (swapped.quantity_disagreement, relabelled.quantity_disagreement) == pytest.approx(
-        (0, 0.2)
-    )
-    assert swapped.allocation_disagreement == pytest.approx(0.2)
+    for scores, expected in ((swapped, [0, 0.2]), (relabelled, [0.2, 0])):
+        parts = [scores.quantity_disagreement, scores.allocation_disagreement]
+        assert parts == pytest.approx(expected)
 
 
 @pytest.mark.filterwarnings("error")

@@ -56,9 +56,8 @@ def test_renumbered_regions_agree_by_overlap(run, tmp_path):
 
 @pytest.mark.parametrize(("side", "other"), [("INPUT", "REFERENCE"), ("REFERENCE", "INPUT")])
 def test_polygons_on_either_side(run, tmp_path, side, other):
-    AREAS.segmentize(0.1).to_frame("geometry").join(AREAS[["name", "code", "sea"]]).to_crs(
-        3035
-    ).to_file(areas := tmp_path / "areas.gpkg")
+    projected = AREAS.set_geometry(AREAS.segmentize(0.1)).to_crs(3035)
+    projected.to_file(areas := tmp_path / "areas.gpkg")
     regions = save_raster(tmp_path / "regions.tif", STRIPES, lon_lat(STRIPES.shape, 1, 320))
     maps = {side: areas, other: regions}
     found = run("comparemaps", **maps)
@@ -86,6 +85,6 @@ def test_habitat_polygons_are_their_raster_by_name(example, tmp_path):
     assert "Classes are matched by name." in found.log.choices
 
 
-def test_points_are_refused(tmp_path):
+def test_points_are_refused():
     with pytest.raises(api.InputError, match="has no polygons"):
         api.compare_maps(AREAS, AREAS.set_geometry(gpd.points_from_xy([0] * 3, [0] * 3)))

@@ -54,9 +54,8 @@ def test_rock_and_areas_on_a_lon_lat_grid(run, tmp_path):
     results = run("sedimentclassify", INPUT=source, ROCK=rock, **outputs)
     table = table_of(results["OUTPUT_TABLE"])
     assert table["cells"].tolist() == [0, 300, 0, 0, 100]
-    assert table["area_km2"][4] == pytest.approx(
-        12_308.8, rel=1e-4
-    )  # A degree square at the equator.
+    # The rock covers a degree square at the equator.
+    assert table["area_km2"][4] == pytest.approx(12_308.8, rel=1e-4)
     assert "sand and muddy sand, on 75%" in outputs["OUTPUT_REPORT"].read_text(encoding="utf-8")
 
 

@@ -91,6 +91,7 @@ def test_an_area_without_room_is_refused(mapped, survey, area, message):
 
 def test_a_model_of_format_1_goes_by_its_predictors(tmp_path):
     model = read_model(Path(__file__).parents[1] / "sediment" / "format_1.npz")
+    # Whole numbers from 0 to 2, since one predictor is categorical.
     rasters = [
         save_raster(tmp_path / f"{predictor.name}.tif", rough((9, 9), seed=seed) % 3 // 1)
         for seed, predictor in enumerate(model.predictors)

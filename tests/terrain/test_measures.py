@@ -67,7 +67,8 @@ def test_a_plane_is_a_plane_up_to_its_edges_and_holes(transform):
 def test_flat_ground_is_exactly_flat():
     z = np.where(np.isnan(rough((90, 90), 0.3)), np.nan, -4321.7)
     for name, values in measure(z, EVERYTHING).items():
-        np.testing.assert_array_equal(values, 0 * z + name.startswith("rugosity"), name)
+        flat = 1 if name.startswith("rugosity") else 0
+        np.testing.assert_array_equal(values, np.where(np.isnan(z), np.nan, flat), name)
 
 
 @given(st.integers(2, 12), st.integers(1, 12), st.floats(0, 0.9), st.integers(0, 99))
