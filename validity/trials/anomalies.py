@@ -59,10 +59,10 @@ def numbered_steps(setup: Setup) -> Iterator[Finding]:
             series = Series("", tuple("abcde"), red_noise(random, steps, 5) + 2 * season, time)
             counts.append(_false_links(series))
         claim = f"False links a graph: five red-noise series of {name}, with seasons and no dates"
-        yield Finding(claim, np.mean(counts), most=setup.size(2, 1))
+        yield Finding(claim, sum(counts) / len(counts), most=setup.size(2, 1))
     years, repeats = TimeAxis.undated(165), range(setup.size(100, 1000))
     noises = (red_noise(setup.random("years", repeat), len(years), 7) for repeat in repeats)
-    found = np.mean([with_seasons(years, noise[None]).is_dated for noise in noises])
+    found = sum(with_seasons(years, noise[None]).is_dated for noise in noises) / len(repeats)
     yield Finding(
         "Seasons found in seven red-noise series of 165 years", found, most=0.02, style=".1%"
     )
