@@ -31,7 +31,8 @@ def with_seasons(time: TimeAxis, members: np.ndarray) -> TimeAxis:
     axes = [axis for axis in axes if axis.days[-1] > _LEAST_YEARS * axis.year_days]
     if not axes:
         return time
-    without_trend = Regression(time, "smooth")
+    # A straight line, since the curved trend of numbered steps would take up a year of days.
+    without_trend = Regression(time, "trend")
     detrended = np.array([without_trend(values)[0] for values in members])
     spectra = [_shares_near_a_year(axis, detrended) for axis in axes]
     best = int(np.argmax([shares[_MORE_CYCLES == 0].sum() for shares in spectra]))
