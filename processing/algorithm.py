@@ -25,7 +25,8 @@ from ..api.function import keywords_of
 from ..dependencies.crashes import has_crashed
 from ..dependencies.requirements import Requirement, providing
 from ..ui import ICON_PATH
-from .layers import LayerInputs, why_unopened, with_stand_ins
+from .layer_values import why_unopened, with_stand_ins
+from .layers import LayerInputs
 from .parameters import follow_keyword, with_defaults
 
 if TYPE_CHECKING:

@@ -17,6 +17,7 @@ from ..algorithms.errors import InputError
 from ..algorithms.io.staging import Staging
 from ..algorithms.translation import tr
 from .geopackages import Place
+from .parameters import SourceType
 from .table_formats import table_extensions
 
 # Such as memory:, ogr:dbname=... and postgres://, but not the drive letter in C:\maps.
@@ -61,6 +62,8 @@ class Destinations:
             text = str(target or QgsProcessing.TEMPORARY_OUTPUT)
             if definition.type() == "sink":
                 self.routes[name] = self._route_table(name, text, is_layer and value.useRemapping())
+                if definition.dataType() == SourceType.Vector:
+                    self.refuse_shapefile(name)
             else:
                 _require_geotiff(name, value)
                 self.routes[name] = self._route_file(name, text, definition.type())
@@ -71,6 +74,13 @@ class Destinations:
     def suffix(self, name: str) -> str:
         """The suffix of an output that is a file of its own; otherwise empty."""
         return self.places[name].path.suffix.lower() if self.routes.get(name) is Route.FILE else ""
+
+    def refuse_shapefile(self, name: str) -> None:
+        """For a table without geometry."""
+        if self.suffix(name) == ".shp":
+            raise InputError(
+                tr("{name} has no geometry for a shapefile. Save it as .csv or .gpkg.", name=name)
+            )
 
     def _route_file(self, name: str, text: str, kind: str) -> Route:
         given: dict[Any, Any] = {name: text}

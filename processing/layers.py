@@ -13,16 +13,13 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
-    QgsProcessingFeatureSourceDefinition,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingUtils,
-    QgsProperty,
     QgsProviderRegistry,
     QgsRasterLayer,
     QgsVectorLayer,
     QgsVectorLayerFeatureSource,
 )
-from qgis.PyQt.QtCore import QFileInfo
 
 from ..algorithms.errors import InputError
 from ..algorithms.io.table_formats import split_layer_name
@@ -33,6 +30,7 @@ from ..algorithms.translation import tr
 from ..ui.layer_files import file_of
 from ..ui.table_files import TableFile, table_file
 from .geopackages import Place
+from .layer_values import entries_of, file_for_no_layer, has_filter
 from .parameters import SourceType
 
 if TYPE_CHECKING:
@@ -92,8 +90,8 @@ class LayerInputs:
             ):
                 given = parameters[name]
                 # One at a time, because QGIS silently drops from a list what it cannot open.
-                for entry in _entries(given):
-                    if file := _file_for_no_layer(definition, entry, context):
+                for entry in entries_of(given):
+                    if file := file_for_no_layer(definition, entry, context):
                         self._add_file(name, file)
                         continue
                     layers = algorithm.parameterAsLayerList({name: entry}, name, context)
@@ -114,7 +112,7 @@ class LayerInputs:
         context: QgsProcessingContext,
     ) -> None:
         value = parameters[name]
-        if file := _file_for_no_layer(algorithm.parameterDefinition(name), value, context):
+        if file := file_for_no_layer(algorithm.parameterDefinition(name), value, context):
             self._add_file(name, file)
             return
         source = algorithm.parameterAsSource(parameters, name, context)
@@ -133,7 +131,7 @@ class LayerInputs:
         }
         if (layer := algorithm.parameterAsVectorLayer(plain, name, context)) is not None:
             self._note_file(layer)
-            found = _with_file(found, layer, _is_narrowed(value))
+            found = _with_file(found, layer, has_filter(value))
         self.features[name] = [found]
 
     def _add_file(self, name: str, file: TableFile) -> None:
@@ -173,46 +171,8 @@ class LayerInputs:
 
     def _note_file(self, layer: QgsMapLayer) -> None:
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-        if path := parts.get("path"):
+        if path := file_of(layer.providerType(), layer.source()):
             self.files.append(str(Place(Path(path), parts.get("layerName") or "")))
-
-
-def with_stand_ins(
-    algorithm: QgsProcessingAlgorithm, parameters: dict[Any, Any], context: QgsProcessingContext
-) -> dict[Any, Any]:
-    """For QGIS's check of the values: an empty layer for each table that only Shelf Sea opens."""
-    checked = dict(parameters)
-    for definition in algorithm.parameterDefinitions():
-        given = parameters.get(name := definition.name())
-        entries = _entries(given)
-        files = [_file_for_no_layer(definition, entry, context) for entry in entries]
-        if any(files):
-            empty = QgsVectorLayer("None", "", "memory")
-            entries = [empty if file else entry for entry, file in zip(entries, files, strict=True)]
-            checked[name] = entries if isinstance(given, list) else empty
-    return checked
-
-
-def _file_for_no_layer(
-    definition: Any, value: Any, context: QgsProcessingContext
-) -> TableFile | None:
-    """The file of a parameter that takes any table, if QGIS cannot open that file."""
-    if definition.type() == "source":
-        takes_tables = SourceType.Vector in definition.dataTypes()
-    else:
-        takes_tables = definition.type() == "multilayer" and (
-            definition.layerType() == SourceType.Vector
-        )
-    if not takes_tables:
-        return None
-    if isinstance(value, QgsProcessingFeatureSourceDefinition) and not _is_narrowed(value):
-        value = value.source
-    if isinstance(value, QgsProperty):
-        value = value.valueAsString(context.expressionContext())[0]
-    if (file := table_file(None, value)) is None:
-        return None
-    hint = QgsProcessingUtils.LayerHint.Vector
-    return None if QgsProcessingUtils.mapLayerFromString(value, context, True, hint) else file
 
 
 def _with_file(
@@ -221,48 +181,6 @@ def _with_file(
     file = None if is_narrowed else table_file(layer)
     path = file_of(layer.providerType(), layer.source())
     return replace(found, path=path, file=file, is_spatial=found.is_spatial and not file)
-
-
-def why_unopened(
-    algorithm: QgsProcessingAlgorithm, parameters: dict[Any, Any], context: QgsProcessingContext
-) -> str:
-    """QGIS says "not found" of a file that is there but that it cannot open. Empty if none is."""
-    for definition in algorithm.parameterDefinitions():
-        if definition.type() not in ("source", "raster", "layer", "multilayer"):
-            continue
-        for entry in _entries(parameters.get(definition.name())):
-            is_file = isinstance(entry, str) and QFileInfo(entry).isFile()
-            if not is_file or _file_for_no_layer(definition, entry, context):
-                continue
-            if not definition.checkValueIsAcceptable(entry, context):
-                return _unopened(definition.name(), entry)
-    return ""
-
-
-def _unopened(parameter: str, path: str) -> str:
-    reason = tr(
-        "QGIS cannot open {path} for {parameter}: it is another kind of file, empty, cut off or "
-        "damaged.",
-        path=path,
-        parameter=parameter,
-    )
-    if Path(path).suffix.lower() != ".nc":
-        return reason
-    remedy = tr('If it holds several variables, name one: NETCDF:"{path}":variable', path=path)
-    return f"{reason} {remedy}"
-
-
-def _is_narrowed(value: Any) -> bool:
-    return isinstance(value, QgsProcessingFeatureSourceDefinition) and bool(
-        value.selectedFeaturesOnly or value.filterExpression or value.featureLimit >= 0
-    )
-
-
-def _entries(given: Any) -> list[Any]:
-    """A model passes lists within lists, and NULL for an input that was left empty."""
-    if isinstance(given, list):
-        return [entry for part in given for entry in _entries(part)]
-    return [] if given in (None, "") else [given]
 
 
 def _legend(layer: QgsRasterLayer) -> tuple[MapClass, ...]:

@@ -19,7 +19,6 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ..algorithms.errors import InputError
 from ..algorithms.io.staging import Staging, is_replaceable, require_replaceable, unwritten
 from ..algorithms.progress import SILENT, Progress
 from ..algorithms.translation import tr
@@ -119,10 +118,8 @@ class Outputs:
 
         Columns that were read from the fields `originals` keep their types.
         """
-        if self._destinations.suffix(name) == ".shp" and geometry == Qgis.WkbType.NoGeometry:
-            raise InputError(
-                tr("{name} has no geometry for a shapefile. Save it as .csv or .gpkg.", name=name)
-            )
+        if geometry == Qgis.WkbType.NoGeometry:
+            self._destinations.refuse_shapefile(name)
         if self.wants(name):
             self._tables[name] = _Table(frame, geometry, crs, originals or QgsFields())
             self._presentations[name] = self._present(title, style)

@@ -59,7 +59,7 @@ def follow_keyword(parameter: Any, keyword: Keyword) -> None:
     """Give a parameter the default, the limits and the choices of its keyword."""
     if parameter.isDestination():
         parameter.setCreateByDefault(keyword.default)
-        _set_optional(parameter, parameter.name() != "OUTPUT")
+        set_optional(parameter, parameter.name() != "OUTPUT")
         return
     default = None if keyword.is_required or keyword.default in ("", ()) else keyword.default
     if parameter.type() == "number" and keyword.limits:
@@ -78,10 +78,10 @@ def follow_keyword(parameter: Any, keyword: Keyword) -> None:
     elif keyword.is_list and default:
         default = ",".join(map(str, default))
     parameter.setDefaultValue(default)
-    _set_optional(parameter, default is None and not keyword.is_required)
+    set_optional(parameter, default is None and not keyword.is_required)
 
 
-def _set_optional(parameter: QgsProcessingParameterDefinition, is_optional: bool) -> None:
+def set_optional(parameter: QgsProcessingParameterDefinition, is_optional: bool) -> None:
     optional = Qgis.ProcessingParameterFlag.Optional
     flags = parameter.flags() | optional
     parameter.setFlags(flags if is_optional else flags ^ optional)

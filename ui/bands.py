@@ -61,6 +61,9 @@ def show_band(layer: Any, band: int) -> None:
     renderer = layer.renderer().clone()
     before, after = (f": {band_name(layer, number)}" for number in (renderer.inputBand(), band))
     renderer.setInputBand(band)
+    if isinstance(renderer, QgsSingleBandPseudoColorRenderer):  # Its clone forgets these.
+        renderer.setClassificationMin(layer.renderer().classificationMin())
+        renderer.setClassificationMax(layer.renderer().classificationMax())
     layer.setRenderer(renderer)
     restretch(layer)
     layer.setName(layer.name().replace(before, after))

@@ -110,7 +110,10 @@ def sea_elevations(band: Band, progress: Progress = SILENT) -> np.ndarray:
     at_sea = Band.of(np.where(stored * usual_sign >= 0, stored, np.nan), band.frame, band.name)
     at_sea = replace(at_sea, attributes=band.attributes)
     messages_only = Progress(inform=progress.inform, warn=progress.warn)
-    survey_relief(at_sea, Positive.AUTOMATIC, None, messages_only).require_sea(0)
+    positive = Positive.AUTOMATIC
+    if vertical.direction(at_sea, _scan(at_sea, 1, SILENT)[0], positive) is None:
+        positive = Positive.DOWN if usual_sign > 0 else Positive.UP
+    survey_relief(at_sea, positive, None, messages_only).require_sea(0)
     return stored * (-usual_sign * vertical.metres_per_unit(band))
 
 

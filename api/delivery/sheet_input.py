@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import shapely
 
 from ...algorithms.errors import InputError
 from ...algorithms.grids.blocks import Band
@@ -42,7 +43,7 @@ def sample_places(given: Any, model: SeabedModel | None, main: Panel, job: Job) 
     frame, places = main.overview.frame, model.places if model else None
     if given is not None:
         table = job.table_from(given)
-        x, y = point_coordinates(table.geometries_in(frame.crs))
+        x, y = point_coordinates(shapely.get_parts(table.geometries_in(frame.crs)))
         places = Places(x, y, frame.crs)
     if places is None:
         if model:

@@ -20,8 +20,8 @@ from qgis.PyQt.QtCore import QPointF
 
 from ...algorithms.translation import tr
 from ..algorithm import help_text
-from ..layers import with_stand_ins
-from ..parameters import advanced, with_defaults
+from ..layer_values import with_stand_ins
+from ..parameters import advanced, set_optional, with_defaults
 
 Source = QgsProcessingModelChildParameterSource
 _OPTIONAL = Qgis.ProcessingParameterFlag.Optional
@@ -189,8 +189,7 @@ class Model(QgsProcessingModelAlgorithm):
             self.removeParameter(parameter.name())
         for place, name in self._outputs.items():
             made[place].setName(name)
-            flags = made[place].flags() | _OPTIONAL
-            made[place].setFlags(flags ^ _OPTIONAL if name == "OUTPUT" else flags)
+            set_optional(made[place], name != "OUTPUT")
             if place[0] in self._extras:
                 made[place].setCreateByDefault(False)
             self.addParameter(made[place])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ... import api
 from ...algorithms.translation import tr
 from ...api.relief.terrain import SIGNED_MEASURES
-from ...reports.palettes import MAGMA_REVERSED
+from ...reports.palettes import BLUE_TO_RED, MAGMA_REVERSED
 from ...ui.styles.rasters import Ramp
 from ..algorithm import SEABED, Algorithm, Definition
 from ..parameters import advanced, choice, raster, raster_output, switch, text
@@ -87,8 +87,6 @@ class TerrainMeasures(Algorithm):
     def execute(self, run: "Run") -> None:
         found = run.call(api.terrain)
         name, unit = next(iter(found.units.items()))
-        if name.startswith(SIGNED_MEASURES):
-            style = Ramp.about_zero(found.overview, unit)
-        else:
-            style = Ramp.over(found.overview, MAGMA_REVERSED, unit)
+        palette = BLUE_TO_RED if name.startswith(SIGNED_MEASURES) else MAGMA_REVERSED
+        style = Ramp.over(found.overview, palette, unit)
         run.show_raster("OUTPUT", tr("Terrain: {band}", band=name), style)

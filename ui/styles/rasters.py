@@ -47,11 +47,12 @@ class Ramp:
     def over(
         cls, values: np.ndarray, palette: Palette = VIRIDIS, unit: str = "", band: int = 1
     ) -> "Ramp":
-        return cls(*stretch(values), palette, unit, band, follows_band=True)
+        limits = about_zero(values) if palette == BLUE_TO_RED else stretch(values)
+        return cls(*limits, palette, unit, band, follows_band=True)
 
     @classmethod
     def about_zero(cls, values: np.ndarray, unit: str = "") -> "Ramp":
-        """Blue below 0 and red above, reaching equally far."""
+        """Blue below 0 and red above, reaching equally far. The limits stay for every band."""
         return cls(*about_zero(values), BLUE_TO_RED, unit)
 
     def apply(self, layer: QgsRasterLayer) -> None:
