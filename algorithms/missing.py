@@ -201,7 +201,6 @@ def blank_codes(
     name: str,
     report: Callable[[str], None] = lambda _: None,
     *,
-    units: str = "",
     plausible: tuple[float, float] | None = None,
 ) -> np.ndarray:
     """Set the codes to NaN, in place, in floats that are the whole of one variable.
@@ -212,7 +211,7 @@ def blank_codes(
     >>> blank_codes(np.array([1013.0, 999.0, 1011.0]), "pressure")
     array([1013.,  999., 1011.])
     """
-    codes = MissingCodes(name, 1, lambda _: values, report, units=units, plausible=plausible)
+    codes = MissingCodes(name, 1, lambda _: values, report, plausible=plausible)
     return codes.blank(values)
 
 

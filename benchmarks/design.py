@@ -12,6 +12,7 @@ from ..algorithms.networks.correlation import Standardised
 from ..algorithms.stations.design import design_network
 from ..algorithms.stations.fields import Field
 from ..algorithms.stations.search import Sites, choose_stations
+from ..validity.trials.stations import held_out_share
 from .contest import Agreement, Contest
 from .measuring import Timing
 from .seas import shelf_cube
@@ -29,9 +30,7 @@ def _series(folder: Path) -> Standardised:
 def _held_out(series: Standardised, rows: np.ndarray) -> float:
     """By plain least squares, for both sides."""
     train, test = series.rows[:, _TRAIN].T, series.rows[:, _TEST].T
-    errors = test - test[:, rows] @ (np.linalg.pinv(train[:, rows]) @ train)
-    areas = series.grid.area_km2[series.cells]
-    return float(1 - (errors**2).sum(axis=0) @ areas / ((test**2).sum(axis=0) @ areas))
+    return held_out_share(train, test, rows, series.grid.area_km2[series.cells])
 
 
 def our_stations(trial: Timing) -> float:

@@ -153,7 +153,8 @@ def our_regions(trial: Timing) -> np.ndarray:
     found = trial.time(lambda: regions_in(open_cubes([path], names), _COARSEN))
     trial.notes.append(
         f"the file repeats {DISTINCT_VARIABLES} variables under {VARIABLES} names, and Shelf Sea "
-        f"reads and analyses all {VARIABLES}. The peer is timed on one, times {VARIABLES}."
+        f"reads and analyses all {VARIABLES}. The peer is timed on one, times {VARIABLES}. "
+        "Neither writes maps or a report."
     )
     return found.variables[0].labels[REGIONS]
 
@@ -190,7 +191,9 @@ def our_full_network(trial: Timing) -> tuple[np.ndarray, float]:
         f"{len(links):,} links among {cells:,} nodes, whose dense matrix would take "
         f"{4 * cells**2 / 1e9:.0f} GB."
     )
-    return links.degrees(cells)[sample], float(links.strength.min())
+    # The cut comes from our own links, so their number is checked too.
+    is_complete = len(links) == link_count(cells, _DENSITY)
+    return links.degrees(cells)[sample], float(links.strength.min()) if is_complete else np.nan
 
 
 def plain_rows(trial: Timing) -> np.ndarray:

@@ -113,7 +113,7 @@ def intel_growing(trial: Timing) -> np.ndarray:
 
 
 def alike_log_ratios(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
-    correlation = min(np.corrcoef(pair)[0, 1] for pair in zip(ours, theirs, strict=True))
+    correlation = np.min([np.corrcoef(pair)[0, 1] for pair in zip(ours, theirs, strict=True)])
     return Agreement(correlation > 0.95, f"log-ratios correlate at {correlation:.2f}")
 
 

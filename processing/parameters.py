@@ -147,9 +147,9 @@ def layers(
     return explained(QgsProcessingParameterMultipleLayers(name, label, kind), tooltip)
 
 
-def band(name: str, label: str, tooltip: str, layer: str = "INPUT") -> QgsProcessingParameterBand:
+def band(name: str, label: str, tooltip: str) -> QgsProcessingParameterBand:
     """It stands under Advanced."""
-    return advanced(explained(QgsProcessingParameterBand(name, label, None, layer), tooltip))
+    return advanced(explained(QgsProcessingParameterBand(name, label, None, "INPUT"), tooltip))
 
 
 def fields(

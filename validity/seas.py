@@ -12,8 +12,9 @@ from .series import red_noise
 _KM_PER_DEGREE = np.radians(EARTH_RADIUS_KM)
 
 
-def even_axis_km(cells: int, spacing_km: float = 11.0) -> np.ndarray:
-    return spacing_km * (np.arange(cells) - (cells - 1) / 2)
+def even_axis_km(cells: int) -> np.ndarray:
+    """Cells of 11 km."""
+    return 11.0 * (np.arange(cells) - (cells - 1) / 2)
 
 
 def graded_axis_km(cells: int, finest_km: float) -> np.ndarray:

@@ -72,10 +72,10 @@ def text_height(text: str, points: float, width_mm: float) -> float:
     return len(lines_of(text, points, width_mm)) * points * _MM_PER_POINT * _LINE_SPACING
 
 
-def round_step(most: float, steps: Sequence[float] = (1, 2, 5)) -> float:
-    """The largest of the steps, times a power of ten, that is no more than `most`."""
+def round_step(most: float) -> float:
+    """The largest of 1, 2 and 5, times a power of ten, that is no more than `most`."""
     power = 10.0 ** math.floor(math.log10(most))
-    return max(step * power for step in steps if step * power <= most * 1.000001)
+    return max(step * power for step in (1, 2, 5) if step * power <= most * 1.000001)
 
 
 class Page:

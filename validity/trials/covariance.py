@@ -20,6 +20,8 @@ from ..seas import (
 from ..series import red_noise
 from ..trial import Finding, Setup
 
+_LEAST_FITTED = 0.9
+
 
 def _gaspari_cohn(z: np.ndarray) -> np.ndarray:
     inner = np.polyval([-1 / 4, 1 / 2, 5 / 8, -5 / 3, 0, 1], z)
@@ -37,7 +39,10 @@ SHAPES: dict[Any, Callable[[np.ndarray], np.ndarray]] = {
 
 def _medians(field: np.ndarray, axis: np.ndarray, frequency: str = "D") -> pd.Series:
     dataset: Any = api.covariance(as_sea([field], axis, frequency)).dataset
-    return pd.Series({name[3:]: float(values.median()) for name, values in dataset.items()})
+    medians = pd.Series({name[3:]: float(values.median()) for name, values in dataset.items()})
+    # The medians of a few cells would prove little, so then they are NaN and the trial fails.
+    has_length = next(v for name, v in dataset.items() if name.endswith("_length")).notnull()
+    return medians if has_length.mean() >= _LEAST_FITTED else medians * np.nan
 
 
 def lengths(setup: Setup) -> Iterator[Finding]:

@@ -72,7 +72,7 @@ def _findings(
         claim = f"Squared error that proposals save against {rival}: {name}{doubt}"
         # Filling gaps is most of what can be done, so there the target is only not to lose.
         least = -0.02 if rival == "filling the widest gaps" else 0
-        yield Finding(claim, lead.mean(), setup.size(-0.25, least), style=".1%")
+        yield Finding(claim, lead.mean(skipna=False), setup.size(-0.25, least), style=".1%")
 
 
 def _errors(case: Case, target: Target | None, random: np.random.Generator) -> dict[str, float]:

@@ -110,7 +110,11 @@ def real_properties(setup: Setup) -> Iterator[Finding]:
         trees = setup.size(20, 1000)
         metrics = pd.concat(
             api.property_train(
-                table, target=target, predictor_fields=fields, trees=trees, seed=setup.seed + step
+                table,
+                target=target,
+                predictor_fields=fields,
+                trees=trees,
+                seed=10 * setup.seed + step,
             ).metrics
             for step in range(setup.size(1, 10))
         )

@@ -38,7 +38,7 @@ def honest_score(setup: Setup) -> Iterator[Finding]:
         sea = as_sea([seen], axis)
         found = api.stations(sea, count=6, anomaly="none")
         series = field.reshape(len(field), -1)
-        score = _held_out(series[:400], series[400:], _columns(sea.v0, found), 1.0)
+        score = held_out_share(series[:400], series[400:], _columns(sea.v0, found), 1.0)
         excess.append(found.variance_held_out - score)
     claim = "Mean excess of the held-out score over the score on a new record"
     most = setup.size(0.05, 0.01)
@@ -69,8 +69,8 @@ def north_atlantic(setup: Setup) -> Iterator[Finding]:
     modes = np.linalg.svd(train, full_matrices=False)[2]
     for count in setup.size([10], [3, 10, 30]):
         found = api.stations(sst[:480], count=count, anomaly="none")
-        ours = _held_out(train, test, np.searchsorted(sea, _columns(sst, found)), areas)
-        theirs = _held_out(train, test, qr(modes[:count], pivoting=True)[2][:count], areas)
+        ours = held_out_share(train, test, np.searchsorted(sea, _columns(sst, found)), areas)
+        theirs = held_out_share(train, test, qr(modes[:count], pivoting=True)[2][:count], areas)
         claim = f"Lead over pivoted QR on the last 20 years of the North Atlantic: {count} stations"
         yield Finding(claim, ours - theirs, least=0, style=".1%")
 
@@ -83,9 +83,10 @@ def _columns(cube: xr.DataArray, found: StationsResult) -> np.ndarray:
     return rows * cube.sizes["lon"] + np.abs((turns + 180) % 360 - 180).argmin(axis=0)
 
 
-def _held_out(
+def held_out_share(
     train: np.ndarray, test: np.ndarray, columns: np.ndarray, areas: np.ndarray | float
 ) -> float:
+    """The variance of `test` that these columns explain, by plain least squares on `train`."""
     train, test = train - train.mean(axis=0), test - train.mean(axis=0)
     errors = test - test[:, columns] @ np.linalg.lstsq(train[:, columns], train)[0]
     return float(1 - (areas * errors**2).sum() / (areas * test**2).sum())

@@ -22,13 +22,12 @@ def labelled(
     attributes: Mapping[str, Any] | None = None,
     *,
     block_size: int = 1,
-    fill: float | None = None,
 ) -> xr.DataArray:
     """`values`, (..., cells), with the dimensions, coordinates and CRS of the cube's input.
 
     `leading` gives the name and the coordinate of each dimension before the cells. The cells are
     those of `cube.grid.coarsened(block_size)`. Cells that the input repeats, such as NEMO's halo,
-    get `fill`: by default NaN for floats, and else 0.
+    get NaN for floats, and else 0.
     """
     leading = leading or {}
     if (horizontal := cube.horizontal) is None:
@@ -36,9 +35,7 @@ def labelled(
     else:
         cell, crs = _input_cells(cube, horizontal, block_size), horizontal.attrs["crs"]
     placed = values[..., cell.values]
-    placed[..., cell.values < 0] = (
-        (np.nan if values.dtype.kind == "f" else 0) if fill is None else fill
-    )
+    placed[..., cell.values < 0] = np.nan if values.dtype.kind == "f" else 0
     mapping = xr.Variable((), 0, CRS(crs or LON_LAT).to_cf())
     coordinates = dict[Any, Any](leading) | dict(cell.coords) | {"spatial_ref": mapping}
     result = xr.DataArray(placed, coordinates, (*leading, *cell.dims), name, attributes)

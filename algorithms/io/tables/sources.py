@@ -14,10 +14,10 @@ from .frames import table_of_frame
 from .table import Table
 
 
-def as_table(given: Any, progress: Progress = SILENT, name: str = "") -> Table:
+def as_table(given: Any, progress: Progress = SILENT) -> Table:
     """From a path, a pandas or GeoPandas object, a 1-D xarray object or a Shapely geometry.
 
-    A geometry is in longitude and latitude. `name` is for messages about an object that is no file.
+    A geometry is in longitude and latitude.
 
     >>> as_table(pd.DataFrame({2: [1.5]}, pd.Index([2001], name="year"))).fields
     ['year', '2']
@@ -26,7 +26,7 @@ def as_table(given: Any, progress: Progress = SILENT, name: str = "") -> Table:
         return given
     if isinstance(given, str | os.PathLike):
         return read_file(os.fspath(given), progress)
-    name = name or tr("table")
+    name = tr("table")
     if isinstance(given, pd.DataFrame | pd.Series):
         return table_of_frame(given, name)
     # By module, so that no library is loaded only to learn that the object is not one of its own.
