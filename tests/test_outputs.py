@@ -6,7 +6,13 @@ from contextlib import closing
 
 import pytest
 from osgeo import gdal
-from qgis.core import QgsProcessingException, QgsProviderRegistry, QgsRasterLayer, QgsVectorLayer
+from qgis.core import (
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProviderRegistry,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
 
 from shelfsea.tests.support import GRAIN_FIELDS, contents, files_no_larger_than, table_of
 
@@ -164,3 +170,10 @@ def test_an_output_never_replaces_an_input(run, nitrate, tmp_path):
         with pytest.raises(QgsProcessingException, match="which is an input"):
             run("lengthscales", **source, OUTPUT=path)
     assert contents(tmp_path) == before
+
+
+def test_a_shapefile_for_a_plain_table_is_refused_before_the_work(run, tmp_path):
+    feedback = QgsProcessingFeedback()
+    with pytest.raises(QgsProcessingException, match="no geometry for a shapefile"):
+        run("causalskill", feedback, OUTPUT=tmp_path / "skill.shp")
+    assert feedback.progress() == 0

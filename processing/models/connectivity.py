@@ -80,8 +80,8 @@ class RegionCausality(Model):
     manual = (
         tr("Finds the connected regions of a variable, and draws which of them drives which."),
         tr(
-            "The variable is averaged over each region, robust or not, and causal discovery is run on "
-            "those series. An arrow shows that a region's anomalies help to predict another's, "
+            "The variable is averaged over each region, robust or not, and causal discovery is run "
+            "on those series. An arrow shows that a region's anomalies help to predict another's, "
             "beyond what all the other regions tell. Weather that passes over both can do that "
             "as well as a current can."
         ),

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from qgis.core import (
-    Qgis,
     QgsApplication,
     QgsProcessing,
     QgsProcessingModelAlgorithm,
@@ -24,7 +23,6 @@ from ..layer_values import with_stand_ins
 from ..parameters import advanced, set_optional, with_defaults
 
 Source = QgsProcessingModelChildParameterSource
-_OPTIONAL = Qgis.ProcessingParameterFlag.Optional
 _BOX_WIDTH, _ROW_HEIGHT = 260, 70
 
 

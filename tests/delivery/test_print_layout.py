@@ -108,3 +108,14 @@ def test_a_rerun_onto_the_map_leaves_the_sheets_colours(run, project, example, t
     _, shown = project.layoutManager().printLayouts()[0].itemById("map").layers()
     assert shown.isValid()
     assert shown.renderer().inputBand() == 2
+
+
+def test_the_samples_of_one_sheet_serve_another(run, project, mapped, tmp_path):
+    run("printlayout", **mapped, OUTPUT=tmp_path / "map.pdf")
+    samples, _ = project.layoutManager().printLayouts()[0].itemById("map").layers()
+    run("printlayout", INPUT=mapped["INPUT"], SAMPLES=samples, OUTPUT=tmp_path / "map.pdf")
+    first, second = (
+        next(layout.itemById("map").layers()[0].getFeatures()).geometry().asMultiPoint()
+        for layout in project.layoutManager().printLayouts()
+    )
+    assert len(first) == len(second) > 10

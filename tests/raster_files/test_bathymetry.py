@@ -109,11 +109,12 @@ def test_no_share_of_drying_flats_flips_a_band_named_depth(dry, height, depth, s
     assert (relief.lowest_m, relief.highest_m) == pytest.approx((-depth, height))
 
 
-def test_points_at_sea_follow_the_unit_and_sign_and_a_predictor_does_not(tmp_path):
+@pytest.mark.parametrize("name", ["a", "bathymetry_dem"])
+def test_points_at_sea_follow_the_unit_and_sign_and_a_predictor_does_not(tmp_path, name):
     frame = lon_lat(BED.shape)
     path = str(save(tmp_path / "a.tif", -BED / 0.3048, frame, unit="ft"))
     lon, lat = (axis.ravel() for axis in frame.centres())
-    found = sea_elevations(band_at_points(Raster("a", path), lon, lat))
+    found = sea_elevations(band_at_points(Raster(name, path), lon, lat))
     np.testing.assert_allclose(found.reshape(BED.shape), BED, rtol=1e-6)
     stored = read_block(predictors_of(path), frame, slice(0, 24), slice(0, 30))[0]
     np.testing.assert_array_equal(stored, -BED / 0.3048)

@@ -146,3 +146,12 @@ def test_a_constant_or_empty_band_prints_no_error(load, tmp_path, capfd, depth):
     write_raster(tmp_path / "flat.tif", utm(flat.shape, 100, 100), {"elevation": flat})
     assert load("terrain", INPUT=tmp_path / "flat.tif", OUTPUT=tmp_path / "terrain.tif")
     assert "ERROR" not in capfd.readouterr().err
+
+
+def test_a_ramp_about_zero_follows_its_band(load, example):
+    (layer,) = load("terrain", INPUT=example / "bathymetry.tif", MEASURES=[8, 9]).values()
+    bpi_limit = layer.renderer().classificationMax()
+    show_band(layer, layer.bandCount())
+    assert 0 < layer.renderer().classificationMax() < bpi_limit / 100
+    show_band(layer, 1)
+    assert -layer.renderer().classificationMin() == pytest.approx(bpi_limit)

@@ -99,7 +99,7 @@ def test_models_are_compared(sea):
 
 
 def test_a_sediment_map_is_explored(sea, land):
-    samples = iface.addVectorLayer(str(sea / "samples.geojson"), "Samples", "ogr")
+    samples = iface.addVectorLayer(str(sea / "samples.geojson"), "Grab samples", "ogr")
     dialog = dialog_of(
         "sedimentmap",
         INPUT=samples.id(),
