@@ -10,6 +10,7 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingOutputLayerDefinition,
+    QgsProcessingParameterFeatureSink,
     QgsProperty,
 )
 
@@ -60,7 +61,7 @@ class Destinations:
             if not target and name != "OUTPUT":
                 continue
             text = str(target or QgsProcessing.TEMPORARY_OUTPUT)
-            if definition.type() == "sink":
+            if isinstance(definition, QgsProcessingParameterFeatureSink):
                 self.routes[name] = self._route_table(name, text, is_layer and value.useRemapping())
                 if definition.dataType() == SourceType.Vector:
                     self.refuse_shapefile(name)

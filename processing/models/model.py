@@ -179,7 +179,7 @@ class Model(QgsProcessingModelAlgorithm):
     def _name_outputs(self) -> None:
         """QGIS would name them after their labels, so that a script would work in one language."""
         self.updateDestinationParameters()
-        made = {
+        made: dict[tuple[str, str], Any] = {
             (p.metadata()["_modelChildId"], self._own_name(p)): p.clone()
             for p in self.destinationParameterDefinitions()
         }
