@@ -17,10 +17,14 @@ _DENSE_UP_TO = 400
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """The smallest eigenvalues of the symmetric normalised Laplacian, and their vectors."""
+    """The smallest eigenvalues of the symmetric normalised Laplacian, and their vectors.
+
+    `component` numbers each node's part of the graph. A vector is 0 outside one of them.
+    """
 
     values: np.ndarray
     vectors: np.ndarray
+    component: np.ndarray
 
     @classmethod
     def of(cls, adjacency: csr_array, count: int, progress: Progress = SILENT) -> "Spectrum":
@@ -43,13 +47,25 @@ class Spectrum:
         whole = np.zeros((nodes, len(found)))
         for column, (_, members, vector) in enumerate(found):
             whole[members, column] = vector
-        return cls(np.array([entry[0] for entry in found]), whole)
+        return cls(np.array([entry[0] for entry in found]), whole, component)
 
     def clusters(self, count: int, seed: int = 0, areas: np.ndarray | None = None) -> np.ndarray:
-        """Labels from 0, the largest cluster first: by `areas`, if they are given."""
+        """Labels from 0, the largest cluster first: by `areas`, if they are given.
+
+        Each component gets as many clusters as it has vectors among the first `count`. Clustered
+        together, two small seas with no link between them could share a cluster.
+        """
         rows = self.vectors[:, :count]
         rows = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
-        return by_size(k_means(rows, count, seed), areas)
+        labels, taken = np.zeros(len(rows), int), 0
+        for part in range(self.component.max() + 1):
+            is_member = self.component == part
+            own = rows[is_member]
+            own = own[:, own.any(axis=0)]
+            if own.size:  # With more components than clusters, the last ones join the first.
+                labels[is_member] = taken + k_means(own, own.shape[1], seed)
+                taken += own.shape[1]
+        return by_size(labels, areas)
 
 
 def by_size(labels: np.ndarray, areas: np.ndarray | None = None) -> np.ndarray:

@@ -6,6 +6,7 @@ import rasterio
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 from sklearn.metrics import adjusted_rand_score
 
+from shelfsea import api
 from shelfsea.algorithms.grids.layouts import rectilinear_grid
 from shelfsea.algorithms.networks.regions import boundary_frequency, common_regions
 from shelfsea.tests.networks import plain
@@ -55,6 +56,15 @@ def test_cobe_has_its_known_seas(run, data, seed):
         in_box = (west < lon) & (lon < east) & (south < lat) & (lat < north)
         assert label > 0, name
         assert in_box[labels == label].mean() > 0.95, name
+
+
+@pytest.mark.parametrize("count", [0, 4, 8])
+def test_the_mediterranean_shares_no_cluster_with_the_ocean(data, count):
+    path = data / "cobe" / "north_atlantic_1950_2009.nc"
+    labels = api.regions(path, clusters=count, output_report=False).clusters.squeeze()
+    labels = labels.assign_coords(lon=(labels.lon + 180) % 360 - 180).sortby("lon")
+    inside = labels == labels.sel(lon=5.5, lat=39.5)
+    assert labels.lon[inside.any("lat")].min() > -7
 
 
 @pytest.mark.parametrize("count", [2, 3, 7])
