@@ -48,8 +48,10 @@ def _about(run: str, text: str) -> str:
 def _summary(comparison: Comparison, ranking: pd.DataFrame) -> str:
     pairs = comparison.pair_table().dropna(subset="dissimilarity")
     text = _extremes(comparison, pairs, ranking)
-    if (pairs.dissimilarity <= CLEAR_OF_NOISE * pairs.noise).all():
-        text = f"{tr('No two groups differ by more than sampling would explain.')} {text}"
+    if pairs.noise.isna().all():
+        text += " " + tr("Without a bootstrap, none of this is tested against chance.")
+    elif (pairs.dissimilarity <= CLEAR_OF_NOISE * pairs.noise).all():
+        text = f"{tr('These records cannot tell any two groups apart.')} {text}"
     return _about(comparison.run, text)
 
 

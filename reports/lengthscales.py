@@ -58,12 +58,12 @@ def length_report(grid: Grid, results: Sequence[LengthScales], table: pd.DataFra
     if len(results) > _MOST_MAPS:
         figures.append(tr("The raster holds the maps of the other variables."))
     sections = [Section(tr("By variable"), [overview, numbers]), Section(tr("Maps"), figures)]
-    return Report(
-        tr("Correlation length-scales"), _summary(table, results[0].radii_km[1]), sections, HIGGS
-    )
+    sea_km2 = {result.name: result.area_km2.sum() for result in results}
+    summary = _summary(table, results[0].radii_km[1], sea_km2)
+    return Report(tr("Correlation length-scales"), summary, sections, HIGGS)
 
 
-def _summary(table: pd.DataFrame, cell_km: float) -> str:
+def _summary(table: pd.DataFrame, cell_km: float, sea_km2: dict[str, float]) -> str:
     measured = table.dropna(subset="median_km")
     if measured.empty:
         return tr(
@@ -77,6 +77,11 @@ def _summary(table: pd.DataFrame, cell_km: float) -> str:
     if names := list(rows.variable[rows.median_km < cell_km]):
         sentences.append(
             tr("Shorter than a cell, and so not resolved: {names}.", names=listing(names))
+        )
+    # A disc that runs out of the sea gains few distant cells, so its mean stops falling.
+    if names := list(rows.variable[np.pi * rows.median_km**2 > rows.variable.map(sea_km2) / 2]):
+        sentences.append(
+            tr("Too long for this domain, and so not reliable: {names}.", names=listing(names))
         )
     return " ".join(sentences)
 

@@ -36,8 +36,8 @@ def regions_report(result: Regionalisation) -> Report:
     caption = tr(
         "The inner correlation is the mean over variables and pairs of nodes. The contrast is how "
         "much better nodes correlate inside the region than equally far across its border, in "
-        "Fisher's z. A region is robust if that exceeds {chance:.2f}, which a featureless sea "
-        "does not reach.",
+        "Fisher's z. A region is robust if both exceed {chance:.2f}. The contrast of a "
+        "featureless sea does not reach that.",
         chance=result.chance_contrast,
     )
     answers = result.table.robust.map({True: tr("yes"), False: tr("no")})

@@ -26,16 +26,17 @@ def test_links_among_unrelated_series_are_put_down_to_chance():
 
 
 def test_records_of_one_process_are_not_said_to_differ():
-    def compared(couplings):
+    def compared(couplings, bootstrap=50):
         records = []
         for seed, coupling in enumerate(couplings):
             a, b = np.random.default_rng(seed).normal(size=(2, 400))
             records.append(pd.DataFrame({"group": seed, "a": a, "b": b + coupling * np.roll(a, 1)}))
-        found = api.causal_discovery(pd.concat(records), fields=["a", "b"], bootstrap=50)
+        found = api.causal_discovery(pd.concat(records), fields=["a", "b"], bootstrap=bootstrap)
         return headline(api.causal_compare(found.links))
 
-    assert "No two groups differ" in compared([0.6, 0.6, 0.6])
-    assert "No two groups differ" not in compared([0.6, 0.6, -0.6])
+    assert "cannot tell any two" in compared([0.6, 0.6, 0.6])
+    assert "cannot tell any two" not in compared([0.6, 0.6, -0.6])
+    assert "none of this is tested" in compared([0.6, 0.6, 0.6], bootstrap=0)
 
 
 def test_a_response_within_the_step_is_not_simply_called_a_driver():
@@ -85,3 +86,39 @@ def test_the_headline_names_lengths_that_were_not_measured():
     said = headline(api.length_scales(dataset_of(fields)))
     assert "Beyond the largest radius: wide." in said
     assert "so not resolved: noise." in said
+
+
+def test_a_length_that_the_domain_inflates_is_not_trusted(data):
+    (bay,) = (data / "seine").glob("*chl*")
+    assert "not reliable: CHL." in headline(api.length_scales(bay))
+    ocean = data / "cobe" / "north_atlantic_1950_2009.nc"
+    assert "not reliable" not in headline(api.length_scales(ocean))
+
+
+def test_a_region_whose_waters_do_not_vary_together_is_not_robust(data):
+    regions = api.regions(data / "formats" / "HadISST_sst_5x5.nc", output_report=False).regions
+    loose = regions[regions.mean_correlation < 0.15]
+    assert loose.contrast.max() > 0.2
+    assert not loose.robust.any()
+
+
+def test_two_near_copies_do_not_break_up_their_group():
+    shared, other = smooth_field(seed=0), smooth_field(seed=1)
+    fields = {name: shared + smooth_field(seed=ord(name)) for name in "abc"}
+    fields |= {name: other + smooth_field(seed=ord(name)) for name in "xy"}
+    fields["copy"] = fields["a"] + smooth_field(seed=2) / 10
+    groups = api.variable_groups(dataset_of(fields)).groups.groupby("group").variable.agg(set)
+    assert groups.tolist() == [{"a", "b", "c", "copy"}, {"x", "y"}]
+
+
+def test_an_index_takes_an_unknown_variable_with_a_warning_and_never_a_temperature():
+    cycle, time = per_step(2 - np.cos(np.arange(60) * np.pi / 6)), months(5)
+    warnings = api.bloom_timing(field("algae", cycle, time, "mg m-3")).log.warnings
+    assert any("so algae is taken" in text for text in warnings)
+    with pytest.raises(api.InputError, match="set VARIABLE to one of: sst"):
+        api.bloom_timing(field("sst", cycle, time, "degC"))
+
+
+def test_a_gyre_that_the_grid_cuts_is_pointed_out(data):
+    warnings = api.gyre_index(sorted((data / "nemo_uv").glob("ORCA*"))).log.warnings
+    assert any("edge of the grid cuts" in text for text in warnings)

@@ -72,7 +72,8 @@ def regionalise(
         "contrast": float,
     }
     table = pd.DataFrame(rows, columns=list(columns)).astype(columns)
-    table["robust"] = table.contrast > sample.chance_contrast
+    # A sharp border is not enough: what is left over from other clusters has one too.
+    table["robust"] = np.minimum(table.contrast, table.mean_correlation) > sample.chance_contrast
     frequency = boundary_frequency(grid, labels)
     return Regionalisation(
         grid, variables, sweep, count, labels, frequency, regions, table, sample.chance_contrast

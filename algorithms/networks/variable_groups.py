@@ -128,7 +128,10 @@ def _clear_groups(
 ) -> np.ndarray:
     """By the widest eigengap, or one group if the variables are all about as closely related."""
     # Chance couples all variables a little, so the gap after one group says nothing.
-    if (gaps := np.diff(spectrum.values[1 : _MOST_AUTOMATIC_GROUPS + 1])).size:
+    # Each variable here has a partner. With more groups than pairs, two near copies would have the
+    # widest gap, and every other variable would stand alone.
+    most = min(_MOST_AUTOMATIC_GROUPS, max(2, len(mean) // 2))
+    if (gaps := np.diff(spectrum.values[1 : most + 1])).size:
         labels = spectrum.clusters(int(gaps.argmax()) + 2, seed)
         across = labels != labels[:, None]
         within = ~across & ~np.eye(len(mean), dtype=bool)

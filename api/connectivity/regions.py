@@ -48,7 +48,7 @@ class RegionsResult(Result):
     """clusters: A DataArray by variable, on the nodes: labels from 1, and 0 off the sea.
     boundaries: A DataArray: the share of the variables for which a node lies on a boundary.
     regions: A GeoDataFrame of lettered polygons, with their area and mean inner correlation.
-        `robust` is true for those whose `contrast` with their surroundings is beyond chance.
+        `robust` is true for those whose `contrast` and `mean_correlation` are beyond chance.
     sweep: A DataArray like `clusters`, by variable and by the number of clusters `k`. Or None.
     clusters_used: The number of clusters.
     variables_used: The number of variables that have a sea.

@@ -98,6 +98,13 @@ def gyre_index(given: _Keywords, job: Job) -> GyreIndexResult:
 
     cropped, stream = CroppedMap(grid, regions.cells), index.mean_map
     inside = gyre.cyclonic(stream, lat) > given.threshold
+    if given.regions is None and given.mask is None and grid.rim[regions.cells][inside].any():
+        job.progress.warn(
+            tr(
+                "The edge of the grid cuts the cyclonic circulation, so the index may cover parts "
+                "of several gyres. Look at the outline, and choose one with REGIONS."
+            )
+        )
     outline = _outline(cropped, inside, given.threshold) if job.wants("output_outline") else None
     job.save(output_outline=outline)
     write_map(job, "output_stream", cropped, {"stream_function": stream}, "Sv")

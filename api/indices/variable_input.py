@@ -7,6 +7,7 @@ from ...algorithms.indices.variables import Role, recognise
 from ...algorithms.io.cubes import Cube
 from ...algorithms.progress import Progress
 from ...algorithms.translation import tr
+from ...algorithms.units import temperature_scale
 from ..cube_input import read_whole_cubes
 from ..cube_keywords import CubeKeywords
 from ..job import Job
@@ -43,11 +44,7 @@ class CubesByRole:
 
         If none is recognised, it is the only one among `otherwise`, which by default is all.
         """
-        rest = self.cubes if otherwise is None else otherwise
-        cube = self.find(keyword) or (rest[0] if len(rest) == 1 else None)
-        if cube is None:
-            label = self._roles[keyword].label
-            raise self._refusal(keyword, tr("{label}: none is recognised.", label=label))
+        cube = self.find(keyword) or self._only(keyword, otherwise)
         cube = cube.between(self._given.start, self._given.end)
         first, last = cube.time.span()
         self._progress.inform(
@@ -61,6 +58,20 @@ class CubesByRole:
             )
         )
         return cube
+
+    def _only(self, keyword: str, otherwise: list[Cube] | None) -> Cube:
+        """A temperature never stands in: it is the commonest file to choose by mistake."""
+        rest, label = self.cubes if otherwise is None else otherwise, self._roles[keyword].label
+        if len(rest) != 1 or temperature_scale(rest[0].units):
+            raise self._refusal(keyword, tr("{label}: none is recognised.", label=label))
+        self._progress.warn(
+            tr(
+                "{label}: none is recognised, so {name} is taken. Check that it is the right one.",
+                label=label,
+                name=rest[0].name,
+            )
+        )
+        return rest[0]
 
     def _refusal(self, keyword: str, reason: str) -> InputError:
         return InputError(
