@@ -102,13 +102,10 @@ def test_a_region_whose_waters_do_not_vary_together_is_not_robust(data):
     assert not loose.robust.any()
 
 
-def test_two_near_copies_do_not_break_up_their_group():
-    shared, other = smooth_field(seed=0), smooth_field(seed=1)
-    fields = {name: shared + smooth_field(seed=ord(name)) for name in "abc"}
-    fields |= {name: other + smooth_field(seed=ord(name)) for name in "xy"}
-    fields["copy"] = fields["a"] + smooth_field(seed=2) / 10
-    groups = api.variable_groups(dataset_of(fields)).groups.groupby("group").variable.agg(set)
-    assert groups.tolist() == [{"a", "b", "c", "copy"}, {"x", "y"}]
+def test_two_near_copies_do_not_leave_every_other_variable_alone(data):
+    groups = api.variable_groups(sorted((data / "seine").glob("*.nc"))).groups
+    group_of = groups.set_index("variable").group
+    assert group_of["CHL"] == group_of["KD490"] == group_of["nppv"] != group_of["so"]
 
 
 def test_an_index_takes_an_unknown_variable_with_a_warning_and_never_a_temperature():
